@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+    xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.isomer</groupId>
+    <artifactId>isomer-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>isomer-backend-api</artifactId>
+  <description>The tensor API, its rules, and the interface for backend authors.</description>
+
+  <properties>
+    <module.name>io.isomer</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.tensorflow</groupId>
+      <artifactId>ndarray</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,62 @@
+package io.isomer;
+
+import io.isomer.spi.Engine;
+import java.util.List;
+
+/**
+ * Makes tensors and computes with them. Get one from {@link Backends}.
+ *
+ * <p>Names, arguments and defaults are those of {@code keras.ops}. Every call returns a handle of
+ * its own, on the device of its tensor arguments or, if it has none, on {@link #device()}. A
+ * backend and its tensors may be used from any thread.
+ *
+ * <p>An invalid call throws {@link IllegalArgumentException}, with the same text on every backend.
+ * A closed tensor or backend gives {@link IllegalStateException}, a lack of memory {@link
+ * MemoryLimitException}, and a gap in a third party's backend {@link
+ * UnsupportedOperationException}.
+ *
+ * <p>Do not implement this interface or its parts: they grow. A new backend is an {@link Engine}.
+ */
+public interface Backend
+    extends CoreOps,
+        CreationOps,
+        ArithmeticOps,
+        MathOps,
+        ComparisonOps,
+        BitwiseOps,
+        ReductionOps,
+        OrderOps,
+        LayoutOps,
+        LayerOps,
+        AutoCloseable {
+  /** The name that {@link Backends#load(String)} knows it by. */
+  default String name() {
+    return info().name();
+  }
+
+  /** Its version, limits and settings. */
+  BackendInfo info();
+
+  /** Its devices, such as {@code cpu:0} and {@code gpu:0}, the default one first. */
+  default List<String> devices() {
+    return info().devices();
+  }
+
+  /** The device on which this binding makes new tensors. */
+  String device();
+
+  /**
+   * The same backend, bound to another device. The binding owns nothing: closing it does nothing.
+   */
+  Backend on(String device);
+
+  /** Opens a scope on this thread, which closes the tensors made inside it, on any device. */
+  Scope scope();
+
+  /** The count and size of live tensors, the memory limit and leak tracking. */
+  Memory memory();
+
+  /** Frees every tensor that this backend made, once the calls now running have returned. */
+  @Override
+  void close();
+}

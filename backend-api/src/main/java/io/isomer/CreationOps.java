@@ -1,0 +1,90 @@
+package io.isomer;
+
+import org.jspecify.annotations.Nullable;
+import org.tensorflow.ndarray.Shape;
+
+/**
+ * Operations that make a tensor from a description. Part of {@link Backend}.
+ *
+ * <p>A null dtype means the default, which is float32 unless a method says otherwise.
+ */
+public interface CreationOps {
+  /** Float32 zeros. */
+  default Tensor zeros(long... shape) {
+    return zeros(Shape.of(shape), null);
+  }
+
+  /** Float32 zeros. */
+  default Tensor zeros(Shape shape) {
+    return zeros(shape, null);
+  }
+
+  /** Zeros of the given dtype. */
+  Tensor zeros(Shape shape, @Nullable DType dtype);
+
+  /** Float32 ones. */
+  default Tensor ones(long... shape) {
+    return ones(Shape.of(shape), null);
+  }
+
+  /** Float32 ones. */
+  default Tensor ones(Shape shape) {
+    return ones(shape, null);
+  }
+
+  /** Ones of the given dtype. */
+  Tensor ones(Shape shape, @Nullable DType dtype);
+
+  /** {@link #full(Shape, Object, DType)} in the dtype that the fill's Java type implies. */
+  default Tensor full(Shape shape, Object fillValue) {
+    return full(shape, fillValue, null);
+  }
+
+  /** A tensor filled with a literal, or with data that broadcasts to the shape. */
+  Tensor full(Shape shape, Object fillValue, @Nullable DType dtype);
+
+  /** Ones with the shape, dtype and device of {@code x}. */
+  default Tensor onesLike(Tensor x) {
+    return onesLike(x, null);
+  }
+
+  /** Ones with the shape and device of {@code x}, and its dtype unless one is given. */
+  Tensor onesLike(Tensor x, @Nullable DType dtype);
+
+  /** The float32 identity matrix. */
+  default Tensor eye(long n) {
+    return eye(n, n, 0, null);
+  }
+
+  /** An n by m float32 matrix with ones on its main diagonal. */
+  default Tensor eye(long n, long m) {
+    return eye(n, m, 0, null);
+  }
+
+  /** An n by m matrix with ones on diagonal {@code k}; positive is above the main one. */
+  Tensor eye(long n, long m, long k, @Nullable DType dtype);
+
+  /** Fifty evenly spaced values, both ends included. */
+  default Tensor linspace(Number start, Number stop) {
+    return linspace(start, stop, 50);
+  }
+
+  /** Evenly spaced values, both ends included. */
+  default Tensor linspace(Number start, Number stop, long num) {
+    return linspace(start, stop, num, true, null);
+  }
+
+  /**
+   * Evenly spaced values, worked out in float64; an integer dtype floors them. The default dtype is
+   * float64 if an end is a {@code double} or {@code long}, else float32.
+   */
+  Tensor linspace(Number start, Number stop, long num, boolean endpoint, @Nullable DType dtype);
+
+  /** Float32 one-hot rows along a new last axis. */
+  default Tensor oneHot(Tensor x, long numClasses) {
+    return oneHot(x, numClasses, -1, null);
+  }
+
+  /** Encodes integer labels along a new axis. A label outside the classes gives zeros. */
+  Tensor oneHot(Tensor x, long numClasses, int axis, @Nullable DType dtype);
+}

@@ -1,0 +1,11 @@
+package io.isomer;
+
+/** How a convolution or a pooling treats the borders. */
+public enum Padding {
+  /** Only windows that lie wholly inside the input. */
+  VALID,
+  /**
+   * Pads so that the output has {@code ceil(length / stride)} places; an odd one goes at the end.
+   */
+  SAME
+}

@@ -1,0 +1,19 @@
+package io.isomer;
+
+/**
+ * Closes the tensors that its thread makes while it is open. Scopes nest, and only the thread that
+ * opened one may use it.
+ */
+public interface Scope extends AutoCloseable {
+  /**
+   * Moves a tensor of this scope to the enclosing scope or, if there is none, to the caller's care.
+   * A tensor that this scope does not own stays as it is.
+   *
+   * @return the same tensor
+   */
+  Tensor keep(Tensor tensor);
+
+  /** Closes its tensors, and any inner scope left open. Closing twice is harmless. */
+  @Override
+  void close();
+}

@@ -1,0 +1,69 @@
+package io.isomer.spi;
+
+import io.isomer.Padding;
+import java.util.List;
+
+/** The arguments of an {@link Operation} that are not tensors. Axes are never negative. */
+public interface Attributes {
+  /** For the operations that have none. */
+  record None() implements Attributes {}
+
+  /** One axis of the first input. */
+  record Axis(int axis) implements Attributes {}
+
+  /** Distinct axes of the first input: ascending for a reduction, a permutation for a transpose. */
+  record Axes(List<Integer> axes) implements Attributes {
+    /** Copies the list. */
+    public Axes {
+      axes = List.copyOf(axes);
+    }
+  }
+
+  /** One element, as the low bytes of {@code bits}. The imaginary part of a complex one is zero. */
+  record Element(long bits) implements Attributes {}
+
+  /** The int64 values {@code start + i * step}, modulo 2<sup>64</sup>. */
+  record IntegerRange(long start, long step) implements Attributes {}
+
+  /** The float64 values {@code start + i * step}, with the product and the sum each rounded. */
+  record FloatRange(double start, double step) implements Attributes {}
+
+  /**
+   * On each axis, place i of the result is place {@code start + i * step}. A step may be negative.
+   */
+  record Strided(List<Long> starts, List<Long> steps) implements Attributes {
+    /** Copies the lists. */
+    public Strided {
+      starts = List.copyOf(starts);
+      steps = List.copyOf(steps);
+    }
+  }
+
+  /** On each axis, the number of places that come before the input's. */
+  record Offsets(List<Long> before) implements Attributes {
+    /** Copies the list. */
+    public Offsets {
+      before = List.copyOf(before);
+    }
+  }
+
+  /**
+   * A sliding window, with one entry for each spatial axis. Tap t of output place i reads input
+   * place {@code i * stride + t * dilation - padBefore}, which may lie outside the input.
+   */
+  record Window(
+      List<Long> sizes,
+      List<Long> strides,
+      List<Long> dilations,
+      List<Long> padBefore,
+      Padding padding)
+      implements Attributes {
+    /** Copies the lists. */
+    public Window {
+      sizes = List.copyOf(sizes);
+      strides = List.copyOf(strides);
+      dilations = List.copyOf(dilations);
+      padBefore = List.copyOf(padBefore);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package io.isomer.spi;
+
+import io.isomer.DType;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * One checked step for an {@link Engine}.
+ *
+ * @param code what to do
+ * @param inputs the types of the inputs, in order
+ * @param result the type of the result
+ * @param attributes the other arguments, of the class that the code names
+ */
+public record Operation(
+    OpCode code, List<TensorType> inputs, TensorType result, Attributes attributes) {
+  /** Copies the list. */
+  public Operation {
+    inputs = List.copyOf(inputs);
+  }
+
+  /** The type of one input. */
+  public TensorType input(int index) {
+    return inputs.get(index);
+  }
+
+  /**
+   * The dtype that is worked on: that of the first input (for WHERE, the second), else the
+   * result's.
+   */
+  public DType dtype() {
+    return (inputs.isEmpty() || code == OpCode.WHERE ? result : inputs.get(0)).dtype();
+  }
+
+  /** The attributes, as the class that the code names. */
+  public <A extends Attributes> A attributes(Class<A> type) {
+    return type.cast(attributes);
+  }
+
+  /** The axis of an operation that has {@link Attributes.Axis}. */
+  public int axis() {
+    return attributes(Attributes.Axis.class).axis();
+  }
+
+  /** The axes of an operation that has {@link Attributes.Axes}. */
+  public int[] axes() {
+    List<Integer> axes = attributes(Attributes.Axes.class).axes();
+    int[] plain = new int[axes.size()];
+    Arrays.setAll(plain, axes::get);
+    return plain;
+  }
+
+  @Override
+  public String toString() {
+    return code
+        + " "
+        + inputs
+        + " -> "
+        + result
+        + (attributes instanceof Attributes.None ? "" : " " + attributes);
+  }
+}

@@ -1,0 +1,42 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+    xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.isomer</groupId>
+    <artifactId>isomer-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>isomer-examples</artifactId>
+  <description>A layer library, a digit classifier and a third backend.</description>
+
+  <properties>
+    <module.name>io.isomer.examples</module.name>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.isomer</groupId>
+      <artifactId>isomer-tensor-files</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.isomer</groupId>
+      <artifactId>isomer-backend-reference</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.isomer</groupId>
+      <artifactId>isomer-backend-tensorflow</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.isomer</groupId>
+      <artifactId>isomer-conformance-tests</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
