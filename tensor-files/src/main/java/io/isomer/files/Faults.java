@@ -1,0 +1,62 @@
+package io.isomer.files;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.util.zip.ZipException;
+import org.jspecify.annotations.Nullable;
+
+/** Words failures as one line: the place, then the cause. */
+final class Faults {
+  private static final int LONGEST_QUOTE = 120;
+
+  private Faults() {}
+
+  /** The same kind of failure, with a message that starts with the file and perhaps a tensor. */
+  static IOException at(String place, IOException failure) {
+    if (failure instanceof TensorFileException) {
+      return new TensorFileException(place + ": " + failure.getMessage(), failure);
+    }
+    if (failure instanceof ZipException || failure instanceof EOFException) {
+      return new TensorFileException(
+          place
+              + ": the archive is truncated or damaged ("
+              + failure.getMessage()
+              + "); copy or save it again",
+          failure);
+    }
+    if (failure instanceof NoSuchFileException) {
+      return new NoSuchFileException(place, null, "no such file or folder");
+    }
+    if (failure instanceof AccessDeniedException) {
+      return new AccessDeniedException(place, null, "permission denied");
+    }
+    String reason =
+        failure instanceof FileSystemException system ? system.getReason() : failure.getMessage();
+    return new IOException(place + ": " + (reason == null ? failure : reason), failure);
+  }
+
+  static TensorFileException truncated(String what, Object needed, long held) {
+    return new TensorFileException(
+        "truncated: "
+            + what
+            + " needs "
+            + needed
+            + " bytes, but only "
+            + held
+            + " are there; copy or save the file again");
+  }
+
+  static TensorFileException badHeader(String cause) {
+    return new TensorFileException("damaged header: " + cause + "; copy or save the file again");
+  }
+
+  /** Text from a file, made short and safe to print. */
+  static String quote(@Nullable Object value) {
+    String text = String.valueOf(value);
+    return Json.quote(
+        text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text);
+  }
+}

@@ -1,0 +1,73 @@
+package io.isomer.files;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+
+/** Opens a file by its first bytes, whatever its name says. */
+final class FormatDetector {
+  private static final int PREFIX = 32;
+
+  private FormatDetector() {}
+
+  static Contents open(Path path) throws IOException {
+    BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+    if (!attributes.isRegularFile()) {
+      throw new TensorFileException(
+          attributes.isDirectory()
+              ? "it is a folder, not a tensor file"
+              : "it is a pipe or device; save it to a file first");
+    }
+    FileChannel file = FileChannel.open(path);
+    try {
+      long size = file.size();
+      String start =
+          new String(ExactStream.of(file, 0, size).readNBytes(PREFIX), StandardCharsets.ISO_8859_1);
+      if (start.startsWith(NpyHeader.MAGIC)) {
+        return NpyArray.open(file, stem(path));
+      }
+      if (start.startsWith("PK\3\4") || start.startsWith("PK\5\6")) {
+        file.close();
+        return NpzReader.open(path, size);
+      }
+      if (start.startsWith("{", Long.BYTES)
+          || (size > Long.BYTES
+              && start.startsWith("\0\0\0\0", Integer.BYTES)
+              && TensorFormat.SAFETENSORS.isExtensionOf(path))) {
+        return Safetensors.open(file);
+      }
+      throw new TensorFileException(describe(start));
+    } catch (IOException | RuntimeException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  /** The name of a .npy file's tensor: that of the file, without its extension. */
+  static String stem(Path path) {
+    String name = String.valueOf(path.getFileName());
+    int dot = name.lastIndexOf('.');
+    return dot > 0 ? name.substring(0, dot) : name;
+  }
+
+  private static String describe(String start) {
+    if (start.length() <= Long.BYTES) {
+      return "truncated: the file "
+          + (start.isEmpty() ? "is empty" : "holds only " + start.length() + " bytes")
+          + "; copy or save it again";
+    }
+    if (start.startsWith("version https://git-lfs")) {
+      return "it is a Git LFS pointer, not the data; run git lfs pull";
+    }
+    if (start.startsWith("\u001f\u008b")) {
+      return "it is compressed with gzip; unpack it first";
+    }
+    if (start.charAt(0) == 0x80 && start.charAt(1) <= 5) {
+      return "it is a Python pickle, which is never loaded; save the arrays with np.savez or safetensors";
+    }
+    return "not a .npy, .npz or .safetensors file";
+  }
+}

@@ -1,0 +1,199 @@
+package io.isomer.files;
+
+import io.isomer.Backend;
+import io.isomer.DType;
+import io.isomer.Scope;
+import io.isomer.Tensor;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.tensorflow.ndarray.Shape;
+
+/**
+ * An open .npy, .npz or .safetensors file, whose tensors are read one at a time.
+ *
+ * <pre>{@code
+ * try (TensorFile file = TensorFile.open(Path.of("model.safetensors"))) {
+ *   Tensor weight = file.read(backend, "dense.weight");
+ * }
+ * }</pre>
+ *
+ * <p>A damaged or unsupported file gives a {@link TensorFileException}, and a name that the file
+ * lacks an {@link IllegalArgumentException}. Tensors outlive the file. Several threads may read at
+ * once.
+ */
+public final class TensorFile implements AutoCloseable {
+  private static final int NAMES_LISTED = 20;
+
+  private final Path path;
+  private final Contents contents;
+  private final List<String> names;
+  private volatile boolean closed;
+
+  private TensorFile(Path path, Contents contents) {
+    this.path = path;
+    this.contents = contents;
+    this.names = List.copyOf(contents.entries().keySet());
+  }
+
+  /** Opens a file and checks its header. Its first bytes decide the format, not its name. */
+  public static TensorFile open(Path path) throws IOException {
+    try {
+      return new TensorFile(path, FormatDetector.open(path));
+    } catch (IOException e) {
+      throw Faults.at(path.toString(), e);
+    }
+  }
+
+  /** Reads the only tensor of a file. */
+  public static Tensor load(Backend backend, Path path) throws IOException {
+    try (TensorFile file = open(path)) {
+      return file.read(backend);
+    }
+  }
+
+  /** Reads every tensor of a file, in the file's order. A failure leaves none open. */
+  public static Map<String, Tensor> loadAll(Backend backend, Path path) throws IOException {
+    try (TensorFile file = open(path);
+        Scope scope = backend.scope()) {
+      Map<String, Tensor> tensors = new LinkedHashMap<>();
+      for (String name : file.names()) {
+        tensors.put(name, file.read(backend, name));
+      }
+      tensors.replaceAll((name, tensor) -> scope.keep(tensor));
+      return Collections.unmodifiableMap(tensors);
+    }
+  }
+
+  /** Writes one tensor, named after the file, as {@link TensorFileWriter} does. */
+  public static void save(Path path, Tensor tensor) throws IOException {
+    saveAll(path, Map.of(FormatDetector.stem(path), tensor));
+  }
+
+  /** Writes named tensors, in the map's order, as {@link TensorFileWriter} does. */
+  public static void saveAll(Path path, Map<String, Tensor> tensors) throws IOException {
+    try (TensorFileWriter writer = TensorFileWriter.create(path)) {
+      for (Map.Entry<String, Tensor> entry : tensors.entrySet()) {
+        writer.write(entry.getKey(), entry.getValue());
+      }
+      writer.commit();
+    }
+  }
+
+  /** The format that the file turned out to have. */
+  public TensorFormat format() {
+    return contents.format();
+  }
+
+  /**
+   * The tensors' names, in the file's order. That of a .npy file is the file's, without extension.
+   */
+  public List<String> names() {
+    return names;
+  }
+
+  /** The text metadata, which only .safetensors has. */
+  public Map<String, String> metadata() {
+    return contents.metadata();
+  }
+
+  /** The dtype of a tensor, from its header alone. */
+  public DType dtype(String name) throws IOException {
+    return with(name, stored -> stored.type().dtype());
+  }
+
+  /** The shape of a tensor, from its header alone. */
+  public Shape shape(String name) throws IOException {
+    return with(name, stored -> Shape.of(stored.type().dims()));
+  }
+
+  /** Reads the file's only tensor. */
+  public Tensor read(Backend backend) throws IOException {
+    if (names.size() != 1) {
+      throw new IllegalArgumentException(path + ": a tensor's name is needed; " + listNames());
+    }
+    return read(backend, names.get(0));
+  }
+
+  /** Reads a tensor onto the backend's device. Its size is bounded only by the backend. */
+  public Tensor read(Backend backend, String name) throws IOException {
+    return with(name, stored -> stored.read(backend));
+  }
+
+  /**
+   * Streams a numeric tensor's bytes, little-endian and row-major however they are stored, with no
+   * backend and without holding it all. Close the stream before the file.
+   */
+  public InputStream openBytes(String name) throws IOException {
+    return with(
+        name,
+        stored -> {
+          if (stored.type().dtype() == DType.STRING) {
+            throw new IllegalArgumentException(place(name) + ": strings have no raw bytes");
+          }
+          InputStream bytes = stored.openBytes();
+          return new ExactStream(stored.type().byteSize()) {
+            @Override
+            int readAt(long position, byte[] into, int offset, int count) throws IOException {
+              try {
+                return bytes.read(into, offset, count);
+              } catch (IOException e) {
+                throw Faults.at(place(name), e);
+              }
+            }
+
+            @Override
+            public void close() throws IOException {
+              bytes.close();
+            }
+          };
+        });
+  }
+
+  /** Closes the file. Closing twice is harmless. */
+  @Override
+  public void close() throws IOException {
+    closed = true;
+    contents.resource().close();
+  }
+
+  private <T> T with(String name, Access<T> access) throws IOException {
+    if (closed) {
+      throw new IllegalStateException(path + ": the file is closed");
+    }
+    Contents.Entry entry = contents.entries().get(name);
+    if (entry == null) {
+      throw new IllegalArgumentException(
+          path + ": no tensor is named " + Faults.quote(name) + "; " + listNames());
+    }
+    try {
+      return access.apply(entry.locate());
+    } catch (IOException e) {
+      throw Faults.at(place(name), e);
+    }
+  }
+
+  private String place(String name) {
+    return format() == TensorFormat.NPY ? path.toString() : path + ": tensor " + Faults.quote(name);
+  }
+
+  private String listNames() {
+    String more =
+        names.size() > NAMES_LISTED ? " and " + (names.size() - NAMES_LISTED) + " more" : "";
+    return names.isEmpty()
+        ? "the file holds none"
+        : names.stream()
+            .limit(NAMES_LISTED)
+            .map(Faults::quote)
+            .collect(Collectors.joining(", ", "the file holds ", more));
+  }
+
+  private interface Access<T> {
+    T apply(StoredTensor stored) throws IOException;
+  }
+}

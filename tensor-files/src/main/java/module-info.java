@@ -1,0 +1,6 @@
+/** Reads and writes .npy, .npz and .safetensors files, to and from any backend. */
+module io.isomer.files {
+  requires transitive io.isomer;
+
+  exports io.isomer.files;
+}
