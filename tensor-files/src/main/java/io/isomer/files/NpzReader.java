@@ -55,7 +55,7 @@ final class NpzReader {
     Map<String, Contents.Entry> entries = new LinkedHashMap<>();
     for (ZipEntry member : members) {
       String file = member.getName();
-      if (member.isDirectory() || file.startsWith("__MACOSX/")) {
+      if (member.isDirectory() || (file.startsWith("__MACOSX/") && file.contains("/._"))) {
         continue;
       }
       String name =
