@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+"""Writes the built-in conformance cases. The same packages give the same bytes on every run.
+
+Expected values come from NumPy, ml_dtypes, JAX's promotion table, mpmath and exact arithmetic,
+never from Isomer. Install scripts/requirements.txt first.
+"""
+
+import argparse
+import gzip
+from pathlib import Path
+
+import numpy as np
+from cases import (
+    arithmetic,
+    comparison,
+    core,
+    creation,
+    functions,
+    indexing,
+    layers,
+    layout,
+    operands,
+    order,
+    programs,
+    reductions,
+    samples,
+    subnormals,
+    windows,
+)
+
+FOLDER = Path(__file__).parent.parent / (
+    "conformance-tests/src/main/resources/io/isomer/conformance/cases"
+)
+FILES = {
+    "core": [core],
+    "compute": [
+        creation,
+        arithmetic,
+        functions,
+        comparison,
+        operands,
+        reductions,
+        order,
+        layout,
+        indexing,
+        layers,
+        windows,
+        subnormals,
+        programs,
+    ],
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=FOLDER, help="where to write")
+    folder = parser.parse_args().folder
+    folder.mkdir(parents=True, exist_ok=True)
+    np.seterr(all="ignore")
+    for name, modules in FILES.items():
+        lines = {}
+        for family in (family for module in modules for family in module.FAMILIES):
+            # A seed for each family, so that a new case changes only its neighbours.
+            samples.seed(family.__name__)
+            for case in family():
+                if case.id in lines:
+                    raise ValueError(f"two cases are named {case.id}")
+                lines[case.id] = case.line
+        path = folder / f"{name}.jsonl.gz"
+        path.write_bytes(gzip.compress("".join(lines.values()).encode(), mtime=0))
+        print(f"{path.name}: {len(lines)} cases, {path.stat().st_size} bytes")
+
+
+if __name__ == "__main__":
+    main()
