@@ -1,0 +1,215 @@
+package io.isomer.conformance.internal.fuzz;
+
+import io.isomer.Backend;
+import io.isomer.DType;
+import io.isomer.conformance.internal.cases.Call;
+import io.isomer.conformance.internal.cases.Case;
+import io.isomer.conformance.internal.cases.CaseWriter;
+import io.isomer.conformance.internal.cases.Outcome;
+import io.isomer.conformance.internal.data.HostTensor;
+import io.isomer.conformance.internal.ops.Draw;
+import io.isomer.conformance.internal.ops.OpSpec;
+import io.isomer.conformance.internal.ops.Operations;
+import io.isomer.conformance.internal.run.Result;
+import io.isomer.conformance.internal.run.Status;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BinaryOperator;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * Runs seeded random programs on several backends, and shrinks each disagreement to a case.
+ *
+ * <p>Every step gives all backends the same bits, so that errors never build up between them.
+ */
+public final class Fuzzer {
+  private static final int MAX_STEPS = 4;
+
+  private final List<Backend> backends;
+  private final List<OpSpec> operations;
+
+  /** The backend named "reference", or else the first, gives the expected values. */
+  public Fuzzer(List<Backend> backends) {
+    this(backends, Operations.all());
+  }
+
+  /** A fuzzer for only some of the operations. */
+  public Fuzzer(List<Backend> backends, List<OpSpec> operations) {
+    if (backends.size() < 2) {
+      throw new IllegalArgumentException(
+          "fuzz: needs two backends or devices to compare, but has " + backends.size());
+    }
+    this.backends =
+        backends.stream()
+            .sorted(Comparator.comparing(backend -> !backend.name().equals("reference")))
+            .toList();
+    this.operations = List.copyOf(operations);
+  }
+
+  /**
+   * A disagreement, shrunk.
+   *
+   * @param backend the backend that differs
+   * @param program the number of the first program that showed it
+   * @param result the failure
+   * @param line the case, which {@code check} replays
+   */
+  public record Find(Backend backend, long program, Result result, String line) {}
+
+  /** How many steps were compared for one operation and dtype. */
+  public record Tally(String op, String dtype, long steps) {}
+
+  /** What a run did and found: one find for each backend, operation, dtype and kind of failure. */
+  public record Report(long programs, long steps, List<Tally> tallies, List<Find> finds) {}
+
+  /** Runs on every core. The report depends only on the seed and the count. */
+  public Report run(long seed, long programs, LongConsumer programsDone) {
+    Run run = new Run(seed, programs, programsDone);
+    int threads = Runtime.getRuntime().availableProcessors();
+    ExecutorService pool = Executors.newFixedThreadPool(threads);
+    try {
+      IntStream.range(0, threads)
+          .mapToObj(i -> CompletableFuture.runAsync(run::work, pool))
+          .toList()
+          .forEach(CompletableFuture::join);
+    } finally {
+      run.next.set(programs);
+      pool.shutdown();
+    }
+    List<Tally> tallies =
+        run.steps.entrySet().stream()
+            .map(
+                entry ->
+                    new Tally(entry.getKey().op(), entry.getKey().dtype(), entry.getValue().sum()))
+            .sorted(Comparator.comparing(Tally::op).thenComparing(Tally::dtype))
+            .toList();
+    List<Find> finds =
+        run.suspicions.values().stream()
+            .sorted(Suspicion.EARLIEST)
+            .map(suspicion -> suspicion.shrink(seed))
+            .toList();
+    return new Report(programs, tallies.stream().mapToLong(Tally::steps).sum(), tallies, finds);
+  }
+
+  private record Cell(String op, String dtype) {}
+
+  private record Signature(int backend, Cell cell, Status status) {}
+
+  /**
+   * A disagreement as it was met; {@code inContext} has earlier steps in place of their results.
+   */
+  private record Suspicion(
+      long program, int step, int backend, Duel duel, Result result, Call inContext) {
+    static final Comparator<Suspicion> EARLIEST =
+        Comparator.comparingLong(Suspicion::program)
+            .thenComparingInt(Suspicion::step)
+            .thenComparingInt(Suspicion::backend);
+
+    Find shrink(long seed) {
+      Call call = result.testCase().call();
+      String id = call.spec().name() + "/fuzz-" + seed + "-" + program + "-" + step + "-" + backend;
+      Predicate<Call> fails = candidate -> duel.run(id, candidate).status() == result.status();
+      Result smallest = duel.run(id, fails.test(call) ? Shrinker.shrink(call, fails) : inContext);
+      if (smallest.passed()) {
+        Case seen =
+            CaseWriter.recorded(
+                CaseWriter.of(id, call), Objects.requireNonNull(result.testCase().expectation()));
+        smallest =
+            new Result(
+                seen,
+                result.status(),
+                result.message() + "\nit did not fail again when run by itself");
+      }
+      return new Find(duel.suspect(), program, smallest, smallest.testCase().toLine());
+    }
+  }
+
+  private final class Run {
+    private final long seed;
+    private final long programs;
+    private final LongConsumer progress;
+    private final AtomicLong next = new AtomicLong();
+    private final Map<Cell, LongAdder> steps = new ConcurrentHashMap<>();
+    private final Map<Signature, Suspicion> suspicions = new ConcurrentHashMap<>();
+    private long done;
+
+    Run(long seed, long programs, LongConsumer progress) {
+      // Scrambled, so that neighbouring seeds share no programs.
+      this.seed = new SplittableRandom(seed).nextLong();
+      this.programs = programs;
+      this.progress = progress;
+    }
+
+    void work() {
+      for (long program = next.getAndIncrement();
+          program < programs;
+          program = next.getAndIncrement()) {
+        List<Lane> lanes = backends.stream().map(Lane::new).toList();
+        try {
+          runProgram(program, lanes);
+        } finally {
+          for (int i = lanes.size() - 1; i >= 0; i--) {
+            lanes.get(i).close();
+          }
+        }
+        synchronized (this) {
+          progress.accept(++done);
+        }
+      }
+    }
+
+    private void runProgram(long program, List<Lane> lanes) {
+      Draw draw = new Draw(seed + program);
+      IdentityHashMap<HostTensor, Object> makers = new IdentityHashMap<>();
+      int length = draw.between(2, MAX_STEPS);
+      for (int step = 0; step < length; step++) {
+        OpSpec spec = draw.pick(operations);
+        Call call = new Call(spec, spec.draw(draw));
+        Cell cell = new Cell(spec.name(), call.dtype().map(DType::toString).orElse("-"));
+        steps.computeIfAbsent(cell, unused -> new LongAdder()).increment();
+        List<Outcome> outcomes = lanes.stream().map(lane -> lane.run(call)).toList();
+        Outcome expected = outcomes.get(0);
+        Call inContext = Shrinker.mapTensors(call, tensor -> makers.getOrDefault(tensor, tensor));
+        for (int other = 1; other < lanes.size(); other++) {
+          if (!expected.ran() || !expected.equals(outcomes.get(other))) {
+            int suspect = expected.ran() ? other : 0;
+            Duel duel = new Duel(backends.get(other - suspect), backends.get(suspect));
+            Result result =
+                duel.judge(
+                    CaseWriter.of(spec.name(), call),
+                    outcomes.get(other - suspect),
+                    outcomes.get(suspect));
+            if (!result.passed()) {
+              suspicions.merge(
+                  new Signature(suspect, cell, result.status()),
+                  new Suspicion(program, step, suspect, duel, result, inContext),
+                  BinaryOperator.minBy(Suspicion.EARLIEST));
+            }
+          }
+        }
+        if (expected.returned()) {
+          HostTensor agreed = expected.tensors().get(0);
+          draw.offer(agreed);
+          IntStream.range(0, lanes.size())
+              .filter(i -> outcomes.get(i).equals(expected))
+              .forEach(i -> lanes.get(i).keepLastResultAs(agreed));
+          if (expected.kind() == Outcome.Kind.TENSOR) {
+            makers.put(agreed, inContext);
+          }
+        }
+      }
+    }
+  }
+}

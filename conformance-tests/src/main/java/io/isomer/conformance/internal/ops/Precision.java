@@ -1,0 +1,33 @@
+package io.isomer.conformance.internal.ops;
+
+import io.isomer.DType;
+import io.isomer.conformance.internal.data.FloatFormat;
+
+/** The specification's terms for one float or complex dtype. */
+record Precision(DType dtype) {
+  double eps() {
+    return FloatFormat.of(dtype).epsilon();
+  }
+
+  double few() {
+    return (dtype.isHalf() ? 2 : 8) * eps();
+  }
+
+  double tiny() {
+    return FloatFormat.of(dtype).smallestNormal();
+  }
+
+  FloatFormat accumulator() {
+    return dtype.isHalf() ? FloatFormat.FLOAT32 : FloatFormat.of(dtype);
+  }
+
+  /** The relative error of accumulating this many terms. */
+  double summing(double terms) {
+    return (terms + 2) * accumulator().epsilon();
+  }
+
+  /** The absolute error of this many partial results that underflow, and of the last rounding. */
+  double underflow(double terms) {
+    return (terms + 2) * accumulator().smallestNormal() + tiny() * eps();
+  }
+}

@@ -1,0 +1,163 @@
+package io.isomer.conformance.internal.ops;
+
+import io.isomer.Backend;
+import io.isomer.Padding;
+import io.isomer.Tensor;
+import io.isomer.conformance.internal.data.HostTensor;
+import io.isomer.conformance.internal.data.Tolerance;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The bounds that depend on the inputs. Each is worked out in float64, on the step's backend. */
+final class SumBounds {
+  private SumBounds() {}
+
+  /** For sum, mean, cumsum, matmul, conv and average_pool. */
+  static Tolerance sum(Step step) {
+    Precision precision = new Precision(step.result().dtype());
+    String name = step.spec().name();
+    double terms = step.terms();
+    boolean averages = name.equals("mean") || name.equals("average_pool");
+    boolean onlyAdds = name.equals("sum") || name.equals("cumsum");
+    Map<String, @Nullable Object> absolute = new HashMap<>(step.values());
+    absolute.remove("dtype");
+    for (String operand : step.operands()) {
+      Tensor x = step.widened(operand);
+      // Non-finite terms decide a result by themselves, except in a complex product or quotient.
+      absolute.put(operand, step.backend().abs(step.isComplex() && !onlyAdds ? x : finite(x, 0)));
+    }
+    double[] total = ((Tensor) step.spec().invoke(step.backend(), absolute)).toDoubleArray();
+    boolean weightMeetsPadding =
+        name.equals("conv")
+            && step.arguments().get("padding") == Padding.SAME
+            && !step.backend()
+                .all(step.backend().isfinite(step.widened("kernel")))
+                .toBooleanArray()[0];
+    HostTensor result = HostTensor.download(step.result());
+    double relative = precision.summing(terms);
+    double safe =
+        precision.accumulator().largest() / (1 + relative) / (averages ? Math.max(terms, 1) : 1);
+    return Tolerance.rounded(precision.eps(), precision.underflow(terms))
+        .plus(
+            i -> {
+              if (terms == 0) {
+                return 0;
+              }
+              return total[i] <= safe && !(weightMeetsPadding && !Double.isFinite(result.part(i)))
+                  ? relative * total[i]
+                  : Tolerance.OPEN;
+            });
+  }
+
+  static Tolerance product(Step step) {
+    Backend k = step.backend();
+    Precision precision = new Precision(step.result().dtype());
+    int[] axes = step.arguments().axes();
+    Tensor x = step.widened("x");
+    Tensor size = k.abs(step.isComplex() ? x : finite(x, 1));
+    Tensor logarithm = k.log(k.where(k.equal(size, 0), 1, size));
+    double[] growth = k.sum(k.maximum(logarithm, 0), axes, false).toDoubleArray();
+    double[] decay = k.sum(k.minimum(logarithm, 0), axes, false).toDoubleArray();
+    double highest = Math.log(precision.accumulator().largest() / 2);
+    double lowest =
+        Math.log(
+            precision.accumulator().smallestNormal() / (step.isComplex() ? precision.eps() : 0.5));
+    return Tolerance.rounded(
+            precision.summing(step.terms()) + precision.eps(), precision.underflow(0))
+        .plus(i -> growth[i] <= highest && decay[i] >= lowest ? 0 : Tolerance.OPEN);
+  }
+
+  static Tolerance variance(Step step) {
+    Precision precision = new Precision(step.result().dtype());
+    Spread spread = new Spread(step);
+    double[] error = spread.varianceError.toDoubleArray();
+    return Tolerance.rounded(precision.eps(), precision.underflow(0))
+        .plus(i -> step.terms() == 0 ? 0 : error[i]);
+  }
+
+  static Tolerance normalization(Step step) {
+    Backend k = step.backend();
+    Arguments a = step.arguments();
+    Precision precision = new Precision(step.result().dtype());
+    Spread spread = new Spread(step);
+    Tensor squared = k.add(spread.variance, a.number("epsilon").doubleValue());
+    Tensor deviation = k.sqrt(squared);
+    Tensor drift = k.divide(spread.varianceError, squared);
+    Tensor normalized = k.divide(k.abs(spread.centred), deviation);
+    Tensor shift = k.divide(k.add(spread.meanError, precision.underflow(0)), deviation);
+    Tensor error =
+        k.add(
+            k.multiply(normalized, k.add(drift, precision.few())),
+            k.multiply(shift, k.add(drift, 1)));
+    Tensor gamma = alongAxes(step, "gamma", 1);
+    Tensor beta = alongAxes(step, "beta", 0);
+    error =
+        k.add(
+            k.multiply(k.add(error, precision.underflow(0)), gamma),
+            k.multiply(beta, precision.few()));
+    // Where the variance is lost in its own error, or a term overflows, the formula bounds nothing.
+    Tensor largestTerm = k.add(k.multiply(k.add(normalized, shift), gamma), beta);
+    Tensor bounded =
+        k.logicalAnd(
+            k.less(drift, 0.5), k.less(largestTerm, precision.accumulator().largest() / 2));
+    double[] widths = k.where(bounded, error, Tolerance.OPEN).toDoubleArray();
+    return Tolerance.rounded(precision.eps(), precision.underflow(0)).plus(i -> widths[i]);
+  }
+
+  /** The absolute values of gamma or beta, shaped to broadcast against x. */
+  private static Tensor alongAxes(Step step, String name, double absent) {
+    Backend k = step.backend();
+    if (!step.arguments().has(name)) {
+      return k.array(absent);
+    }
+    long[] dims = new long[step.result().rank()];
+    Arrays.fill(dims, 1);
+    for (int axis : step.arguments().int32s("axis")) {
+      dims[Math.floorMod(axis, dims.length)] =
+          step.result().shape().get(Math.floorMod(axis, dims.length));
+    }
+    return k.reshape(k.abs(step.widened(name)), dims);
+  }
+
+  /** The tensor with each part that is not finite replaced. */
+  private static Tensor finite(Tensor x, int replacement) {
+    Backend k = x.backend();
+    if (x.dtype().isComplex()) {
+      return k.complex(finite(k.real(x), replacement), finite(k.imag(x), replacement));
+    }
+    return k.where(k.isfinite(x), x, replacement);
+  }
+
+  /** The mean and variance of each row, and their errors, with the reduced axes kept. */
+  private static final class Spread {
+    final Tensor centred;
+    final Tensor variance;
+    final Tensor meanError;
+    final Tensor varianceError;
+
+    Spread(Step step) {
+      Backend k = step.backend();
+      Precision precision = new Precision(step.result().dtype());
+      int[] axes = step.arguments().axes();
+      double terms = step.terms();
+      double relative = precision.summing(terms);
+      Tensor x = finite(step.widened("x"), 0);
+      centred = k.subtract(x, k.mean(x, axes, true));
+      variance = k.mean(k.square(k.abs(centred)), axes, true);
+      Tensor size = k.mean(k.abs(x), axes, true);
+      meanError = k.multiply(size, relative);
+      // The distances sum to zero, so an error in the mean adds only its square.
+      Tensor moved = k.add(variance, k.square(meanError));
+      Tensor error =
+          k.add(
+              k.add(k.multiply(moved, relative), k.square(meanError)),
+              precision.accumulator().smallestNormal() * 4);
+      Tensor fits =
+          k.less(
+              k.maximum(moved, size), precision.accumulator().largest() / (2 * Math.max(terms, 1)));
+      varianceError = k.where(fits, error, Tolerance.OPEN);
+    }
+  }
+}

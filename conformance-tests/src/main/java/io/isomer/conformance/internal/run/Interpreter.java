@@ -1,0 +1,102 @@
+package io.isomer.conformance.internal.run;
+
+import io.isomer.Backend;
+import io.isomer.Scope;
+import io.isomer.Tensor;
+import io.isomer.conformance.internal.cases.Call;
+import io.isomer.conformance.internal.cases.Case;
+import io.isomer.conformance.internal.cases.CaseFileException;
+import io.isomer.conformance.internal.cases.Outcome;
+import io.isomer.conformance.internal.cases.Program;
+import io.isomer.conformance.internal.data.HostTensor;
+import io.isomer.conformance.internal.ops.OpSpec;
+import io.isomer.files.TensorFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a program on a backend. It leaves no tensor open. */
+final class Interpreter {
+  /** Stands in for each call of a program, to watch or change it. */
+  @FunctionalInterface
+  interface Interceptor {
+    Object call(OpSpec spec, Map<String, @Nullable Object> values, boolean last);
+  }
+
+  private final Backend backend;
+  private final String origin;
+  private final Interceptor interceptor;
+  private final Map<String, Object> named = new HashMap<>();
+
+  private Interpreter(Backend backend, String origin, Interceptor interceptor) {
+    this.backend = backend;
+    this.origin = origin;
+    this.interceptor = interceptor;
+  }
+
+  static Outcome run(Backend backend, Case testCase) {
+    return run(backend, testCase, (spec, values, last) -> spec.invoke(backend, values));
+  }
+
+  static Outcome run(Backend backend, Case testCase, Interceptor interceptor) {
+    try {
+      Scope scope = backend.scope();
+      try (scope) {
+        return new Interpreter(backend, testCase.origin(), interceptor).run(testCase.program());
+      }
+    } catch (CaseFileException e) {
+      throw e;
+    } catch (RuntimeException | Error e) {
+      return Outcome.thrown(e, false);
+    }
+  }
+
+  private Outcome run(Program program) {
+    program.lets().forEach((name, call) -> named.put(name, evaluate(call)));
+    Map<String, @Nullable Object> values = values(program.call());
+    Object result;
+    try {
+      result = interceptor.call(program.call().spec(), values, true);
+    } catch (IllegalArgumentException e) {
+      return Outcome.thrown(e, true);
+    }
+    return Outcome.download(result);
+  }
+
+  private Object evaluate(Call call) {
+    return interceptor.call(call.spec(), values(call), false);
+  }
+
+  private Map<String, @Nullable Object> values(Call call) {
+    Map<String, @Nullable Object> values = new HashMap<>();
+    call.args().forEach((name, argument) -> values.put(name, value(argument)));
+    return values;
+  }
+
+  private @Nullable Object value(@Nullable Object argument) {
+    if (argument instanceof HostTensor tensor) {
+      return tensor.upload(backend);
+    }
+    if (argument instanceof List<?> list) {
+      return list.stream().map(this::value).toList();
+    }
+    if (argument instanceof Call call) {
+      return evaluate(call);
+    }
+    if (argument instanceof Call.Ref ref) {
+      return named.get(ref.name());
+    }
+    return argument instanceof Call.FileTensor file ? load(file) : argument;
+  }
+
+  private Tensor load(Call.FileTensor source) {
+    try (TensorFile file = TensorFile.open(source.path())) {
+      return source.name() == null ? file.read(backend) : file.read(backend, source.name());
+    } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
+      throw new CaseFileException(origin, e.getMessage());
+    }
+  }
+}

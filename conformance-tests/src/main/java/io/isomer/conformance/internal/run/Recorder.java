@@ -1,0 +1,108 @@
+package io.isomer.conformance.internal.run;
+
+import io.isomer.Backend;
+import io.isomer.conformance.internal.cases.Case;
+import io.isomer.conformance.internal.cases.CaseWriter;
+import io.isomer.conformance.internal.cases.Expectation;
+import io.isomer.conformance.internal.cases.Outcome;
+import io.isomer.conformance.internal.data.FloatFormat;
+import io.isomer.conformance.internal.data.HostTensor;
+import io.isomer.conformance.internal.data.Tolerance;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what one backend returns into cases that any other backend must pass. Thread-safe. */
+public final class Recorder {
+  private final Backend backend;
+
+  public Recorder(Backend backend) {
+    this.backend = backend;
+  }
+
+  /**
+   * A recorded case.
+   *
+   * @param line its JSON, in ASCII
+   * @param ran false if it was unsupported or crashed
+   */
+  public record Recording(String line, boolean ran) {}
+
+  public Recording record(Case testCase) {
+    Outcome outcome = Interpreter.run(backend, testCase);
+    Map<String, @Nullable Object> json = testCase.json();
+    Expectation expectation;
+    if (json.get("compare") == null) {
+      Expectation stated = expect(testCase, outcome);
+      expectation =
+          new Expectation(
+              stated.outcome(), uniform(stated), stated.ifFlushed(), stated.recordedFlushing());
+    } else if (json.containsKey("if_flushed") || json.containsKey("recorded_flushing")) {
+      expectation = withFlushing(testCase, outcome, Tolerance.EXACT);
+    } else {
+      expectation = new Expectation(outcome, Tolerance.EXACT, null, false);
+    }
+    return new Recording(
+        CaseWriter.recorded(testCase, expectation).toLine(), expectation.outcome().ran());
+  }
+
+  /** What the specification demands of others, given what this backend returned for a case. */
+  public Expectation expect(Case testCase, Outcome outcome) {
+    try {
+      return withFlushing(
+          testCase,
+          outcome,
+          outcome.returned() ? StatedBound.of(backend, testCase, outcome) : Tolerance.EXACT);
+    } catch (UnsupportedOperationException e) {
+      return new Expectation(Outcome.thrown(e, false), Tolerance.EXACT, null, false);
+    }
+  }
+
+  private Expectation withFlushing(Case testCase, Outcome outcome, Tolerance tolerance) {
+    if (!outcome.returned() || tolerance.mode() == Tolerance.Mode.BITS) {
+      return new Expectation(outcome, tolerance, null, false);
+    }
+    return new Expectation(
+        outcome,
+        tolerance,
+        Flushing.alternatives(backend, testCase, outcome),
+        backend.info().flushesSubnormals());
+  }
+
+  /** One rtol and one atol, as a case file has room for, that cover the width of every element. */
+  public static Tolerance uniform(Expectation expectation) {
+    Tolerance stated = expectation.tolerance();
+    if (!stated.isNumeric()) {
+      return stated;
+    }
+    HostTensor first = expectation.outcome().tensors().get(0);
+    double largest = FloatFormat.of(first.dtype()).largest();
+    IntPredicate open =
+        i ->
+            stated.extra().applyAsDouble(i) == Tolerance.OPEN
+                || (stated.rtol() > 0
+                    && first.modulus(i) <= largest
+                    && first.modulus(i) + stated.allowance(i, first.modulus(i)) > largest);
+    int[] bounded =
+        IntStream.range(0, first.size())
+            .filter(i -> !open.test(i) && Double.isFinite(first.modulus(i)))
+            .toArray();
+    // Widths that scale with the values go into rtol, so that large elements do not excuse small
+    // ones.
+    DoubleSummaryStatistics ratios =
+        Arrays.stream(bounded)
+            .mapToDouble(i -> stated.extra().applyAsDouble(i) / first.modulus(i))
+            .filter(ratio -> ratio < 0.25)
+            .summaryStatistics();
+    double rtol = ratios.getCount() == 0 ? 0 : Math.min(ratios.getMax(), 4 * ratios.getMin());
+    double atol =
+        Arrays.stream(bounded)
+            .mapToDouble(i -> stated.extra().applyAsDouble(i) - rtol * first.modulus(i))
+            .reduce(0, Math::max);
+    return Tolerance.within(stated.rtol() + rtol, stated.atol() + atol)
+        .plus(i -> i < first.size() && open.test(i) ? Tolerance.OPEN : 0);
+  }
+}
