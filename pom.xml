@@ -313,5 +313,17 @@
         </plugins>
       </build>
     </profile>
+    <!-- scripts/launch builds apart, so that its unchecked classes never stand in for checked ones. -->
+    <profile>
+      <id>launcher</id>
+      <activation>
+        <property>
+          <name>launcher</name>
+        </property>
+      </activation>
+      <build>
+        <directory>${project.basedir}/target/launcher</directory>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -9,9 +9,9 @@ import java.util.List;
  * What a backend's author writes: storage, and the primitives of {@link OpCode}.
  *
  * <p>Arguments are checked and results inferred before an engine is called, and Isomer owns every
- * lifetime: it releases each storage exactly once, never while a call uses it, and never before a
- * view of it. An engine is called from many threads at once, and never changes a storage after
- * returning it.
+ * lifetime: it releases each storage exactly once, never while a call uses it, and never while a
+ * view still shares the memory that it was first allocated with. An engine is called from many
+ * threads at once, and never changes a storage after returning it.
  *
  * <p>All work passes through this interface, so a wrapper round an engine sees a whole program.
  *

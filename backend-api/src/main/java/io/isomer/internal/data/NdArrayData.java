@@ -1,0 +1,172 @@
+package io.isomer.internal.data;
+
+import io.isomer.DType;
+import io.isomer.internal.rules.Shapes;
+import io.isomer.internal.runtime.Frame;
+import io.isomer.spi.TensorType;
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.tensorflow.ndarray.BooleanNdArray;
+import org.tensorflow.ndarray.ByteNdArray;
+import org.tensorflow.ndarray.DoubleNdArray;
+import org.tensorflow.ndarray.FloatNdArray;
+import org.tensorflow.ndarray.IntNdArray;
+import org.tensorflow.ndarray.LongNdArray;
+import org.tensorflow.ndarray.NdArray;
+import org.tensorflow.ndarray.NdArrays;
+import org.tensorflow.ndarray.Shape;
+import org.tensorflow.ndarray.ShortNdArray;
+import org.tensorflow.ndarray.buffer.DataBuffer;
+import org.tensorflow.ndarray.buffer.DataBuffers;
+import org.tensorflow.ndarray.buffer.layout.DataLayouts;
+
+/** Converts to and from the arrays of org.tensorflow:ndarray. */
+final class NdArrayData {
+  private static final String TENSORFLOW_TYPES = "org.tensorflow.types.";
+
+  private NdArrayData() {}
+
+  static JavaData read(Frame frame, NdArray<?> array, @Nullable DType dtype) {
+    String tensorFlowType = tensorFlowType(array);
+    long[] dims = Shapes.dims(array.shape());
+    Primitive primitive = primitive(array);
+    TensorType type =
+        frame.withinLimit(TensorType.of(primitive == null ? DType.BOOL : primitive.dtype, dims));
+    int size = Elements.arrayLength(type.size(), type);
+    if (primitive == null) {
+      Object[] values = new Object[size];
+      copy(array, DataBuffers.of(values, false, false));
+      return JavaData.ofLiterals(
+          frame,
+          dims,
+          Arrays.asList(values),
+          dtype == null && tensorFlowType.equals("TString") ? DType.STRING : dtype);
+    }
+    Primitive stored = primitive == Primitive.BOOLEAN ? Primitive.BYTE : primitive;
+    Object values = Array.newInstance(stored.javaType, size);
+    copy(
+        array,
+        primitive == Primitive.BOOLEAN
+            ? DataLayouts.BOOL.applyTo(DataBuffers.of(ByteBuffer.wrap((byte[]) values)))
+            : buffer(values));
+    // TensorFlow's unsigned tensors hand out their bits as Java's signed types, and its halves
+    // floats.
+    DType bits =
+        switch (tensorFlowType) {
+          case "TUint8" -> DType.UINT8;
+          case "TUint16" -> DType.UINT16;
+          default -> primitive.dtype;
+        };
+    DType implied =
+        switch (tensorFlowType) {
+          case "TFloat16" -> DType.FLOAT16;
+          case "TBfloat16" -> DType.BFLOAT16;
+          default -> bits;
+        };
+    return JavaData.ofRows(frame, type.withDtype(bits), stored, List.of(values))
+        .castTo(dtype != null ? dtype : implied);
+  }
+
+  /** The simple name of the TensorFlow Java type that the array is, if it is one, else "". */
+  private static String tensorFlowType(NdArray<?> array) {
+    for (Class<?> type : array.getClass().getInterfaces()) {
+      if (type.getName().startsWith(TENSORFLOW_TYPES)) {
+        try {
+          // Reading a closed one would touch freed memory; this call checks that it is open.
+          type.getMethod("numBytes").invoke(array);
+        } catch (ReflectiveOperationException e) {
+          throw new IllegalStateException("array: the TensorFlow tensor is closed", e);
+        }
+        return type.getSimpleName();
+      }
+    }
+    return "";
+  }
+
+  private static @Nullable Primitive primitive(NdArray<?> array) {
+    if (array instanceof FloatNdArray) {
+      return Primitive.FLOAT;
+    }
+    if (array instanceof DoubleNdArray) {
+      return Primitive.DOUBLE;
+    }
+    if (array instanceof IntNdArray) {
+      return Primitive.INT;
+    }
+    if (array instanceof LongNdArray) {
+      return Primitive.LONG;
+    }
+    if (array instanceof ShortNdArray) {
+      return Primitive.SHORT;
+    }
+    if (array instanceof ByteNdArray) {
+      return Primitive.BYTE;
+    }
+    return array instanceof BooleanNdArray ? Primitive.BOOLEAN : null;
+  }
+
+  @SuppressWarnings("unchecked") // The buffer was made for the array's element type.
+  private static <T> void copy(NdArray<T> array, DataBuffer<?> target) {
+    if (target.size() > 0) {
+      array.copyTo((DataBuffer<T>) target);
+    }
+  }
+
+  /**
+   * Goes through NIO, because ndarray's own wrappers use sun.misc.Unsafe, of which JDK 24 warns.
+   */
+  private static DataBuffer<?> buffer(Object array) {
+    if (array instanceof float[] floats) {
+      return DataBuffers.of(FloatBuffer.wrap(floats));
+    }
+    if (array instanceof double[] doubles) {
+      return DataBuffers.of(DoubleBuffer.wrap(doubles));
+    }
+    if (array instanceof int[] ints) {
+      return DataBuffers.of(IntBuffer.wrap(ints));
+    }
+    if (array instanceof long[] longs) {
+      return DataBuffers.of(LongBuffer.wrap(longs));
+    }
+    if (array instanceof short[] shorts) {
+      return DataBuffers.of(ShortBuffer.wrap(shorts));
+    }
+    return DataBuffers.of(ByteBuffer.wrap((byte[]) array));
+  }
+
+  static NdArray<?> write(Reader reader, TensorType type) {
+    Shape shape = Shape.of(reader.naturalDims());
+    if (type.dtype() == DType.BOOL) {
+      return NdArrays.wrap(
+          shape, DataLayouts.BOOL.applyTo(DataBuffers.of(ByteBuffer.wrap(reader.bytes()))));
+    }
+    Object values = reader.natural();
+    if (values instanceof float[] floats) {
+      return NdArrays.wrap(shape, DataBuffers.of(FloatBuffer.wrap(floats)));
+    }
+    if (values instanceof double[] doubles) {
+      return NdArrays.wrap(shape, DataBuffers.of(DoubleBuffer.wrap(doubles)));
+    }
+    if (values instanceof int[] ints) {
+      return NdArrays.wrap(shape, DataBuffers.of(IntBuffer.wrap(ints)));
+    }
+    if (values instanceof long[] longs) {
+      return NdArrays.wrap(shape, DataBuffers.of(LongBuffer.wrap(longs)));
+    }
+    if (values instanceof short[] shorts) {
+      return NdArrays.wrap(shape, DataBuffers.of(ShortBuffer.wrap(shorts)));
+    }
+    if (values instanceof byte[] bytes) {
+      return NdArrays.wrap(shape, DataBuffers.of(ByteBuffer.wrap(bytes)));
+    }
+    return NdArrays.wrap(shape, DataBuffers.of((Object[]) values, false, false));
+  }
+}

@@ -1,0 +1,103 @@
+package io.isomer.internal.ops;
+
+import io.isomer.DType;
+import io.isomer.Operand;
+import io.isomer.internal.data.Elements;
+import io.isomer.internal.rules.Checks;
+import io.isomer.internal.rules.Literals;
+import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Value;
+import io.isomer.spi.OpCode;
+
+/** The six comparisons, and how each is made exact against a literal that the dtype cannot hold. */
+enum Comparison {
+  EQUAL,
+  NOT_EQUAL,
+  LESS,
+  LESS_EQUAL,
+  GREATER,
+  GREATER_EQUAL;
+
+  Value apply(Frame frame, Operand x1, Operand x2) {
+    Operands operands = new Operands(frame, x1, x2);
+    DType dtype = operands.promoted();
+    if (!isEquality() && (dtype.isComplex() || dtype == DType.STRING)) {
+      throw Checks.refuse(dtype + " has no order");
+    }
+    Object left = operands.get(0);
+    Object right = operands.get(1);
+    if (dtype == DType.STRING || (left instanceof Value && right instanceof Value)) {
+      frame.withinLimit(operands.shape().withDtype(DType.BOOL));
+      Value[] values = operands.as(dtype.isFloat8() ? DType.FLOAT32 : dtype);
+      return between(values[0], values[1]);
+    }
+    if (right instanceof Value tensor) {
+      return mirrored().against(tensor, Literals.number(left));
+    }
+    return against(
+        left instanceof Value tensor ? tensor : frame.scalar(Literals.javaType(left), left),
+        Literals.number(right));
+  }
+
+  private boolean isEquality() {
+    return this == EQUAL || this == NOT_EQUAL;
+  }
+
+  private Comparison mirrored() {
+    return switch (this) {
+      case EQUAL, NOT_EQUAL -> this;
+      case LESS -> GREATER;
+      case LESS_EQUAL -> GREATER_EQUAL;
+      case GREATER -> LESS;
+      case GREATER_EQUAL -> LESS_EQUAL;
+    };
+  }
+
+  private Value between(Value a, Value b) {
+    return switch (this) {
+      case EQUAL -> a.isEqual(b);
+      case NOT_EQUAL -> a.zip(OpCode.NOT_EQUAL, b, DType.BOOL);
+      case LESS -> a.isLess(b);
+      case LESS_EQUAL -> a.zip(OpCode.LESS_EQUAL, b, DType.BOOL);
+      case GREATER, GREATER_EQUAL -> mirrored().between(b, a);
+    };
+  }
+
+  /** Compares with a neighbour of the literal instead: no value of the dtype lies between them. */
+  private Value against(Value tensor, Number literal) {
+    DType dtype =
+        tensor.dtype() == DType.BOOL
+            ? DType.UINT8
+            : tensor.dtype().isFloat8() ? DType.FLOAT32 : tensor.dtype();
+    if (Double.isNaN(literal.doubleValue())) {
+      return everywhere(tensor);
+    }
+    Number neighbour =
+        dtype.isInteger()
+            ? Literals.truncated(literal).max(Literals.lowest(dtype)).min(Literals.highest(dtype))
+            : (Number) Elements.nearest(literal, dtype.realPart());
+    int side =
+        Literals.isFinite(neighbour) && Literals.isFinite(literal)
+            ? Literals.exact(neighbour).compareTo(Literals.exact(literal))
+            : infinity(neighbour) - infinity(literal);
+    if (side != 0 && isEquality()) {
+      return everywhere(tensor);
+    }
+    Comparison comparison = this;
+    if (side != 0) {
+      boolean below = this == LESS || this == LESS_EQUAL;
+      comparison = side > 0 ? (below ? LESS : GREATER_EQUAL) : (below ? LESS_EQUAL : GREATER);
+    }
+    Value values = tensor.cast(dtype);
+    return comparison.between(values, values.constant(neighbour));
+  }
+
+  private static int infinity(Number number) {
+    return Literals.isFinite(number) ? 0 : (int) Math.signum(number.doubleValue());
+  }
+
+  /** The answer when no element can equal the literal, nor be ordered with it. */
+  private Value everywhere(Value tensor) {
+    return tensor.frame().full(tensor.type().withDtype(DType.BOOL), this == NOT_EQUAL);
+  }
+}

@@ -1,0 +1,196 @@
+package io.isomer.internal.ops;
+
+import static io.isomer.internal.rules.Checks.refuse;
+import static io.isomer.internal.rules.Checks.required;
+
+import io.isomer.DType;
+import io.isomer.LayoutOps;
+import io.isomer.Tensor;
+import io.isomer.internal.data.Reader;
+import io.isomer.internal.rules.Checks;
+import io.isomer.internal.rules.Shapes;
+import io.isomer.internal.runtime.Value;
+import io.isomer.spi.InvalidValueException;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The rules of the operations that pick or replace elements by position. */
+interface IndexingRules extends LayoutOps, Dispatcher {
+  @Override
+  default Tensor slice(Tensor inputs, long[] startIndices, long[] shape) {
+    return call(
+        "slice",
+        inputs,
+        x -> {
+          long[] dims = required(shape, "shape").clone();
+          long[] starts = locate(x.type(), startIndices, dims);
+          return x.slice(starts, Shapes.withRank(new long[0], x.rank()), dims);
+        });
+  }
+
+  /**
+   * Checks that a block lies inside a tensor, and returns its corner. Lengths of -1 are filled in.
+   */
+  private static long[] locate(TensorType type, long[] startIndices, long[] dims) {
+    long[] starts = required(startIndices, "start_indices").clone();
+    if (starts.length != type.rank() || dims.length != type.rank()) {
+      throw refuse(
+          "the start "
+              + Arrays.toString(starts)
+              + " and the shape "
+              + Arrays.toString(dims)
+              + " must have the rank of "
+              + type);
+    }
+    for (int axis = 0; axis < dims.length; axis++) {
+      long length = type.dim(axis);
+      long start = starts[axis] < 0 ? starts[axis] + length : starts[axis];
+      if (start < 0 || start > length || dims[axis] < -1 || dims[axis] > length - start) {
+        throw refuse(
+            "a length of "
+                + dims[axis]
+                + " from index "
+                + starts[axis]
+                + " is out of range for axis "
+                + axis
+                + " of "
+                + type);
+      }
+      starts[axis] = start;
+      dims[axis] = dims[axis] == -1 ? length - start : dims[axis];
+    }
+    return starts;
+  }
+
+  @Override
+  default Tensor sliceUpdate(Tensor inputs, long[] startIndices, Tensor updates) {
+    return call(
+        "slice_update",
+        inputs,
+        x -> {
+          Value block = x.frame().use(updates, "updates");
+          Checks.castable(block.dtype(), x.dtype());
+          long[] starts = locate(x.type(), startIndices, block.dims());
+          return block.size() == 0 ? x : splice(x, starts, block.cast(x.dtype()), 0);
+        });
+  }
+
+  /**
+   * Cuts out the band that holds the block, updates that along the later axes, and puts it back.
+   */
+  private static Value splice(Value x, long[] starts, Value block, int axis) {
+    if (x.type().hasShapeOf(block.type())) {
+      return block;
+    }
+    long start = starts[axis];
+    long end = start + block.dim(axis);
+    Value band =
+        x.frame()
+            .nested(() -> splice(x.slice(axis, start, end - start, 1), starts, block, axis + 1));
+    return Value.concatenate(
+        List.of(x.slice(axis, 0, start, 1), band, x.slice(axis, end, x.dim(axis) - end, 1)), axis);
+  }
+
+  @Override
+  default Tensor take(Tensor x, Tensor indices, @Nullable Integer axis) {
+    return call(
+        "take",
+        x,
+        value -> {
+          Value places = value.frame().use(indices, "indices");
+          Along along = Along.of(value, axis);
+          TensorType result =
+              TensorType.of(
+                  value.dtype(),
+                  Shapes.splice(along.type().dims(), along.axis(), 1, places.dims()));
+          return pick(along, places, result, usable -> along.input().take(usable, along.axis()));
+        });
+  }
+
+  @Override
+  default Tensor takeAlongAxis(Tensor x, Tensor indices, @Nullable Integer axis) {
+    return call(
+        "take_along_axis",
+        x,
+        value -> {
+          Value places = value.frame().use(indices, "indices");
+          Along along = Along.of(value, axis);
+          int at = along.axis();
+          long[] dims =
+              places.rank() != along.type().rank()
+                  ? null
+                  : Shapes.broadcast(Shapes.splice(along.type().dims(), at, 1, 1), places.dims());
+          if (dims == null) {
+            throw refuse(
+                "the indices "
+                    + places.type()
+                    + " must have the rank of "
+                    + along.type()
+                    + ", and broadcast with it outside axis "
+                    + at);
+          }
+          return pick(
+              along,
+              places,
+              TensorType.of(value.dtype(), dims),
+              usable ->
+                  along
+                      .input()
+                      .broadcastTo(Shapes.splice(dims, at, 1, along.length()))
+                      .takeAlongAxis(usable.broadcastTo(dims), at));
+        });
+  }
+
+  /** Runs a gather on indices that an engine takes, and words its refusal. */
+  private static Value pick(
+      Along along, Value indices, TensorType result, UnaryOperator<Value> gather) {
+    DType dtype = Checks.integer(indices.dtype(), "the indices");
+    indices.frame().withinLimit(result);
+    if (result.size() == 0 || along.length() == 0) {
+      requireInRange(along, indices);
+      return indices.frame().zeros(result);
+    }
+    // The top half of uint64 would wrap into the valid negative indices.
+    Value bounded =
+        dtype == DType.UINT64
+            ? indices.zip(OpCode.MINIMUM, indices.constant(Long.MAX_VALUE))
+            : indices;
+    try {
+      return gather.apply(
+          bounded.cast(dtype.itemSize() < 4 || dtype == DType.INT32 ? DType.INT32 : DType.INT64));
+    } catch (InvalidValueException e) {
+      requireInRange(along, indices);
+      throw e;
+    }
+  }
+
+  private static void requireInRange(Along along, Value indices) {
+    firstOutside(indices, -along.length(), along.length() - 1)
+        .ifPresent(
+            index -> {
+              throw refuse(
+                  "index "
+                      + index
+                      + " is out of range for axis "
+                      + along.axis()
+                      + " of "
+                      + along.type());
+            });
+  }
+
+  /** Finds on the host the value that an engine refused. */
+  static Optional<BigInteger> firstOutside(Value integers, long least, long most) {
+    return Arrays.stream(new Reader(integers).bigIntegers())
+        .filter(
+            value ->
+                value.compareTo(BigInteger.valueOf(least)) < 0
+                    || value.compareTo(BigInteger.valueOf(most)) > 0)
+        .findFirst();
+  }
+}

@@ -1,0 +1,99 @@
+package io.isomer.internal.ops;
+
+import io.isomer.DType;
+import io.isomer.Literal;
+import io.isomer.Operand;
+import io.isomer.Tensor;
+import io.isomer.internal.rules.Checks;
+import io.isomer.internal.rules.Literals;
+import io.isomer.internal.rules.Promotion;
+import io.isomer.internal.rules.Shapes;
+import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Value;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.util.Objects;
+
+/** The operands of an element-wise operation: tensors that broadcast, and literals. */
+final class Operands {
+  private final Frame frame;
+
+  /** Each is a {@link Value} or a literal. */
+  private final Object[] operands;
+
+  private final TensorType shape;
+
+  Operands(Frame frame, Operand... given) {
+    this.frame = frame;
+    this.operands = new Object[given.length];
+    TensorType common = null;
+    for (int i = 0; i < given.length; i++) {
+      if (given[i] instanceof Literal literal) {
+        operands[i] = Checks.required(literal.value(), "an operand");
+      } else {
+        Value value = frame.use((Tensor) given[i], "an operand");
+        operands[i] = value;
+        common = common == null ? value.type() : Shapes.broadcast(common, value.type());
+      }
+    }
+    this.shape = common != null ? common : TensorType.of(DType.BOOL);
+  }
+
+  /** The shape that they broadcast to, under any dtype. */
+  TensorType shape() {
+    return shape;
+  }
+
+  Object get(int index) {
+    return operands[index];
+  }
+
+  /**
+   * The dtype of the tensors, raised by a literal of a higher kind. Literals alone count as arrays.
+   */
+  DType promoted() {
+    DType tensors = null;
+    DType literals = null;
+    for (Object operand : operands) {
+      if (operand instanceof Value value) {
+        tensors = tensors == null ? value.dtype() : Promotion.of(tensors, value.dtype());
+      } else {
+        DType type = Literals.javaType(operand);
+        literals = literals == null ? type : Promotion.widest(literals, type);
+      }
+    }
+    if (tensors == null) {
+      return Objects.requireNonNull(literals);
+    }
+    return literals == null ? tensors : Promotion.withLiteral(tensors, literals);
+  }
+
+  /** All of them in one dtype. Every literal is checked before anything is made. */
+  Value[] as(DType dtype) {
+    for (Object operand : operands) {
+      if (operand instanceof Value) {
+        continue;
+      }
+      if (dtype == DType.STRING) {
+        Literals.text(operand);
+      } else {
+        Literals.bits(operand, dtype);
+      }
+    }
+    Value[] values = new Value[operands.length];
+    for (int i = 0; i < values.length; i++) {
+      values[i] =
+          operands[i] instanceof Value value ? value.cast(dtype) : frame.scalar(dtype, operands[i]);
+    }
+    return values;
+  }
+
+  /** Runs one step on all of them in {@code dtype}. */
+  Value run(OpCode code, DType dtype, DType result) {
+    return frame.run(code, frame.withinLimit(shape.withDtype(result)), Frame.NONE, as(dtype));
+  }
+
+  Value run(OpCode code, DType dtype) {
+    return run(code, dtype, dtype);
+  }
+}

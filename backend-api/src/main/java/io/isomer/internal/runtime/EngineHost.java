@@ -1,0 +1,221 @@
+package io.isomer.internal.runtime;
+
+import io.isomer.Backend;
+import io.isomer.BackendInfo;
+import io.isomer.Memory;
+import io.isomer.MemoryLimitException;
+import io.isomer.Scope;
+import io.isomer.spi.Engine;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Owns one engine: every call to it is made here, and none after it has been closed. */
+public final class EngineHost {
+  private static final int CLOSED = 1 << 30;
+
+  final Ledger ledger;
+
+  @SuppressWarnings("ThreadLocalUsage") // Each backend has its own stack of scopes.
+  final ThreadLocal<@Nullable ThreadScope> innermostScope = new ThreadLocal<>();
+
+  private final Engine<Object> engine;
+  private final BackendInfo info;
+  private final BiFunction<EngineHost, String, Backend> binder;
+
+  /** The calls in flight, plus {@link #CLOSED}. Whoever leaves a closed host last frees it. */
+  private final AtomicInteger state = new AtomicInteger();
+
+  @SuppressWarnings("unchecked") // The engine only ever gets back its own handles.
+  public EngineHost(Engine<?> engine, BiFunction<EngineHost, String, Backend> binder) {
+    this.engine = (Engine<Object>) engine;
+    this.info = engine.info();
+    this.binder = binder;
+    this.ledger = new Ledger(info.memoryLimit());
+  }
+
+  public BackendInfo info() {
+    return info;
+  }
+
+  public Memory memory() {
+    return ledger;
+  }
+
+  public Backend bind(String device) {
+    return binder.apply(this, device);
+  }
+
+  public Scope openScope() {
+    requireOpen("scope");
+    return new ThreadScope(this);
+  }
+
+  public void requireOpen(String call) {
+    if (isClosed()) {
+      throw closed(call);
+    }
+  }
+
+  public void close() {
+    if (tryEnter()) {
+      state.updateAndGet(seen -> seen | CLOSED);
+      leave();
+    }
+  }
+
+  boolean isClosed() {
+    return state.get() >= CLOSED;
+  }
+
+  IllegalStateException closed(String call) {
+    return new IllegalStateException(call + ": the backend " + info.name() + " is closed");
+  }
+
+  boolean tryEnter() {
+    for (int seen = state.get(); seen < CLOSED; seen = state.get()) {
+      if (state.compareAndSet(seen, seen + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void leave() {
+    if (state.decrementAndGet() == CLOSED) {
+      try {
+        ledger.drain().forEach(storage -> engine.release(storage.takeData()));
+      } finally {
+        engine.close();
+      }
+    }
+  }
+
+  // What follows is called only between tryEnter and leave.
+
+  boolean supports(Operation operation, String device) {
+    return engine.supports(operation, device);
+  }
+
+  Storage execute(Operation operation, Value[] inputs, String device) {
+    Object[] handles = new Object[inputs.length];
+    for (int i = 0; i < handles.length; i++) {
+      handles[i] = inputs[i].storage.data();
+    }
+    List<Object> arguments = List.of(handles);
+    if (operation.code() == OpCode.RESHAPE || operation.code() == OpCode.VIEW) {
+      Object data = run(operation, arguments, device);
+      Storage same = holderOf(data, inputs);
+      return same != null
+          ? same.retain()
+          : ledger.add(new Storage(data, device, 0, inputs[0].storage.owner().retain()));
+    }
+    Object data = allocate(operation.result(), () -> run(operation, arguments, device), () -> true);
+    Storage same = holderOf(data, inputs);
+    if (same != null) {
+      ledger.giveBack(operation.result().byteSize());
+      return same.retain();
+    }
+    return adopt(data, operation.result(), device);
+  }
+
+  private Object run(Operation operation, List<Object> arguments, String device) {
+    try {
+      return Objects.requireNonNull(
+          engine.execute(operation, arguments, device), "the engine returned null");
+    } catch (IllegalArgumentException e) {
+      // The arguments were valid, so this must not pass for a refusal.
+      throw new IllegalStateException(
+          "backend " + info.name() + " failed on " + operation + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static @Nullable Storage holderOf(Object data, Value[] inputs) {
+    for (Value input : inputs) {
+      if (input.storage.data() == data) {
+        return input.storage;
+      }
+      if (input.storage.owner().data() == data) {
+        return input.storage.owner();
+      }
+    }
+    return null;
+  }
+
+  Storage upload(TensorType type, String device, Engine.Source source) {
+    AtomicBoolean untouched = new AtomicBoolean(true);
+    Engine.Source watched =
+        (offset, window) -> {
+          untouched.set(false);
+          source.fill(offset, window.order(ByteOrder.LITTLE_ENDIAN));
+        };
+    return adopt(
+        allocate(type, () -> engine.upload(type, device, watched), untouched::get), type, device);
+  }
+
+  Storage uploadStrings(TensorType type, String device, String[] values) {
+    return adopt(
+        allocate(type, () -> engine.uploadStrings(type, device, values), () -> true), type, device);
+  }
+
+  private Storage adopt(Object data, TensorType type, String device) {
+    return ledger.add(new Storage(data, device, type.byteSize(), null));
+  }
+
+  private Object allocate(
+      TensorType type, Supplier<Object> allocation, BooleanSupplier repeatable) {
+    ledger.reserve(type);
+    try {
+      try {
+        return allocation.get();
+      } catch (MemoryLimitException e) {
+        if (!repeatable.getAsBoolean()) {
+          throw e;
+        }
+        Collector.collect();
+        return allocation.get();
+      }
+    } catch (RuntimeException | Error e) {
+      ledger.giveBack(type.byteSize());
+      throw e;
+    }
+  }
+
+  void download(Value value, long offset, long length, Engine.Sink sink) {
+    engine.download(
+        value.storage.data(),
+        value.type(),
+        offset,
+        length,
+        (at, window) -> sink.accept(at, window.slice().order(ByteOrder.LITTLE_ENDIAN)));
+  }
+
+  String[] downloadStrings(Value value) {
+    return engine.downloadStrings(value.storage.data(), value.type());
+  }
+
+  void release(Storage storage) {
+    if (!storage.drop()) {
+      return;
+    }
+    ledger.remove(storage);
+    try {
+      engine.release(storage.takeData());
+    } finally {
+      if (storage.base != null) {
+        release(storage.base);
+      } else {
+        ledger.giveBack(storage.bytes);
+      }
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package io.isomer.internal.runtime;
+
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/** One of an engine's allocations, or a view of one, and the count of its users. */
+final class Storage {
+  private static final AtomicIntegerFieldUpdater<Storage> USERS =
+      AtomicIntegerFieldUpdater.newUpdater(Storage.class, "users");
+
+  final String device;
+  final long bytes;
+
+  /** The storage that owns the memory, if this is a view. It has this one among its users. */
+  final @Nullable Storage base;
+
+  // Links of the ledger's list, guarded by the ledger.
+  @Nullable Storage older;
+  @Nullable Storage newer;
+
+  private @Nullable Object data;
+  private volatile int users = 1;
+
+  Storage(Object data, String device, long bytes, @Nullable Storage base) {
+    this.data = data;
+    this.device = device;
+    this.bytes = bytes;
+    this.base = base;
+  }
+
+  Storage owner() {
+    return base == null ? this : base;
+  }
+
+  /** The engine's handle. Only a user may ask. */
+  Object data() {
+    return Objects.requireNonNull(data);
+  }
+
+  /** Hands over the engine's handle and forgets it, so that a closed tensor pins no memory. */
+  Object takeData() {
+    Object taken = data();
+    data = null;
+    return taken;
+  }
+
+  /** Adds a user, unless the last one has already gone. */
+  boolean tryRetain() {
+    for (int seen = users; seen > 0; seen = users) {
+      if (USERS.compareAndSet(this, seen, seen + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Adds a user on behalf of one that is already there. */
+  Storage retain() {
+    USERS.incrementAndGet(this);
+    return this;
+  }
+
+  /** Removes a user, and says whether it was the last. */
+  boolean drop() {
+    return USERS.decrementAndGet(this) == 0;
+  }
+}

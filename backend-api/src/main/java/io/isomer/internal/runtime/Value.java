@@ -1,0 +1,290 @@
+package io.isomer.internal.runtime;
+
+import io.isomer.DType;
+import io.isomer.internal.rules.Shapes;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.Engine;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * A tensor inside a {@link Frame}, and the vocabulary that operations are composed in. Its methods
+ * infer result types but check nothing, and skip a step that would change nothing.
+ */
+public final class Value {
+  final Storage storage;
+  private final Frame frame;
+  private final TensorType type;
+
+  Value(Frame frame, Storage storage, TensorType type) {
+    this.frame = frame;
+    this.storage = storage;
+    this.type = type;
+  }
+
+  public Frame frame() {
+    return frame;
+  }
+
+  public TensorType type() {
+    return type;
+  }
+
+  public DType dtype() {
+    return type.dtype();
+  }
+
+  public int rank() {
+    return type.rank();
+  }
+
+  public long dim(int axis) {
+    return type.dim(axis);
+  }
+
+  public long[] dims() {
+    return type.dims();
+  }
+
+  public long size() {
+    return type.size();
+  }
+
+  /** Lends the sink little-endian windows that start at position 0. */
+  public void download(long offset, long length, Engine.Sink sink) {
+    if (length > 0) {
+      frame.host().download(this, offset, length, sink);
+    }
+  }
+
+  public String[] downloadStrings() {
+    return size() == 0 ? new String[0] : frame.host().downloadStrings(this);
+  }
+
+  /** A step whose result has this value's dtype and the given shape. */
+  public Value shaped(OpCode code, long[] dims, Attributes attributes, Value... inputs) {
+    return frame.run(code, TensorType.of(dtype(), dims), attributes, inputs);
+  }
+
+  public Value cast(DType dtype) {
+    return dtype == dtype() ? this : map(OpCode.CAST, dtype);
+  }
+
+  public Value reshape(long... dims) {
+    return Arrays.equals(dims, dims()) ? this : shaped(OpCode.RESHAPE, dims, Frame.NONE, this);
+  }
+
+  public Value flatten() {
+    return reshape(size());
+  }
+
+  public Value view(DType dtype, long... dims) {
+    return frame.run(OpCode.VIEW, TensorType.of(dtype, dims), Frame.NONE, this);
+  }
+
+  public Value broadcastTo(long... dims) {
+    TensorType result = TensorType.of(dtype(), dims);
+    return result.size() == size()
+        ? reshape(dims)
+        : frame.run(OpCode.BROADCAST, result, Frame.NONE, this);
+  }
+
+  public Value transpose(int... order) {
+    long[] dims = new long[order.length];
+    boolean moves = false;
+    int previous = -1;
+    for (int i = 0; i < order.length; i++) {
+      dims[i] = dim(order[i]);
+      if (dims[i] != 1) {
+        moves |= order[i] < previous;
+        previous = order[i];
+      }
+    }
+    return moves ? shaped(OpCode.TRANSPOSE, dims, axes(order), this) : reshape(dims);
+  }
+
+  public Value moveAxis(int from, int to) {
+    return transpose(Shapes.moving(from, to, rank()));
+  }
+
+  public Value slice(long[] starts, long[] steps, long[] dims) {
+    boolean whole = Arrays.equals(dims, dims());
+    long[] plainSteps = steps.clone();
+    for (int axis = 0; axis < dims.length; axis++) {
+      plainSteps[axis] = dims[axis] > 1 ? steps[axis] : 1;
+      whole &= plainSteps[axis] == 1;
+    }
+    return whole
+        ? this
+        : shaped(
+            OpCode.SLICE,
+            dims,
+            new Attributes.Strided(Shapes.boxed(starts), Shapes.boxed(plainSteps)),
+            this);
+  }
+
+  public Value slice(int axis, long start, long count, long step) {
+    long[] starts = new long[rank()];
+    long[] steps = Shapes.withRank(new long[0], rank());
+    starts[axis] = start;
+    steps[axis] = step;
+    return slice(starts, steps, Shapes.splice(dims(), axis, 1, count));
+  }
+
+  public Value flip(int... axes) {
+    long[] starts = new long[rank()];
+    long[] steps = Shapes.withRank(new long[0], rank());
+    for (int axis : axes) {
+      starts[axis] = dim(axis) - 1;
+      steps[axis] = -1;
+    }
+    return slice(starts, steps, dims());
+  }
+
+  /** Places this value at an offset in a larger shape, which a scalar fills out. */
+  public Value pad(long[] before, long[] dims, Value filler) {
+    if (Arrays.equals(dims, dims())) {
+      return this;
+    }
+    return size() == 0
+        ? filler.broadcastTo(dims)
+        : shaped(OpCode.PAD, dims, new Attributes.Offsets(Shapes.boxed(before)), this, filler);
+  }
+
+  public static Value concatenate(List<Value> parts, int axis) {
+    Value first = parts.get(0);
+    long length = 0;
+    List<Value> filled = new ArrayList<>();
+    for (Value part : parts) {
+      length += part.dim(axis);
+      if (part.size() > 0) {
+        filled.add(part);
+      }
+    }
+    return filled.size() == 1
+        ? filled.get(0)
+        : first.shaped(
+            OpCode.CONCATENATE,
+            Shapes.splice(first.dims(), axis, 1, length),
+            new Attributes.Axis(axis),
+            filled.toArray(new Value[0]));
+  }
+
+  public Value take(Value indices, int axis) {
+    return shaped(
+        OpCode.TAKE,
+        Shapes.splice(dims(), axis, 1, indices.dims()),
+        new Attributes.Axis(axis),
+        this,
+        indices);
+  }
+
+  public Value takeAlongAxis(Value indices, int axis) {
+    return shaped(OpCode.TAKE_ALONG_AXIS, indices.dims(), new Attributes.Axis(axis), this, indices);
+  }
+
+  /** A scalar of this value's dtype. */
+  public Value constant(Object literal) {
+    return frame.scalar(dtype(), literal);
+  }
+
+  public Value map(OpCode code) {
+    return frame.run(code, type, Frame.NONE, this);
+  }
+
+  public Value map(OpCode code, DType result) {
+    return frame.run(code, type.withDtype(result), Frame.NONE, this);
+  }
+
+  public Value zip(OpCode code, Value other) {
+    return zip(code, other, dtype());
+  }
+
+  public Value zip(OpCode code, Value other, DType result) {
+    return frame.run(
+        code, Shapes.broadcast(type, other.type).withDtype(result), Frame.NONE, this, other);
+  }
+
+  public Value plus(Value other) {
+    return zip(OpCode.ADD, other);
+  }
+
+  public Value plus(Number literal) {
+    return plus(constant(literal));
+  }
+
+  public Value minus(Value other) {
+    return zip(OpCode.SUBTRACT, other);
+  }
+
+  public Value times(Value other) {
+    return zip(OpCode.MULTIPLY, other);
+  }
+
+  public Value times(Number literal) {
+    return times(constant(literal));
+  }
+
+  public Value over(Value other) {
+    return zip(OpCode.DIVIDE, other);
+  }
+
+  public Value negative() {
+    return map(OpCode.NEGATIVE);
+  }
+
+  public Value isLess(Value other) {
+    return zip(OpCode.LESS, other, DType.BOOL);
+  }
+
+  public Value isLess(Number literal) {
+    return isLess(constant(literal));
+  }
+
+  public Value isEqual(Value other) {
+    return zip(OpCode.EQUAL, other, DType.BOOL);
+  }
+
+  public Value isEqual(Number literal) {
+    return isEqual(constant(literal));
+  }
+
+  /** Chooses between two values by this one, a bool. */
+  public Value select(Value whenTrue, Value whenFalse) {
+    TensorType result = Shapes.broadcast(Shapes.broadcast(whenTrue.type, whenFalse.type), type);
+    return frame.run(OpCode.WHERE, result, Frame.NONE, this, whenTrue, whenFalse);
+  }
+
+  /** Reduces over ascending axes. MAX and MIN need a non-empty axis. */
+  public Value reduce(OpCode code, int[] axes, boolean keepdims) {
+    long[] dims = Shapes.reduced(dims(), axes, keepdims);
+    if (size() == 0) {
+      Value identity = frame.full(TensorType.of(dtype(), dims), code == OpCode.PROD ? 1 : 0);
+      return code == OpCode.MEAN ? identity.over(identity) : identity;
+    }
+    return Shapes.count(type, axes) == 1 ? reshape(dims) : shaped(code, dims, axes(axes), this);
+  }
+
+  /** Multiplies matrices of rank 2 or more. */
+  public Value matmul(Value other) {
+    long[] batch =
+        Objects.requireNonNull(
+            Shapes.broadcast(
+                Arrays.copyOf(dims(), rank() - 2), Arrays.copyOf(other.dims(), other.rank() - 2)));
+    TensorType result =
+        TensorType.of(dtype(), Shapes.splice(batch, batch.length, 0, dim(-2), other.dim(-1)));
+    return dim(-1) == 0
+        ? frame.zeros(result)
+        : frame.run(OpCode.MATMUL, result, Frame.NONE, this, other);
+  }
+
+  public static Attributes axes(int[] axes) {
+    Integer[] boxed = new Integer[axes.length];
+    Arrays.setAll(boxed, i -> axes[i]);
+    return new Attributes.Axes(List.of(boxed));
+  }
+}

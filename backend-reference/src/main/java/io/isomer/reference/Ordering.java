@@ -1,0 +1,85 @@
+package io.isomer.reference;
+
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import java.util.Arrays;
+
+/** Searching and sorting, on keys that order every dtype as longs. */
+final class Ordering {
+  private Ordering() {}
+
+  static Store search(Operation operation, Store input) {
+    Rows rows = Rows.along(input, operation.input(0), operation.axis());
+    Store result = Store.allocate(operation.result());
+    boolean smallest = operation.code() == OpCode.ARGMIN;
+    boolean hasNan = operation.dtype().isFloat();
+    Parallel.over(
+        rows.count(),
+        rows.length(),
+        (from, to) -> {
+          Lane lane = rows.newLane(operation.dtype());
+          for (int row = from; row < to; row++) {
+            long bestKey = Long.MIN_VALUE;
+            for (int place = 0; place < rows.length(); place += lane.count) {
+              rows.load(lane, row, place);
+              for (int i = 0; i < lane.count; i++) {
+                long key = lane.sortKey(i);
+                // Inverting turns the order round; NaN stays on top.
+                key = smallest && !(hasNan && key == Long.MAX_VALUE) ? ~key : key;
+                if (key > bestKey) {
+                  bestKey = key;
+                  Bytes.setInt(result.bytes(), row, place + i);
+                }
+              }
+            }
+          }
+        });
+    return result;
+  }
+
+  static Store argsort(Operation operation, Store input) {
+    Rows rows = Rows.along(input, operation.input(0), operation.input(0).rank() - 1);
+    Store result = Store.allocate(operation.result());
+    int length = rows.length();
+    Parallel.over(
+        rows.count(),
+        16L * length,
+        (from, to) -> {
+          Lane lane = rows.newLane(operation.dtype());
+          long[] keys = new long[length];
+          int[] order = new int[length];
+          int[] spare = new int[length];
+          for (int row = from; row < to; row++) {
+            for (int place = 0; place < length; place += lane.count) {
+              rows.load(lane, row, place);
+              for (int i = 0; i < lane.count; i++) {
+                keys[place + i] = lane.sortKey(i);
+              }
+            }
+            Arrays.setAll(order, i -> i);
+            System.arraycopy(order, 0, spare, 0, length);
+            mergeSort(keys, spare, order, 0, length);
+            Bytes.run(result.bytes(), row * length, length, 4).asIntBuffer().put(order);
+          }
+        });
+    return result;
+  }
+
+  /** Sorts a range of indices stably into {@code target}. Both arrays start with the same ones. */
+  private static void mergeSort(long[] keys, int[] source, int[] target, int from, int to) {
+    if (to - from < 2) {
+      return;
+    }
+    int middle = (from + to) >>> 1;
+    mergeSort(keys, target, source, from, middle);
+    mergeSort(keys, target, source, middle, to);
+    int left = from;
+    int right = middle;
+    for (int i = from; i < to; i++) {
+      target[i] =
+          right == to || (left < middle && keys[source[left]] <= keys[source[right]])
+              ? source[left++]
+              : source[right++];
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package io.isomer.reference;
+
+import java.util.stream.IntStream;
+
+/** Splits work into ranges that depend on its size alone, never on the number of threads. */
+final class Parallel {
+  /** Roughly the number of simple element operations that make a thread worth waking. */
+  private static final int GRAIN = 1 << 17;
+
+  private Parallel() {}
+
+  interface RangeTask {
+    void run(int from, int to);
+  }
+
+  static void over(int count, long costEach, RangeTask task) {
+    int step = (int) Math.max(1, GRAIN / Math.max(1, costEach));
+    if (count <= step) {
+      task.run(0, count);
+      return;
+    }
+    IntStream.range(0, parts(count, step))
+        .parallel()
+        .forEach(part -> task.run(part * step, part * step + Math.min(step, count - part * step)));
+  }
+
+  /** The number of pieces of this size that cover a positive count. */
+  static int parts(int count, int size) {
+    return (count - 1) / size + 1;
+  }
+}
