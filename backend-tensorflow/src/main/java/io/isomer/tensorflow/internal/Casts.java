@@ -1,0 +1,111 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.DType;
+import io.isomer.spi.TensorType;
+
+/** Exact casts between real dtypes. Each is one Cast wherever that is already exact. */
+final class Casts {
+  /** The fraction bits that a float64 has beyond a float32's. */
+  private static final int FLOAT64_SURPLUS = 29;
+
+  /** The bits that a 64-bit integer has beyond a float64's 53. */
+  private static final int INT64_SURPLUS = 11;
+
+  private Casts() {}
+
+  static Node exact(Node x, TensorType type, DType target) {
+    DType source = type.dtype();
+    if (source == target) {
+      return x;
+    }
+    if (source.isFloat8() || (source.isHalf() && (target.isInteger() || target.isHalf()))) {
+      Node single = (source.isFloat8() ? x.reinterpret(source).spend() : x).convert(DType.FLOAT32);
+      return exact(single.spend(), type.withDtype(DType.FLOAT32), target);
+    }
+    if (source.isFloat() && target.isInteger()) {
+      return saturate(x, type, target);
+    }
+    if (!target.isHalf() && !target.isFloat8()) {
+      return x.convert(target);
+    }
+    // An integer that float32 cannot hold overflows every small float but bfloat16.
+    boolean roundsTwice =
+        source == DType.FLOAT64
+            || (source.isInteger() && source.itemSize() >= 4 && target == DType.BFLOAT16);
+    Node narrow =
+        (roundsTwice ? oddSingle(x) : target.isFloat8() ? x.convert(DType.FLOAT32).spend() : x)
+            .convert(target);
+    return target.isFloat8() ? narrow.spend().reinterpret(DType.UINT8) : narrow;
+  }
+
+  /** A float32 from which the last rounding, to a small float, gives what one rounding would. */
+  private static Node oddSingle(Node x) {
+    Node bits =
+        (x.dtype().isInteger() && x.dtype().itemSize() == 8 ? oddInteger(x) : x)
+            .convert(DType.FLOAT64)
+            .spend()
+            .bitcast(DType.INT64);
+    return sticky(bits.spend(), FLOAT64_SURPLUS)
+        .bitcast(DType.FLOAT64)
+        .spend()
+        .convert(DType.FLOAT32)
+        .spend();
+  }
+
+  private static Node oddInteger(Node input) {
+    Node x = input.retained();
+    Node distance =
+        x.dtype() == DType.UINT64
+            ? x
+            : x.apply("AddV2", 1L << 52).spend().bitcast(DType.UINT64).spend();
+    return distance
+        .test("Less", distance.integer(1L << 53))
+        .spend()
+        .select(input, sticky(x, INT64_SURPLUS))
+        .spend();
+  }
+
+  /** Clears the low bits, and sets the next one if any of them was set: rounding to odd. */
+  private static Node sticky(Node x, int bits) {
+    long low = (1L << bits) - 1;
+    return x.retained()
+        .apply("BitwiseAnd", low)
+        .spend()
+        .apply("AddV2", low)
+        .spend()
+        .apply("BitwiseOr", x)
+        .spend()
+        .apply("BitwiseAnd", ~low)
+        .spend();
+  }
+
+  /** What Cast makes of a value out of range depends on its position, so it must never see one. */
+  private static Node saturate(Node input, TensorType type, DType target) {
+    Node x = input.retained();
+    int valueBits = 8 * target.itemSize() - (target.isSignedInteger() ? 1 : 0);
+    double past = Math.scalb(1.0, valueBits);
+    double least = target.isSignedInteger() ? -past : 0;
+    double most = x.dtype() == DType.FLOAT32 ? Math.nextDown((float) past) : Math.nextDown(past);
+    // Two passes that only read are cheaper than five that write. Both see a NaN.
+    if (!x.steps().device.gpu()
+        && x.readExtreme("Max", type.rank()).doubleValue() <= most
+        && x.readExtreme("Min", type.rank()).doubleValue() >= least) {
+      return input.convert(target);
+    }
+    Node numbers = x.test("IsNan").spend().select(x.real(0), x).spend();
+    Node whole =
+        numbers
+            .apply("Maximum", x.real(least))
+            .spend()
+            .apply("Minimum", x.real(most))
+            .spend()
+            .convert(target);
+    return past - most <= 1
+        ? whole
+        : x.test("Less", x.real(past))
+            .spend()
+            .apply("LogicalOr", x.test("IsNan").spend())
+            .spend()
+            .select(whole.spend(), whole.integer(-1L >>> (64 - valueBits)));
+  }
+}

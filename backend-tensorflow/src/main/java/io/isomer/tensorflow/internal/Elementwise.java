@@ -1,0 +1,179 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.DType;
+import io.isomer.spi.InvalidValueException;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+
+/** Element-wise operations. */
+final class Elementwise {
+  private Elementwise() {}
+
+  static Node run(Operation operation, Node[] inputs) {
+    TensorType result = operation.result();
+    if (inputs.length == 1) {
+      return unary(operation, inputs[0]);
+    }
+    if (result.rank() <= Kernels.NATIVE_RANK) {
+      return combine(operation, inputs);
+    }
+    Node[] flat = new Node[inputs.length];
+    Arrays.setAll(
+        flat,
+        i ->
+            operation.input(i).size() == 1
+                ? inputs[i].reshape()
+                : Moves.broadcast(inputs[i], operation.input(i), result).reshape(result.size()));
+    return combine(operation, flat).reshape(result.dims());
+  }
+
+  private static Node unary(Operation operation, Node x) {
+    return switch (operation.code()) {
+      case NEGATIVE ->
+          x.dtype().isUnsignedInteger() ? x.integer(0).apply("Sub", x) : x.apply("Neg");
+      case NOT -> x.apply(x.dtype() == DType.BOOL ? "LogicalNot" : "Invert");
+      case RELU -> x.steps().has("Relu", x.dtype()) ? x.apply("Relu") : x.apply("Maximum", 0);
+      case REAL, IMAG ->
+          x.steps()
+              .kernel(operation.code() == OpCode.REAL ? "Real" : "Imag", x)
+              .with("Tout", x.dtype().realPart())
+              .run(x.dtype().realPart());
+      case IS_NAN -> x.test("IsNan");
+      case IS_INF -> x.test("IsInf");
+      case IS_FINITE -> x.test("IsFinite");
+      case ROUND -> x.apply("Rint");
+      case ABS -> x.apply("Abs");
+      case SIGN -> x.apply("Sign");
+      case FLOOR -> x.apply("Floor");
+      case CEIL -> x.apply("Ceil");
+      case SQRT -> x.apply("Sqrt");
+      case RSQRT -> x.apply("Rsqrt");
+      case EXP -> x.apply("Exp");
+      case EXPM1 -> x.apply("Expm1");
+      case LOG -> x.apply("Log");
+      case LOG1P -> x.apply("Log1p");
+      case SIN -> x.apply("Sin");
+      case COS -> x.apply("Cos");
+      case TANH -> x.apply("Tanh");
+      case ERF -> x.apply("Erf");
+      case SIGMOID -> x.apply("Sigmoid");
+      default -> throw new IllegalStateException("no kernel for " + operation);
+    };
+  }
+
+  private static Node combine(Operation operation, Node[] inputs) {
+    Node a = inputs[0];
+    Node b = inputs[1];
+    boolean bool = a.dtype() == DType.BOOL;
+    return switch (operation.code()) {
+      case ADD -> a.apply("AddV2", b);
+      case SUBTRACT -> a.apply("Sub", b);
+      case MULTIPLY -> a.apply("Mul", b);
+      case DIVIDE -> a.apply("RealDiv", b);
+      case FLOOR_DIVIDE ->
+          a.dtype().isFloat() ? floorDivideFloats(a, b) : divideIntegers(a, b, "FloorDiv");
+      case MOD -> a.dtype().isFloat() ? a.apply("FloorMod", b) : divideIntegers(a, b, "FloorMod");
+      case POWER -> a.dtype().isFloat() ? a.apply("Pow", b) : integerPower(a, b);
+      case ATAN2 -> a.apply("Atan2", b);
+      case MAXIMUM -> a.apply("Maximum", b);
+      case MINIMUM -> a.apply("Minimum", b);
+      case EQUAL -> a.test("Equal", b);
+      case NOT_EQUAL -> a.test("NotEqual", b);
+      case LESS -> a.test("Less", b);
+      case LESS_EQUAL -> a.test("LessEqual", b);
+      case AND -> a.apply(bool ? "LogicalAnd" : "BitwiseAnd", b);
+      case OR -> a.apply(bool ? "LogicalOr" : "BitwiseOr", b);
+      case XOR -> a.apply(bool ? "NotEqual" : "BitwiseXor", b);
+      case LEFT_SHIFT -> shift(a, b, "LeftShift");
+      case RIGHT_SHIFT -> shift(a, b, "RightShift");
+      case COMPLEX ->
+          a.steps()
+              .kernel("Complex", a, b)
+              .with("Tout", operation.result().dtype())
+              .run(operation.result().dtype());
+      case WHERE -> a.select(b, inputs[2]);
+      default -> throw new IllegalStateException("no kernel for " + operation);
+    };
+  }
+
+  private static Node divideIntegers(Node a, Node b, String kernel) {
+    return a.steps()
+        .attempt(
+            () -> a.apply(kernel, b),
+            () -> {
+              Node zero = b.test("Equal", b.integer(0));
+              return zero.select(a.integer(0), a.apply(kernel, zero.select(b.integer(1), b)));
+            });
+  }
+
+  /** FloorDiv floors the rounded quotient; NumPy starts from the exact remainder. */
+  private static Node floorDivideFloats(Node a, Node b) {
+    Node zero = a.real(0);
+    Node remainder =
+        a.apply("Abs")
+            .spend()
+            .apply("FloorMod", b.apply("Abs").spend())
+            .spend()
+            .apply("Mul", a.apply("Sign").spend());
+    Node overshot =
+        remainder
+            .apply("Sign")
+            .spend()
+            .apply("Mul", b.apply("Sign").spend())
+            .spend()
+            .test("Less", zero);
+    Node quotient =
+        a.apply("Sub", remainder.spend())
+            .spend()
+            .apply("RealDiv", b)
+            .spend()
+            .apply("Sub", overshot.convert(a.dtype()).spend());
+    Node whole = quotient.apply("Floor");
+    Node nearerNext = a.real(0.5).test("Less", quotient.spend().apply("Sub", whole).spend());
+    return b.test("Equal", zero)
+        .select(
+            a.apply("RealDiv", b).spend(),
+            whole.spend().apply("AddV2", nearerNext.convert(a.dtype()).spend()).spend());
+  }
+
+  private static Node integerPower(Node base, Node exponent) {
+    if (base.dtype().isUnsignedInteger()) {
+      // Modulo 2^64, exponents from 2^62 on repeat with that period, so they can all fit int64.
+      Node reduced =
+          base.dtype() != DType.UINT64
+              ? exponent
+              : exponent.apply(
+                  "Minimum",
+                  exponent.apply("BitwiseAnd", (1L << 62) - 1).apply("BitwiseOr", 1L << 62));
+      return base.convert(DType.INT64)
+          .spend()
+          .apply("Pow", reduced.convert(DType.INT64).spend())
+          .spend()
+          .convert(base.dtype());
+    }
+    return base.steps()
+        .attempt(
+            () -> base.apply("Pow", exponent),
+            () -> {
+              Node wide = exponent.convert(DType.INT64);
+              if (wide.reshape(-1).readExtreme("Min", 1).longValue() < 0) {
+                throw new InvalidValueException();
+              }
+              return base.convert(DType.INT64).apply("Pow", wide).convert(base.dtype());
+            });
+  }
+
+  /** The kernels clamp the count into the width. Read as unsigned, a negative count is past it. */
+  private static Node shift(Node x, Node count, String kernel) {
+    Node unsigned = count.bitcast(count.integerType(false));
+    int width = 8 * x.dtype().itemSize();
+    if (kernel.equals("RightShift") && x.dtype().isSignedInteger()) {
+      return x.apply(kernel, unsigned.apply("Minimum", width - 1).bitcast(x.dtype()));
+    }
+    return unsigned
+        .test("Less", unsigned.integer(width))
+        .select(x.apply(kernel, count).spend(), x.integer(0));
+  }
+}

@@ -1,0 +1,70 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.DType;
+import io.isomer.spi.InvalidValueException;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+
+/** Picking by index. GatherV2 takes no negative index, and on a GPU checks none. */
+final class Gathers {
+  private Gathers() {}
+
+  static Node take(Node x, Node indices, Operation operation) {
+    return x.steps()
+        .attempt(
+            () -> gather(x, indices, operation.axis()),
+            () -> gather(x, checked(indices, operation), operation.axis()));
+  }
+
+  static Node takeAlongAxis(Node x, Node indices, Operation operation) {
+    Steps steps = x.steps();
+    TensorType type = operation.input(0);
+    int axis = operation.axis();
+    long outer = type.size(0, axis);
+    long inner = type.size(axis + 1, type.rank());
+    Node flat =
+        checked(indices, operation)
+            .spend()
+            .reshape(outer, operation.result().dim(axis), inner)
+            .spend();
+    if (outer > 1) {
+      flat =
+          flat.apply(
+                  "AddV2",
+                  steps
+                      .counting(DType.INT64, outer)
+                      .apply("Mul", type.dim(axis))
+                      .reshape(outer, 1, 1))
+              .spend();
+    }
+    if (inner > 1) {
+      flat =
+          flat.apply("Mul", inner)
+              .spend()
+              .apply("AddV2", steps.counting(DType.INT64, inner))
+              .spend();
+    }
+    return gather(x.reshape(type.size()), flat, 0).reshape(operation.result().dims());
+  }
+
+  private static Node gather(Node x, Node indices, int axis) {
+    Steps steps = x.steps();
+    return Moves.run(
+        steps,
+        "GatherV2",
+        data -> steps.kernel("GatherV2", data[0], indices, steps.int32(axis)),
+        x);
+  }
+
+  /** The indices as int64, none of them negative. */
+  private static Node checked(Node indices, Operation operation) {
+    long length = operation.input(0).dim(operation.axis());
+    int rank = operation.input(1).rank();
+    long least = indices.readExtreme("Min", rank).longValue();
+    if (least < -length || indices.readExtreme("Max", rank).longValue() >= length) {
+      throw new InvalidValueException();
+    }
+    Node wide = indices.convert(DType.INT64);
+    return least < 0 ? wide.spend().apply("FloorMod", length) : wide;
+  }
+}

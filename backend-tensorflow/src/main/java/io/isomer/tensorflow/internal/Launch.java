@@ -1,0 +1,88 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.DType;
+import io.isomer.tensorflow.internal.capi.Caller;
+import io.isomer.tensorflow.internal.capi.KernelRegistry;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * One kernel call. If the GPU lacks the kernel it runs on the host, and its result is moved back.
+ */
+final class Launch {
+  private final Steps steps;
+  private final String kernel;
+  private final Node[] inputs;
+  private final List<Map.Entry<String, Object>> attributes = new ArrayList<>(0);
+
+  Launch(Steps steps, String kernel, Node[] inputs) {
+    this.steps = steps;
+    this.kernel = kernel;
+    this.inputs = inputs;
+  }
+
+  /** The attribute that holds the dtype of a kernel's data. */
+  static String mainAttribute(String kernel) {
+    return switch (kernel) {
+      case "Cast" -> "SrcT";
+      case "GatherV2" -> "Tparams";
+      case "Range" -> "Tidx";
+      default -> "T";
+    };
+  }
+
+  Launch with(String name, Object value) {
+    attributes.add(Map.entry(name, value));
+    return this;
+  }
+
+  /** Runs it for a result in the dtype of its data. */
+  Node run() {
+    return run(dataType());
+  }
+
+  Node run(DType result) {
+    boolean onDevice = !steps.device.gpu() || existsOnGpu();
+    Caller caller = steps.caller;
+    caller.begin(kernel, onDevice ? steps.device.fullName() : steps.device.hostName());
+    int listed = kernel.equals("ConcatV2") ? inputs.length - 1 : 0;
+    if (listed > 0) {
+      caller.inputList(Arrays.stream(inputs, 0, listed).map(Node::tensor).toList());
+    }
+    for (int i = listed; i < inputs.length; i++) {
+      caller.input(inputs[i].tensor());
+    }
+    for (Map.Entry<String, Object> attribute : attributes) {
+      caller.attribute(attribute.getKey(), attribute.getValue());
+    }
+    // With the last reference to an input, the kernel may write its result over it.
+    for (Node input : inputs) {
+      steps.discard(input);
+    }
+    Node output =
+        steps.own(
+            kernel.equals("TopKV2") ? caller.executeForSecond(result) : caller.execute(result));
+    return onDevice ? output : steps.transfer(output.spend());
+  }
+
+  private DType dataType() {
+    return inputs[kernel.equals("SelectV2") || kernel.equals("Fill") ? 1 : 0].dtype();
+  }
+
+  private boolean existsOnGpu() {
+    Map<String, DType> types = new TreeMap<>();
+    types.put(mainAttribute(kernel), dataType());
+    attributes.forEach(
+        attribute -> {
+          if (attribute.getValue() instanceof DType dtype) {
+            types.put(attribute.getKey(), dtype);
+          }
+        });
+    boolean exists = dataType() != DType.STRING && KernelRegistry.onGpu(kernel, types);
+    steps.device.observer().accept(new Device.Kernel(kernel, types), exists);
+    return exists;
+  }
+}

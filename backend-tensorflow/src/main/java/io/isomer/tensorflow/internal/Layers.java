@@ -1,0 +1,117 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.DType;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+import java.util.List;
+
+/** Matrix products, convolution and pooling. */
+final class Layers {
+  private Layers() {}
+
+  static Node matmul(Node left, Node right, Operation operation) {
+    DType dtype = left.dtype();
+    // Integer products wrap, so a wider signed type has the same low bits.
+    DType working = !dtype.isInteger() ? dtype : dtype.itemSize() == 8 ? DType.INT64 : DType.INT32;
+    Node a = left.convert(working);
+    Node b = right.convert(working);
+    TensorType type = operation.input(0);
+    long rows = type.size(0, type.rank() - 1);
+    if (operation.input(1).rank() > 2 || (type.rank() > 2 && rows == type.dim(-2))) {
+      return a.apply("BatchMatMulV2", b).convert(dtype);
+    }
+    // A batch times one matrix is faster as one tall product.
+    return (type.rank() == 2
+            ? a.apply("MatMul", b)
+            : a.reshape(rows, type.dim(-1)).apply("MatMul", b).reshape(operation.result().dims()))
+        .convert(dtype);
+  }
+
+  /** Whether the CPU and the GPU both have a kernel for this window. */
+  static boolean hasKernel(Operation operation) {
+    Attributes.Window window = operation.attributes(Attributes.Window.class);
+    TensorType input = operation.input(0);
+    boolean dilated = window.dilations().stream().anyMatch(rate -> rate > 1);
+    for (int axis = 0; axis < input.rank() - 2; axis++) {
+      long stride = window.strides().get(axis);
+      // The kernels count in 32 bits; a window far larger than its input would overflow them.
+      if ((dilated && stride > 1)
+          || Math.max(stride, window.sizes().get(axis) * window.dilations().get(axis))
+              > 8 + 2 * input.dim(axis + 1)) {
+        return false;
+      }
+    }
+    if (Math.max(input.size(), operation.result().size()) > Integer.MAX_VALUE / 4) {
+      return false;
+    }
+    return operation.code() == OpCode.CONV
+        ? operation.input(1).dim(-2) == input.dim(-1) && !(dilated && input.rank() == 5)
+        : input.rank() < 5;
+  }
+
+  static Node slide(Node[] inputs, Operation operation) {
+    Attributes.Window window = operation.attributes(Attributes.Window.class);
+    TensorType type = operation.input(0);
+    // One spatial axis is two, of which the first has length 1.
+    boolean line = type.rank() == 3;
+    Node x = line ? inputs[0].reshape(type.dim(0), 1, type.dim(1), type.dim(2)) : inputs[0];
+    Node result;
+    if (operation.code() == OpCode.CONV) {
+      Node kernel =
+          line
+              ? inputs[1].reshape(
+                  1, operation.input(1).dim(0), type.dim(2), operation.result().dim(2))
+              : inputs[1];
+      result =
+          windowed(x.steps().kernel(type.rank() == 5 ? "Conv3D" : "Conv2D", x, kernel), window)
+              .with("dilations", perAxis(window.dilations()))
+              .run();
+    } else {
+      result =
+          operation.code() == OpCode.MAX_POOL ? maxPool(x, window) : pool("AvgPool", x, window);
+    }
+    return line ? result.reshape(operation.result().dims()) : result;
+  }
+
+  /** MaxPool drops NaN and starts from the lowest finite float, so those are pooled apart. */
+  private static Node maxPool(Node x, Attributes.Window window) {
+    Node largest = pool("MaxPool", x, window);
+    if (!x.steps().device.gpu()
+        && x.readExtreme("Min", 4).doubleValue() > Double.NEGATIVE_INFINITY) {
+      return largest;
+    }
+    Node lowest = x.real(Double.NEGATIVE_INFINITY);
+    Node numbers = anyInWindow(lowest.test("Less", x), window).select(largest, lowest);
+    return anyInWindow(x.test("IsNan"), window).select(x.real(Double.NaN), numbers);
+  }
+
+  private static Node anyInWindow(Node flags, Attributes.Window window) {
+    return pool("MaxPool", flags.spend().convert(DType.FLOAT32).spend(), window)
+        .convert(DType.BOOL);
+  }
+
+  private static Node pool(String kernel, Node x, Attributes.Window window) {
+    return windowed(x.steps().kernel(kernel, x), window)
+        .with("ksize", perAxis(window.sizes()))
+        .run();
+  }
+
+  private static Launch windowed(Launch launch, Attributes.Window window) {
+    return launch
+        .with("strides", perAxis(window.strides()))
+        .with("padding", window.padding().name());
+  }
+
+  /** Adds ones for the batch, the channels and, before a single spatial axis, the one made up. */
+  private static long[] perAxis(List<Long> spatial) {
+    long[] values = new long[Math.max(2, spatial.size()) + 2];
+    Arrays.fill(values, 1);
+    for (int i = 0; i < spatial.size(); i++) {
+      values[values.length - 1 - spatial.size() + i] = spatial.get(i);
+    }
+    return values;
+  }
+}

@@ -1,0 +1,155 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.DType;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import io.isomer.tensorflow.internal.capi.TypeCodes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+
+/** Operations that only move data. Past the kernels' rank limits they go one axis at a time. */
+final class Moves {
+  private Moves() {}
+
+  /** Runs a kernel on data, which travels as floats where the GPU has no kernel for its dtype. */
+  static Node run(Steps steps, String kernel, Function<Node[], Launch> launch, Node... data) {
+    DType dtype = data[0].dtype();
+    if (steps.has(kernel, dtype) || dtype == DType.STRING || dtype.isComplex()) {
+      return launch.apply(data).run();
+    }
+    // No float is one byte wide, but float16 holds the value of every byte.
+    boolean byValue = dtype.itemSize() == 1;
+    DType carrier =
+        dtype.itemSize() == 8
+            ? DType.FLOAT64
+            : dtype.itemSize() == 4 ? DType.FLOAT32 : DType.FLOAT16;
+    Node moved =
+        launch
+            .apply(
+                Arrays.stream(data)
+                    .map(node -> byValue ? node.convert(carrier) : node.bitcast(carrier))
+                    .toArray(Node[]::new))
+            .run()
+            .spend();
+    return (byValue ? moved.convert(dtype) : moved.bitcast(dtype)).retained();
+  }
+
+  static Node run(Node x, String kernel, Node argument) {
+    return run(x.steps(), kernel, data -> x.steps().kernel(kernel, data[0], argument), x);
+  }
+
+  /** Bitcast adds or drops a last axis, which a Reshape merges or provides. */
+  static Node view(Node input, TensorType from, TensorType to) {
+    Node x =
+        input.dtype() != DType.BOOL
+            ? input
+            : input.steps().device.gpu()
+                ? input.convert(DType.UINT8)
+                : input.reinterpret(DType.UINT8);
+    DType target = TypeCodes.held(to.dtype());
+    int ratio = target.itemSize() / from.dtype().itemSize();
+    if (ratio <= 1) {
+      return ratio == 1 ? x.bitcast(target) : x.bitcast(target).reshape(to.dims());
+    }
+    long[] grouped = Arrays.copyOf(to.dims(), to.rank() + 1);
+    grouped[to.rank()] = ratio;
+    return x.reshape(grouped).bitcast(target);
+  }
+
+  static Node broadcast(Node x, TensorType from, TensorType to) {
+    Steps steps = x.steps();
+    if (to.rank() <= Kernels.NATIVE_RANK) {
+      return run(x, "BroadcastTo", steps.longs(to.dims()));
+    }
+    Node grown = x;
+    int added = to.rank() - from.rank();
+    for (int axis = to.rank() - 1; axis >= 0; axis--) {
+      if (to.dim(axis) != (axis < added ? 1 : from.dim(axis - added))) {
+        long outer = from.size(0, Math.max(0, axis - added));
+        long inner = to.size(axis + 1, to.rank());
+        grown =
+            run(
+                    grown.reshape(outer, 1, inner).spend(),
+                    "BroadcastTo",
+                    steps.longs(outer, to.dim(axis), inner))
+                .spend();
+      }
+    }
+    return grown.reshape(to.dims());
+  }
+
+  static Node concatenate(Node[] parts, int axis) {
+    Steps steps = parts[0].steps();
+    return run(
+        steps,
+        "ConcatV2",
+        data -> {
+          Node[] inputs = Arrays.copyOf(data, data.length + 1);
+          inputs[data.length] = steps.int32(axis);
+          return steps.kernel("ConcatV2", inputs);
+        },
+        parts);
+  }
+
+  static Node slice(Node x, Operation operation) {
+    Attributes.Strided strided = operation.attributes(Attributes.Strided.class);
+    TensorType from = operation.input(0);
+    TensorType to = operation.result();
+    long[] starts = strided.starts().stream().mapToLong(Long::longValue).toArray();
+    long[] strides = strided.steps().stream().mapToLong(Long::longValue).toArray();
+    if (to.rank() <= Kernels.NATIVE_RANK) {
+      return slice(x, from.dims(), starts, strides, to.dims());
+    }
+    Node cut = x;
+    for (int axis = 0; axis < to.rank(); axis++) {
+      if (to.dim(axis) != from.dim(axis) || strides[axis] != 1) {
+        long[] dims = {to.size(0, axis), from.dim(axis), from.size(axis + 1, from.rank())};
+        cut =
+            slice(
+                    cut.reshape(dims).spend(),
+                    dims,
+                    new long[] {0, starts[axis], 0},
+                    new long[] {1, strides[axis], 1},
+                    new long[] {dims[0], to.dim(axis), dims[2]})
+                .spend();
+      }
+    }
+    return cut.reshape(to.dims());
+  }
+
+  private static Node slice(Node x, long[] dims, long[] starts, long[] strides, long[] counts) {
+    long[] ends = new long[dims.length];
+    for (int axis = 0; axis < dims.length; axis++) {
+      long end = starts[axis] + (counts[axis] - 1) * strides[axis] + Long.signum(strides[axis]);
+      // An end of -1 would count from the back.
+      ends[axis] = end < 0 ? -dims[axis] - 1 : end;
+    }
+    Steps steps = x.steps();
+    return run(
+        steps,
+        "StridedSlice",
+        data ->
+            steps.kernel(
+                "StridedSlice",
+                data[0],
+                steps.longs(starts),
+                steps.longs(ends),
+                steps.longs(strides)),
+        x);
+  }
+
+  static Node pad(Node x, Node filler, Operation operation) {
+    List<Long> before = operation.attributes(Attributes.Offsets.class).before();
+    long[] widths = new long[2 * before.size()];
+    for (int axis = 0; axis < before.size(); axis++) {
+      widths[2 * axis] = before.get(axis);
+      widths[2 * axis + 1] =
+          operation.result().dim(axis) - operation.input(0).dim(axis) - before.get(axis);
+    }
+    Steps steps = x.steps();
+    Node pairs = steps.longs(widths).reshape(before.size(), 2);
+    return run(steps, "PadV2", data -> steps.kernel("PadV2", data[0], pairs, data[1]), x, filler);
+  }
+}

@@ -1,0 +1,124 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.DType;
+import io.isomer.tensorflow.internal.capi.NativeTensor;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.stream.IntStream;
+
+/**
+ * A tensor among the {@link Steps} of one operation.
+ *
+ * @param spent whether its next use is its last, so that its memory can be freed or reused then
+ */
+record Node(Steps steps, NativeTensor tensor, boolean spent) {
+  DType dtype() {
+    return tensor.dtype();
+  }
+
+  Node spend() {
+    return new Node(steps, tensor, true);
+  }
+
+  /** The same tensor, for a use that is not its last. */
+  Node retained() {
+    return steps.borrowed(tensor);
+  }
+
+  Node apply(String kernel) {
+    return steps.kernel(kernel, this).run();
+  }
+
+  Node apply(String kernel, Node other) {
+    return steps.kernel(kernel, this, other).run();
+  }
+
+  Node apply(String kernel, long other) {
+    return apply(kernel, integer(other));
+  }
+
+  Node test(String kernel) {
+    return steps.kernel(kernel, this).run(DType.BOOL);
+  }
+
+  Node test(String kernel, Node other) {
+    return steps.kernel(kernel, this, other).run(DType.BOOL);
+  }
+
+  Node select(Node whenTrue, Node whenFalse) {
+    return Moves.run(
+        steps,
+        "SelectV2",
+        data -> steps.kernel("SelectV2", this, data[0], data[1]),
+        whenTrue,
+        whenFalse);
+  }
+
+  Node reshape(long... dims) {
+    return steps.kernel("Reshape", this, steps.longs(dims)).run();
+  }
+
+  Node reduce(String kernel, int[] axes, boolean keepdims) {
+    return steps.kernel(kernel, this, steps.ints(axes)).with("keep_dims", keepdims).run();
+  }
+
+  /** TensorFlow's own Cast, with all its faults. {@link Casts} has the exact one. */
+  Node convert(DType target) {
+    return target == dtype() ? this : steps.kernel("Cast", this).with("DstT", target).run(target);
+  }
+
+  Node bitcast(DType target) {
+    return target == dtype()
+        ? this
+        : steps.kernel("Bitcast", this).with("type", target).run(target);
+  }
+
+  /**
+   * A bitcast of one byte, for bool and float8. It goes by way of the host, which on a CPU is free.
+   */
+  Node reinterpret(DType target) {
+    Node result = steps.own(steps.caller.host().reinterpret(tensor, target));
+    steps.discard(this);
+    return steps.fromHost(result.spend());
+  }
+
+  /** A scalar of this integer dtype. */
+  Node integer(long value) {
+    return steps.bits(dtype(), value);
+  }
+
+  /** A scalar of this dtype, float32 or float64. */
+  Node real(double value) {
+    return steps.bits(
+        dtype(),
+        dtype() == DType.FLOAT32
+            ? Float.floatToRawIntBits((float) value)
+            : Double.doubleToRawLongBits(value));
+  }
+
+  /** Reduces everything by Min or Max, and reads the result: a 32-bit or 64-bit signed number. */
+  Number readExtreme(String kernel, int rank) {
+    Node scalar = retained().reduce(kernel, IntStream.range(0, rank).toArray(), false);
+    ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    steps
+        .caller
+        .host()
+        .download(scalar.tensor, 0, dtype().itemSize(), (offset, window) -> bytes.put(window));
+    return switch (dtype()) {
+      case FLOAT32 -> Float.valueOf(bytes.getFloat(0));
+      case FLOAT64 -> Double.valueOf(bytes.getDouble(0));
+      case INT32 -> Integer.valueOf(bytes.getInt(0));
+      default -> Long.valueOf(bytes.getLong(0));
+    };
+  }
+
+  /** The signed or unsigned integer of this item size. */
+  DType integerType(boolean signed) {
+    return switch (dtype().itemSize()) {
+      case 1 -> signed ? DType.INT8 : DType.UINT8;
+      case 2 -> signed ? DType.INT16 : DType.UINT16;
+      case 4 -> signed ? DType.INT32 : DType.UINT32;
+      default -> signed ? DType.INT64 : DType.UINT64;
+    };
+  }
+}

@@ -1,0 +1,58 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.DType;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+
+/**
+ * Searching and sorting. The kernels have no place for NaN, so they are given bools and integers.
+ */
+final class Ordering {
+  private Ordering() {}
+
+  static Node search(Node input, Operation operation) {
+    TensorType type = operation.input(0);
+    boolean merged = type.rank() > Kernels.NATIVE_RANK;
+    int axis = merged ? 1 : operation.axis();
+    Node x =
+        merged
+            ? input.reshape(
+                type.size(0, operation.axis()),
+                type.dim(operation.axis()),
+                type.size(operation.axis() + 1, type.rank()))
+            : input;
+    boolean largest = operation.code() == OpCode.ARGMAX;
+    String kernel = largest ? "ArgMax" : "ArgMin";
+    if (x.dtype().isFloat() || !x.steps().has(kernel, x.dtype())) {
+      // The extreme of a row with a NaN is NaN, which equals nothing: only the NaNs are then
+      // marked.
+      Node marked = x.test("Equal", x.reduce(largest ? "Max" : "Min", new int[] {axis}, true));
+      x = x.dtype().isFloat() ? marked.spend().apply("LogicalOr", x.test("IsNan").spend()) : marked;
+      kernel = "ArgMax";
+    }
+    Node indices =
+        x.steps()
+            .kernel(kernel, x, x.steps().int32(axis))
+            .with("output_type", DType.INT32)
+            .run(DType.INT32);
+    return merged ? indices.reshape(operation.result().dims()) : indices;
+  }
+
+  /** TopKV2 is stable and descending; on inverted keys it is an ascending sort. */
+  static Node order(Node x, Operation operation) {
+    Node keys = x.dtype().isFloat() ? keys(x).spend() : x;
+    keys = operation.code() == OpCode.ARGSORT ? keys.apply("Invert").spend() : keys;
+    return x.steps()
+        .kernel("TopKV2", keys, x.steps().int32(operation.result().dim(-1)))
+        .run(DType.INT32);
+  }
+
+  /** Integers that sort as the floats do, with the zeros equal and every NaN on top. */
+  private static Node keys(Node x) {
+    Node bits = x.bitcast(x.integerType(true));
+    long top = x.dtype() == DType.FLOAT32 ? Integer.MAX_VALUE : Long.MAX_VALUE;
+    Node signed = bits.apply("BitwiseAnd", top).spend().apply("Mul", bits.apply("Sign").spend());
+    return x.test("IsNan").spend().select(bits.integer(top), signed.spend());
+  }
+}

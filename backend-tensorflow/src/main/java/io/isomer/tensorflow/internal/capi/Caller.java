@@ -1,0 +1,211 @@
+package io.isomer.tensorflow.internal.capi;
+
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_DeleteOp;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_DeleteTensorHandle;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_Execute;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_NewOp;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpAddInput;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpAddInputList;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpReset;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpSetAttrBool;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpSetAttrInt;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpSetAttrIntList;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpSetAttrString;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpSetAttrType;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_TensorHandleBackingDeviceName;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_TensorHandleCopySharingTensor;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_TensorHandleCopyToDevice;
+
+import io.isomer.DType;
+import io.isomer.spi.TensorType;
+import java.lang.ref.Reference;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.IntPointer;
+import org.bytedeco.javacpp.PointerPointer;
+import org.jspecify.annotations.Nullable;
+import org.tensorflow.internal.c_api.TFE_Op;
+import org.tensorflow.internal.c_api.TFE_TensorHandle;
+
+/** What one thread needs to run kernels: an operation to reuse, a status and small constants. */
+public final class Caller implements AutoCloseable {
+  private static final int MOST_CONSTANTS = 256;
+  private static final int MOST_OUTPUTS = 2;
+
+  private final EagerContext context;
+  private final Status status = new Status();
+  private final HostTensors host = new HostTensors(status);
+  private final Map<Constant, NativeTensor> constants = new HashMap<>();
+  private final int[] outputCount = new int[1];
+  private final TFE_Op op;
+  private String kernel = "";
+
+  Caller(EagerContext context) {
+    this.context = context;
+    this.op = TFE_NewOp(context.raw, "Identity", status.raw);
+    status.check("making an operation");
+  }
+
+  public HostTensors host() {
+    return host;
+  }
+
+  public void begin(String kernelName, String device) {
+    kernel = kernelName;
+    TFE_OpReset(op, Memories.name(kernelName), Memories.name(device), status.raw);
+    status.check(kernel);
+  }
+
+  /** The operation takes a reference of its own, so the input may be closed before it runs. */
+  public void input(NativeTensor input) {
+    TFE_OpAddInput(op, input.raw(), status.raw);
+    status.check(kernel);
+  }
+
+  /** Sets a {@link DType}, boolean, integer, string or {@code long[]} attribute. */
+  public void attribute(String name, Object value) {
+    BytePointer key = Memories.name(name);
+    if (value instanceof DType dtype) {
+      TFE_OpSetAttrType(op, key, TypeCodes.of(dtype));
+    } else if (value instanceof Boolean flag) {
+      TFE_OpSetAttrBool(op, key, (byte) (flag ? 1 : 0));
+    } else if (value instanceof String text) {
+      TFE_OpSetAttrString(op, key, Memories.name(text), text.length());
+    } else if (value instanceof long[] numbers) {
+      TFE_OpSetAttrIntList(op, key, numbers, numbers.length);
+    } else {
+      TFE_OpSetAttrInt(op, key, ((Number) value).longValue());
+    }
+  }
+
+  public void inputList(List<NativeTensor> inputs) {
+    BytePointer memory = Memories.copyOf(new byte[Long.BYTES * inputs.size()]);
+    try {
+      PointerPointer<TFE_TensorHandle> handles = new PointerPointer<>(memory);
+      for (int i = 0; i < inputs.size(); i++) {
+        handles.put(i, inputs.get(i).raw());
+      }
+      TFE_OpAddInputList(op, handles, inputs.size(), status.raw);
+    } finally {
+      Reference.reachabilityFence(memory);
+    }
+    status.check(kernel);
+  }
+
+  public NativeTensor execute(DType result) {
+    TFE_TensorHandle output = new TFE_TensorHandle();
+    outputCount[0] = 1;
+    TFE_Execute(op, output, outputCount, status.raw);
+    checkExecution();
+    return new NativeTensor(output, result);
+  }
+
+  /** Runs a kernel with two outputs, and keeps the second. */
+  public NativeTensor executeForSecond(DType result) {
+    BytePointer slots = Memories.copyOf(new byte[Long.BYTES * MOST_OUTPUTS]);
+    BytePointer count = Memories.copyOf(new byte[Integer.BYTES]);
+    try {
+      PointerPointer<TFE_TensorHandle> outputs = new PointerPointer<>(slots);
+      TFE_Execute(op, outputs, new IntPointer(count).put(MOST_OUTPUTS), status.raw);
+      checkExecution();
+      TFE_DeleteTensorHandle(new TFE_TensorHandle(outputs.get(0)));
+      return new NativeTensor(new TFE_TensorHandle(outputs.get(1)), result);
+    } finally {
+      Reference.reachabilityFence(slots);
+      Reference.reachabilityFence(count);
+    }
+  }
+
+  private void checkExecution() {
+    try {
+      status.check(kernel);
+    } catch (RuntimeException e) {
+      // An operation that failed may still hold its inputs.
+      begin("Identity", "");
+      throw e;
+    }
+  }
+
+  /** A new handle on that device. Between CPU devices it shares the memory. */
+  public NativeTensor copyTo(NativeTensor tensor, String device) {
+    TFE_TensorHandle copy =
+        TFE_TensorHandleCopyToDevice(tensor.raw(), context.raw, Memories.name(device), status.raw);
+    status.check("a copy between devices");
+    return new NativeTensor(copy, tensor.dtype());
+  }
+
+  /** Another reference to the same tensor. */
+  public NativeTensor share(NativeTensor tensor) {
+    TFE_TensorHandle shared = TFE_TensorHandleCopySharingTensor(tensor.raw(), status.raw);
+    status.check("sharing a tensor");
+    return new NativeTensor(shared, tensor.dtype());
+  }
+
+  /** The full name of the device whose memory holds the tensor. */
+  public String deviceOf(NativeTensor tensor) {
+    BytePointer name = TFE_TensorHandleBackingDeviceName(tensor.raw(), status.raw);
+    status.check("asking for a device");
+    return name.getString();
+  }
+
+  /**
+   * A scalar or vector on the host, from the bits of its elements. It lives until {@link #close}.
+   */
+  public NativeTensor constant(DType dtype, boolean scalar, long... bits) {
+    Constant key = new Constant(dtype, scalar, bits);
+    NativeTensor known = constants.get(key);
+    if (known == null) {
+      known =
+          host.upload(
+              scalar ? TensorType.of(dtype) : TensorType.of(dtype, bits.length),
+              (offset, window) -> {
+                for (long element : bits) {
+                  for (int i = 0; i < dtype.itemSize(); i++) {
+                    window.put(i < Long.BYTES ? (byte) (element >> (8 * i)) : 0);
+                  }
+                }
+              });
+      constants.put(new Constant(dtype, scalar, bits.clone()), known);
+    }
+    return known;
+  }
+
+  /** Returns this caller to its pool. */
+  @Override
+  public void close() {
+    if (constants.size() > MOST_CONSTANTS) {
+      dropConstants();
+    }
+    context.giveBack(this);
+  }
+
+  void free() {
+    dropConstants();
+    TFE_DeleteOp(op);
+    status.close();
+  }
+
+  private void dropConstants() {
+    constants.values().forEach(NativeTensor::close);
+    constants.clear();
+  }
+
+  @SuppressWarnings("ArrayRecordComponent") // Equality is by content, below.
+  private record Constant(DType dtype, boolean scalar, long[] bits) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Constant that
+          && dtype == that.dtype
+          && scalar == that.scalar
+          && Arrays.equals(bits, that.bits);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * Arrays.hashCode(bits) + dtype.hashCode();
+    }
+  }
+}

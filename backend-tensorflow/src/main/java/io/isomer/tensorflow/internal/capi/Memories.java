@@ -1,0 +1,51 @@
+package io.isomer.tensorflow.internal.capi;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.Pointer;
+
+/**
+ * Native memory that JavaCPP does not manage. Its own allocations fail once the process outgrows a
+ * multiple of the Java heap, which large tensors soon do.
+ */
+final class Memories {
+  private static final Map<String, BytePointer> NAMES = new ConcurrentHashMap<>();
+
+  private Memories() {}
+
+  /** A copy that lives as long as the returned pointer, with a NUL after it. */
+  static BytePointer copyOf(byte[] bytes) {
+    return new Pinned(ByteBuffer.allocateDirect(bytes.length + 1).put(0, bytes));
+  }
+
+  /** One of the few names of kernels, attributes and devices, encoded once. */
+  static BytePointer name(String name) {
+    BytePointer known = NAMES.get(name);
+    return known != null
+        ? known
+        : NAMES.computeIfAbsent(name, text -> copyOf(text.getBytes(StandardCharsets.UTF_8)));
+  }
+
+  static ByteBuffer window(Pointer memory, long offset, int length) {
+    return new BytePointer(memory)
+        .capacity(0)
+        .position(offset)
+        .limit(offset + length)
+        .asByteBuffer()
+        .order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  private static final class Pinned extends BytePointer {
+    @SuppressWarnings("UnusedVariable") // Keeps the memory from the garbage collector.
+    private final ByteBuffer memory;
+
+    Pinned(ByteBuffer memory) {
+      super(memory);
+      this.memory = memory;
+    }
+  }
+}

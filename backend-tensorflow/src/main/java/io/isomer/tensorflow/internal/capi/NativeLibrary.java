@@ -1,0 +1,107 @@
+package io.isomer.tensorflow.internal.capi;
+
+import static org.tensorflow.internal.c_api.global.tensorflow.TF_Version;
+
+import com.sun.jna.Function;
+import com.sun.jna.Platform;
+import com.sun.management.OperatingSystemMXBean;
+import io.isomer.BackendUnavailableException;
+import java.lang.management.ManagementFactory;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Loads TensorFlow once, having first set the variables that it reads from the C environment. */
+public final class NativeLibrary {
+  private static final String POOL = "TF_CPU_ALLOCATOR_USE_BFC";
+  private static final long POOL_DEFAULT_LIMIT = 64L << 30;
+
+  private static @Nullable NativeLibrary loaded;
+
+  private final Map<String, String> settings = new LinkedHashMap<>();
+  private final long physicalMemory =
+      ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
+  private final String version;
+
+  private NativeLibrary() {
+    boolean tooLate = isAlreadyLoaded();
+    prefer(
+        POOL,
+        String.valueOf(!"false".equalsIgnoreCase(System.getProperty("isomer.tensorflow.pool"))),
+        tooLate);
+    if (physicalMemory > POOL_DEFAULT_LIMIT) {
+      prefer("TF_CPU_BFC_MEM_LIMIT_IN_MB", String.valueOf(physicalMemory >> 20), tooLate);
+    }
+    prefer("TF_CPP_MIN_LOG_LEVEL", "3", tooLate);
+    // Which kernels run must not depend on the processor, nor a GPU round float32 to 10 bits.
+    prefer("TF_ENABLE_ONEDNN_OPTS", "0", tooLate);
+    prefer("NVIDIA_TF32_OVERRIDE", "0", tooLate);
+    version = TF_Version().getString();
+  }
+
+  public static synchronized NativeLibrary load() {
+    if (loaded == null) {
+      try {
+        loaded = new NativeLibrary();
+      } catch (LinkageError e) {
+        throw unavailable(e);
+      }
+    }
+    return loaded;
+  }
+
+  private static BackendUnavailableException unavailable(LinkageError cause) {
+    return new BackendUnavailableException(
+        "TensorFlow's native library did not load on "
+            + System.getProperty("os.name")
+            + " "
+            + System.getProperty("os.arch")
+            + ": add org.tensorflow:tensorflow-core-platform:1.1.0 (or tensorflow-core-native with this platform's classifier) to the class path, and keep its cache, ~/.javacpp, writable ("
+            + cause.toString().lines().findFirst().orElse("")
+            + ")",
+        cause);
+  }
+
+  private static boolean isAlreadyLoaded() {
+    return org.bytedeco.javacpp.Loader.getLoadedLibraries().keySet().stream()
+        .anyMatch(name -> name.contains("jnitensorflow"));
+  }
+
+  /** Sets a variable unless the user has. It is best effort, so the outcome is kept for display. */
+  private void prefer(String name, String value, boolean tooLate) {
+    String own = System.getenv(name);
+    settings.put(
+        name,
+        own != null
+            ? own + " (from the environment)"
+            : tooLate ? "not set: TensorFlow was already loaded" : setenv(name, value));
+  }
+
+  private static String setenv(String name, String value) {
+    try {
+      if (!Platform.isWindows()
+          && Function.getFunction(Platform.C_LIBRARY_NAME, "setenv")
+                  .invokeInt(new Object[] {name, value, 0})
+              == 0) {
+        return value;
+      }
+      return "not set: this system has no setenv";
+    } catch (LinkageError e) {
+      return "not set: JNA did not load (" + e.getClass().getSimpleName() + ")";
+    }
+  }
+
+  public String version() {
+    return version;
+  }
+
+  /** The memory of the machine, or of the container. */
+  public long physicalMemory() {
+    return physicalMemory;
+  }
+
+  public Map<String, String> settings() {
+    return Collections.unmodifiableMap(settings);
+  }
+}
