@@ -1,0 +1,66 @@
+package io.isomer.examples;
+
+import static io.isomer.examples.DigitsData.named;
+
+import io.isomer.Backend;
+import io.isomer.ConvOptions;
+import io.isomer.Padding;
+import io.isomer.Scope;
+import io.isomer.Tensor;
+import java.util.Map;
+
+/** The model that scripts/train_digits.py trains in Keras, on any backend. Thread-safe. */
+public final class DigitClassifier {
+  private static final int TOKENS = 16;
+  private static final int FEATURES = 16;
+  private static final int HEADS = 2;
+
+  private final Backend k;
+  private final Layer convolution;
+  private final Layer attention;
+  private final Layer normalization;
+  private final Layer dense;
+
+  /** Loads the weights, which live until the current scope, or else the backend, is closed. */
+  public DigitClassifier(Backend k) {
+    this.k = k;
+    Map<String, Tensor> weights = DigitsData.weights(k);
+    convolution =
+        new Convolution(
+            named(weights, "conv/kernel"),
+            named(weights, "conv/bias"),
+            ConvOptions.defaults().withPadding(Padding.SAME));
+    attention =
+        new SelfAttention(
+            HEADS,
+            projection(k, weights, "query"),
+            projection(k, weights, "key"),
+            projection(k, weights, "value"),
+            projection(k, weights, "attention_output"));
+    normalization =
+        new Normalization(named(weights, "norm/gamma"), named(weights, "norm/beta"), 1e-3);
+    dense = new Dense(named(weights, "dense/kernel"), named(weights, "dense/bias"));
+  }
+
+  /**
+   * The probability of each digit, of shape (batch, 10).
+   *
+   * @param images float32 from 0 to 1, of shape (batch, 8, 8, 1)
+   */
+  public Tensor predict(Tensor images) {
+    long batch = images.shape().get(0);
+    try (Scope scope = k.scope()) {
+      Tensor features = k.maxPool(k.relu(convolution.apply(k, images)), 2);
+      Tensor tokens = k.reshape(features, batch, TOKENS, FEATURES);
+      Tensor mixed = normalization.apply(k, k.add(tokens, attention.apply(k, tokens)));
+      return scope.keep(k.softmax(dense.apply(k, k.reshape(mixed, batch, TOKENS * FEATURES))));
+    }
+  }
+
+  /** Keras keeps the heads on an axis of their own, where {@link Dense} wants a matrix. */
+  private static Dense projection(Backend k, Map<String, Tensor> weights, String name) {
+    Tensor kernel = named(weights, "attention/" + name + "/kernel");
+    Tensor bias = named(weights, "attention/" + name + "/bias");
+    return new Dense(k.reshape(kernel, -1, bias.size()), k.reshape(bias, -1));
+  }
+}

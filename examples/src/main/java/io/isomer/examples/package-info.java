@@ -1,0 +1,5 @@
+/** A small layer library that runs on any backend, and a digit classifier made from it. */
+@NullMarked
+package io.isomer.examples;
+
+import org.jspecify.annotations.NullMarked;
