@@ -104,7 +104,8 @@ def mod(x1, x2):
 
 
 def real_power(base, exponent):
-    estimate = float(np.power(base, exponent))
+    # Arrays, because NumPy takes a scalar exponent of 0.5 as sqrt, which differs from C at -inf.
+    estimate = float(np.power([base] * 2, [exponent] * 2)[0])
     ordinary = all(0 < abs(v) < math.inf for v in (base, exponent, estimate))
     return mpmath.power(base, exponent).real if ordinary else estimate
 

@@ -164,7 +164,9 @@ def logsumexp(x, axis=None, keepdims=False):
 
 @oracle
 def cumsum(x, axis=None, dtype=None):
-    dtype = require(dtype or no_bool(require(dtype_of(x), ARITHMETIC)), ARITHMETIC)
+    require(dtype_of(x), ARITHMETIC)
+    x = cast(x, require(dtype or dtype_of(x), ARITHMETIC))
+    dtype = no_bool(dtype_of(x))
     rows = Rows(cast(x.ravel() if axis is None else x, dtype), axis)
     running = rows.transform(lambda row: np.cumsum(np.array(row, object)))
     return summed(running, rows.reduce(absolute_sum), rows.length, dtype)
@@ -266,6 +268,7 @@ def running_sums():
         yield case("REDUCE-9", dtype, "cumsum", x=wide(dtype, (2, 5)), axis=1)
     for dtype in FLOATS:
         yield case("REDUCE-9", f"{dtype}-specials", "cumsum", x=special_rows(dtype), axis=1)
+    yield case("REDUCE-9", "as-bool", "cumsum", x=tensor([2, 0, -1], "int8"), dtype="bool")
     calls = {"flat": ((2, 3), None), "first": ((3, 2, 2), 0), "middle": ((2, 3, 2), -2)}
     calls |= {"scalar": ((), None), "empty-axis": ((2, 0), 1), "empty-rows": ((0, 2), 1)}
     calls |= {"vector-tail": ((67,), 0), "rank-64": (deep(2, 3, 2), 42)}
