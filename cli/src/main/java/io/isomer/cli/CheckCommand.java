@@ -1,0 +1,176 @@
+package io.isomer.cli;
+
+import io.isomer.Backend;
+import io.isomer.BackendUnavailableException;
+import io.isomer.conformance.internal.cases.Case;
+import io.isomer.conformance.internal.cases.CaseReader;
+import io.isomer.conformance.internal.data.Text;
+import io.isomer.conformance.internal.run.CaseRunner;
+import io.isomer.conformance.internal.run.KnownFailures;
+import io.isomer.conformance.internal.run.Result;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "check",
+    description =
+        "Runs cases on each backend, and prints a table of operations by backend, then each failure.",
+    footer =
+        """
+
+      Examples:
+        isomer check
+        isomer check cases.jsonl --backend tensorflow --device gpu:0
+        isomer check cases/ --junit report.xml --html report.html
+        isomer check --jar mine.jar --backend mine --known-failures known.txt""")
+final class CheckCommand extends Subcommand {
+  private static final String LEDGER_ROW = "(known failures)";
+
+  @Parameters(
+      paramLabel = "FILE",
+      description = "Case files, or folders of them. Default: the built-in suite.")
+  List<Path> files = new ArrayList<>();
+
+  @Option(
+      names = "--backend",
+      paramLabel = "NAME",
+      description = "A backend, as NAME or NAME@DEVICE; repeatable. Default: all found.")
+  List<String> backends = new ArrayList<>();
+
+  @Option(
+      names = "--device",
+      paramLabel = "D",
+      description = "A device, such as gpu:0. Default: each backend's own.")
+  @Nullable String device;
+
+  @Option(
+      names = "--known-failures",
+      paramLabel = "FILE",
+      description =
+          "What is expected to fail. An entry that passes, or matches nothing, fails the run.")
+  @Nullable Path knownFailures;
+
+  @Mixin final BackendFinder finder = new BackendFinder();
+  @Mixin final ReportOptions reports = new ReportOptions();
+
+  @Override
+  int run(Terminal terminal) throws IOException {
+    List<Target> targets = Target.select(finder, backends, device);
+    KnownFailures known =
+        knownFailures == null ? KnownFailures.none() : KnownFailures.read(knownFailures);
+    List<Case> cases =
+        files.isEmpty()
+            ? CaseReader.builtIn()
+            : files.stream().distinct().flatMap(file -> CaseReader.read(file).stream()).toList();
+    reports.prepare(Stream.concat(files.stream(), Stream.ofNullable(knownFailures)).toList());
+
+    List<Report.Section> sections = new ArrayList<>();
+    for (Target target : targets) {
+      try (Target.Started started = target.start();
+          Progress progress = Progress.start(terminal, target.label(), cases.size())) {
+        List<Outcome> outcomes = check(started.backend(), cases, known, progress);
+        sections.add(
+            new Report.Section(target.label(), started.description(), Report.State.RAN, outcomes));
+      } catch (BackendUnavailableException e) {
+        terminal.note(target.label() + " was not run: " + e.getMessage());
+        sections.add(Report.Section.notRun(target, e));
+      }
+    }
+    String source =
+        files.isEmpty()
+            ? "the built-in suite"
+            : files.stream().map(Path::toString).collect(Collectors.joining(", "));
+    Report report =
+        new Report("check", Terminal.count(cases.size(), "case") + " from " + source, sections);
+    if (report.outcomes().findAny().isPresent()) {
+      print(report, terminal.out());
+    }
+    return reports.finish(report);
+  }
+
+  private static List<Outcome> check(
+      Backend backend, List<Case> cases, KnownFailures known, Progress progress) {
+    CaseRunner runner = new CaseRunner(backend);
+    KnownFailures.Ledger ledger = known.forBackend(backend.name());
+    List<Outcome> outcomes = new ArrayList<>();
+    for (Case testCase : cases) {
+      Result result = runner.check(testCase);
+      var verdict = ledger.judge(result);
+      Outcome.Status status =
+          switch (verdict.kind()) {
+            case PASSED, FAILED -> Outcome.statusOf(result);
+            case KNOWN_FAILURE -> Outcome.Status.KNOWN_FAILURE;
+            case UNEXPECTED_PASS -> Outcome.Status.UNEXPECTED_PASS;
+          };
+      outcomes.add(Outcome.of(result, status, verdict.message(), Map.of()));
+      progress.advance(1);
+    }
+    int number = 0;
+    for (String stale : ledger.staleEntries()) {
+      outcomes.add(
+          new Outcome(
+              "known-failures/" + ++number,
+              LEDGER_ROW,
+              "-",
+              "",
+              Outcome.Status.STALE_ENTRY,
+              stale,
+              1,
+              Map.of()));
+    }
+    return outcomes;
+  }
+
+  private static void print(Report report, PrintWriter out) {
+    List<Report.Section> sections = report.sections();
+    List<Map<String, List<Outcome>>> byRow = sections.stream().map(Report.Section::byRow).toList();
+    Table table = new Table();
+    table.add(row("operation", sections.stream().map(Report.Section::name)));
+    for (String operation : report.rows()) {
+      table.add(
+          row(
+              operation,
+              byRow.stream().map(rows -> cell(rows.getOrDefault(operation, List.of())))));
+    }
+    table.add(row("total", sections.stream().map(section -> cell(section.outcomes()))));
+    table.print(out);
+    out.println();
+    for (Report.Section section : sections) {
+      section.outcomes().stream()
+          .filter(outcome -> outcome.status().failsRun())
+          .forEach(outcome -> out.println(outcome.describe(section.name())));
+    }
+    for (Report.Section section : sections) {
+      out.println(
+          Text.printable(
+              section.name() + ": " + section.summary() + " (" + section.description() + ")"));
+    }
+  }
+
+  private static List<String> row(String first, Stream<String> rest) {
+    return Stream.concat(Stream.of(first), rest).toList();
+  }
+
+  private static String cell(List<Outcome> outcomes) {
+    Counts counts = Counts.of(outcomes);
+    if (counts.total() == 0) {
+      return "-";
+    }
+    return counts.passed()
+        + "/"
+        + counts.total()
+        + (counts.known() > 0 ? " (" + counts.known() + " known)" : "")
+        + (counts.failed() > 0 ? " FAIL" : "");
+  }
+}

@@ -1,0 +1,76 @@
+package io.isomer.cli;
+
+import io.isomer.conformance.internal.data.HostTensor;
+import io.isomer.conformance.internal.data.Text;
+import io.isomer.files.TensorFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "show",
+    description =
+        "Prints the names, dtypes and shapes in a tensor file, and a summary of the values.",
+    footer =
+        """
+
+      Min, max and mean are of the finite values; of complex ones, by modulus.
+
+      Example:
+        isomer show model.safetensors""")
+@SuppressWarnings("NullAway.Init") // Picocli sets the required arguments.
+final class ShowCommand extends Subcommand {
+  @Parameters(paramLabel = "FILE", description = "A .npy, .npz or .safetensors file.")
+  Path path;
+
+  @Override
+  int run(Terminal terminal) throws IOException {
+    try (TensorFile file = TensorFile.open(path)) {
+      Collection<FileTensor> tensors = FileTensor.allOf(file).values();
+      long elements = FileTensor.elements(tensors);
+      Table table = new Table();
+      table.add("name", "dtype", "shape", "min", "max", "mean", "not finite", "values");
+      try (Progress progress = Progress.start(terminal, "show", elements)) {
+        for (FileTensor tensor : tensors) {
+          table.add(row(tensor, progress));
+        }
+      }
+      table.print(terminal.out());
+      terminal
+          .out()
+          .println(
+              Terminal.count(tensors.size(), "tensor")
+                  + ", "
+                  + Terminal.count(elements, "element"));
+      file.metadata()
+          .forEach(
+              (key, value) ->
+                  terminal.out().println(Text.printable("metadata " + key + ": " + value)));
+    }
+    return Exit.AGREE;
+  }
+
+  private static List<String> row(FileTensor tensor, Progress progress) throws IOException {
+    Summary summary = new Summary(tensor.type());
+    try (FileTensor.Chunks chunks = tensor.chunks()) {
+      while (chunks.hasNext()) {
+        HostTensor chunk = chunks.next();
+        summary.add(chunk);
+        progress.advance(chunk.size());
+      }
+    }
+    List<String> row =
+        new ArrayList<>(
+            List.of(
+                tensor.name(),
+                tensor.type().dtype().toString(),
+                Arrays.toString(tensor.type().dims())));
+    row.addAll(summary.cells());
+    return row;
+  }
+}
