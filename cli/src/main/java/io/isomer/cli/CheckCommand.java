@@ -106,7 +106,7 @@ final class CheckCommand extends Subcommand {
     List<Outcome> outcomes = new ArrayList<>();
     for (Case testCase : cases) {
       Result result = runner.check(testCase);
-      var verdict = ledger.judge(result);
+      KnownFailures.Verdict verdict = ledger.judge(result);
       Outcome.Status status =
           switch (verdict.kind()) {
             case PASSED, FAILED -> Outcome.statusOf(result);

@@ -1,6 +1,9 @@
 package io.isomer.cli;
 
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -14,7 +17,16 @@ final class JsonReport {
     root.put("subject", report.subject());
     root.put("exit_status", report.exitStatus());
     root.put("sections", report.sections().stream().map(JsonReport::section).toList());
-    return new ObjectMapper().valueToTree(root).toPrettyString() + "\n";
+    try {
+      // In ASCII, even a lone surrogate in an id comes through.
+      return new ObjectMapper()
+              .writerWithDefaultPrettyPrinter()
+              .with(JsonWriteFeature.ESCAPE_NON_ASCII)
+              .writeValueAsString(root)
+          + "\n";
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Map<String, Object> section(Report.Section section) {
