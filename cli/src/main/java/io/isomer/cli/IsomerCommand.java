@@ -30,8 +30,7 @@ import picocli.CommandLine.TypeConversionException;
       FuzzCommand.class,
       DiffCommand.class,
       ConvertCommand.class,
-      ShowCommand.class,
-      CommandLine.HelpCommand.class
+      ShowCommand.class
     },
     footer =
         """

@@ -54,6 +54,8 @@ abstract class FileTestBase {
   }
 
   Path file(String name, byte[] bytes) throws IOException {
+    // Some file systems flush a file that is overwritten, which is slow.
+    Files.deleteIfExists(folder.resolve(name));
     return Files.write(folder.resolve(name), bytes);
   }
 

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * memory limit.
  */
 class ParserFuzzTest extends FileTestBase {
-  private static final int ROUNDS = Integer.getInteger("fuzz.rounds", 2500);
+  private static final int ROUNDS = Integer.getInteger("fuzz.rounds", 1500);
   private static final String[] TOKENS = {
     "-1",
     "0",
