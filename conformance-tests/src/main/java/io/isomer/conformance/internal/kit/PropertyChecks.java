@@ -35,6 +35,7 @@ final class PropertyChecks {
     List<Check> checks = new ArrayList<>();
     for (DType dtype : DType.values()) {
       checks.add(property("round-trip", "READ-3 TENSOR-7", dtype, PropertyChecks::roundTrip));
+      checks.add(property("moving", "TENSOR-7", dtype, PropertyChecks::moving));
       checks.add(property("sharing", "SHARE-1 LIFE-1", dtype, PropertyChecks::sharing));
       checks.add(property("immutability", "TENSOR-2", dtype, PropertyChecks::immutability));
     }
@@ -79,6 +80,22 @@ final class PropertyChecks {
         Arrays.copyOfRange(bytes, from, from + range.capacity()),
         range.array(),
         "the bytes of " + sample.type() + " from " + from);
+  }
+
+  /** Each way of moving elements there and back keeps every bit. */
+  private static void moving(Backend k, HostTensor sample) {
+    int size = Math.min(sample.size(), 1000) / 2 * 2;
+    HostTensor pairs = sample.gather(new long[] {size / 2, 2}, i -> i);
+    Tensor x = pairs.upload(k);
+    long[] dims = pairs.type().dims();
+    Map<String, Tensor> moved = new LinkedHashMap<>();
+    moved.put("transpose", k.transpose(k.transpose(x)));
+    moved.put("flip", k.flip(k.flip(x)));
+    moved.put("split and concatenate", k.concatenate(k.split(x, 2, 1), 1));
+    moved.put("pad and slice", k.slice(k.pad(x, new long[][] {{1, 2}}), new long[] {1, 1}, dims));
+    moved.put("tile and take", k.take(k.tile(x, 1, 2), k.array(new int[] {2, 1}), 1));
+    moved.put("where", k.where(k.array(new boolean[] {true, false}), x, x.duplicate()));
+    moved.forEach((name, result) -> assertEquals(pairs, HostTensor.download(result), name));
   }
 
   private static void sharing(Backend k, HostTensor sample) {

@@ -34,7 +34,13 @@ final class ComplexBounds {
               double excess =
                   sensitivity(name, first.part(2 * i), first.part(2 * i + 1), last.modulus(i), size)
                       - size;
-              return excess > 0 ? precision.few() * excess : 0;
+              // A partial product that underflows loses up to tiny, and a quotient scales that
+              // loss.
+              double underflow =
+                  2
+                      * precision.tiny()
+                      * (name.equals("divide") ? 1 + (1 + size) / last.modulus(i) : 1);
+              return (excess > 0 ? precision.few() * excess : 0) + underflow;
             });
   }
 

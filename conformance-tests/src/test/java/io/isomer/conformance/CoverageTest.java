@@ -1,0 +1,112 @@
+package io.isomer.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.isomer.Backend;
+import io.isomer.Backends;
+import io.isomer.conformance.internal.cases.Call;
+import io.isomer.conformance.internal.cases.Case;
+import io.isomer.conformance.internal.cases.CaseReader;
+import io.isomer.conformance.internal.cases.CaseWriter;
+import io.isomer.conformance.internal.kit.Check;
+import io.isomer.conformance.internal.kit.Checks;
+import io.isomer.conformance.internal.ops.Draw;
+import io.isomer.conformance.internal.ops.OpSpec;
+import io.isomer.conformance.internal.ops.Operations;
+import io.isomer.conformance.internal.run.CaseRunner;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Nothing in the API or the specification can be left out of the suite unnoticed. */
+class CoverageTest {
+  private static final List<Case> CASES = CaseReader.builtIn();
+
+  private static Stream<Method> operationMethods() {
+    return Arrays.stream(Backend.class.getMethods())
+        .filter(
+            method ->
+                method.getDeclaringClass() != Backend.class
+                    && !method.getName().equals("fromBytes"));
+  }
+
+  @Test
+  void theTableHasEveryOperationOfBackendAndNoOther() {
+    Stream<String> names =
+        operationMethods()
+            .map(method -> method.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT))
+            .distinct();
+
+    assertThat(Operations.names()).containsExactlyInAnyOrderElementsOf(names.toList());
+  }
+
+  @Test
+  void theFuzzerReachesEveryOverloadAndMostOfItsCallsAreValid() {
+    Set<Method> reached = new HashSet<>();
+    try (Backend reference = Backends.load("reference")) {
+      Backend spy =
+          (Backend)
+              Proxy.newProxyInstance(
+                  getClass().getClassLoader(),
+                  new Class<?>[] {Backend.class},
+                  (proxy, method, arguments) -> {
+                    reached.add(method);
+                    try {
+                      return method.invoke(reference, arguments);
+                    } catch (InvocationTargetException e) {
+                      throw e.getCause();
+                    }
+                  });
+      for (OpSpec spec : Operations.all()) {
+        long valid =
+            IntStream.range(0, 100)
+                .mapToObj(seed -> CaseWriter.of("drawn", new Call(spec, spec.draw(new Draw(seed)))))
+                .filter(drawn -> new CaseRunner(spy).run(drawn).returned())
+                .count();
+        assertThat(valid).as("valid calls of %s in 100", spec.name()).isGreaterThan(30);
+      }
+    }
+    // These only spell their long... twins with a Shape, and prod has a twin with a dtype.
+    assertThat(
+            operationMethods()
+                .filter(
+                    method ->
+                        Modifier.isAbstract(method.getModifiers()) && !reached.contains(method))
+                .map(Method::getName))
+        .containsExactlyInAnyOrder("reshape", "broadcastTo", "prod");
+  }
+
+  @Test
+  void everyOperationHasACase() {
+    assertThat(CASES.stream().map(Case::op).distinct())
+        .containsExactlyInAnyOrderElementsOf(Operations.names());
+  }
+
+  @Test
+  void everyTestNamesARuleAndEveryRuleHasATest() throws IOException {
+    List<Check> checks = Checks.all(CASES);
+    List<String> rules =
+        Pattern.compile("^- \\*\\*([A-Z]+-\\d+)\\*\\*", Pattern.MULTILINE)
+            .matcher(Files.readString(Path.of("../docs/specification.md")))
+            .results()
+            .map(match -> match.group(1))
+            .toList();
+
+    assertThat(checks.stream().filter(check -> check.rules().isEmpty()).map(Check::id)).isEmpty();
+    assertThat(checks.stream().flatMap(check -> check.rules().stream()).distinct())
+        .containsExactlyInAnyOrderElementsOf(rules);
+  }
+}
