@@ -31,4 +31,24 @@
       <artifactId>jna</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- The GPU natives, which win over the CPU ones. The property reaches dependent modules too. -->
+    <profile>
+      <id>gpu</id>
+      <activation>
+        <property>
+          <name>gpu</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.tensorflow</groupId>
+          <artifactId>tensorflow-core-native</artifactId>
+          <version>${tensorflow.version}</version>
+          <classifier>linux-x86_64-gpu</classifier>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

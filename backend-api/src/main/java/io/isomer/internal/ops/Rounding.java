@@ -36,16 +36,15 @@ final class Rounding {
 
   private static Value floats(Value x, BigInteger unit, boolean afterPoint) {
     Value scale = x.constant(unit);
+    Value rounded;
     if (afterPoint) {
-      Value scaled = x.times(scale);
-      return scaled
-          .map(OpCode.IS_FINITE, DType.BOOL)
-          .select(scaled.map(OpCode.ROUND).over(scale), x);
+      rounded = x.times(scale).map(OpCode.ROUND).over(scale);
+    } else if (Double.isInfinite(Elements.nearest(unit, x.dtype()))) {
+      rounded = x.times(0);
+    } else {
+      rounded = x.over(scale).map(OpCode.ROUND).times(scale);
     }
-    boolean unitOverflows = Double.isInfinite(Elements.nearest(unit, x.dtype()));
-    return unitOverflows
-        ? x.map(OpCode.IS_FINITE, DType.BOOL).select(x.times(0), x)
-        : x.over(scale).map(OpCode.ROUND).times(scale);
+    return rounded.map(OpCode.IS_FINITE, DType.BOOL).select(rounded, x);
   }
 
   private static Value integers(Value x, BigInteger unit) {

@@ -18,6 +18,10 @@ final class Casts {
     if (source == target) {
       return x;
     }
+    if (type.rank() > Kernels.NATIVE_RANK) {
+      return exact(x.reshape(type.size()), TensorType.of(source, type.size()), target)
+          .reshape(type.dims());
+    }
     if (source.isFloat8() || (source.isHalf() && (target.isInteger() || target.isHalf()))) {
       Node single = (source.isFloat8() ? x.reinterpret(source).spend() : x).convert(DType.FLOAT32);
       return exact(single.spend(), type.withDtype(DType.FLOAT32), target);

@@ -1,6 +1,7 @@
 package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
+import io.isomer.Padding;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
@@ -37,6 +38,12 @@ final class Layers {
     boolean dilated = window.dilations().stream().anyMatch(rate -> rate > 1);
     for (int axis = 0; axis < input.rank() - 2; axis++) {
       long stride = window.strides().get(axis);
+      // Under same padding, Conv3D shifts its windows if they leave the end of the input unread.
+      if (input.rank() == 5
+          && window.padding() == Padding.SAME
+          && stride > window.sizes().get(axis)) {
+        return false;
+      }
       // The kernels count in 32 bits; a window far larger than its input would overflow them.
       if ((dilated && stride > 1)
           || Math.max(stride, window.sizes().get(axis) * window.dilations().get(axis))

@@ -40,12 +40,16 @@ final class Ordering {
   }
 
   /** TopKV2 is stable and descending; on inverted keys it is an ascending sort. */
-  static Node order(Node x, Operation operation) {
+  static Node order(Node input, Operation operation) {
+    boolean merged = operation.result().rank() > Kernels.NATIVE_RANK;
+    Node x = merged ? input.reshape(-1, operation.input(0).dim(-1)) : input;
     Node keys = x.dtype().isFloat() ? keys(x).spend() : x;
     keys = operation.code() == OpCode.ARGSORT ? keys.apply("Invert").spend() : keys;
-    return x.steps()
-        .kernel("TopKV2", keys, x.steps().int32(operation.result().dim(-1)))
-        .run(DType.INT32);
+    Node indices =
+        x.steps()
+            .kernel("TopKV2", keys, x.steps().int32(operation.result().dim(-1)))
+            .run(DType.INT32);
+    return merged ? indices.reshape(operation.result().dims()) : indices;
   }
 
   /** Integers that sort as the floats do, with the zeros equal and every NaN on top. */
