@@ -24,6 +24,7 @@ from cases import (
     programs,
     reductions,
     samples,
+    shapes,
     subnormals,
     windows,
 )
@@ -45,6 +46,7 @@ FILES = {
         indexing,
         layers,
         windows,
+        shapes,
         subnormals,
         programs,
     ],

@@ -35,6 +35,7 @@ class Bits(NamedTuple):
 class Case(NamedTuple):
     id: str
     line: str
+    refused: bool
 
 
 class Call:
@@ -108,7 +109,7 @@ def _encode_case(rule, label, op, args, outcome):
     if lets:
         fields["let"] = list(lets.values())
     line = json.dumps(fields | outcome, separators=(",", ":"), ensure_ascii=False)
-    return Case(fields["id"], line + "\n")
+    return Case(fields["id"], line + "\n", "error" in outcome["expect"])
 
 
 def _encode(value, lets):

@@ -2,11 +2,10 @@
 
 from itertools import combinations, product
 
-from .arithmetic import BINARY, UNARY
+from .arithmetic import BINARY
 from .case import case, refusal
 from .comparison import BITWISE, COMPARISONS, SHIFTS
 from .dtypes import ALL, ARITHMETIC, FLOAT8, tensor
-from .functions import FUNCTIONS
 from .samples import counting, deep, edges, uniform, wide
 
 ON_BITS = [*BITWISE, *SHIFTS]
@@ -75,13 +74,4 @@ def broadcasts():
     yield refusal("BROADCAST-1", "zero-against-two", "add", x1=counting((0,)), x2=counting((2,)))
 
 
-def unary_shapes():
-    ops = [*UNARY, *FUNCTIONS, "relu", "sigmoid", "silu", "gelu", "isnan", "isinf", "isfinite"]
-    for op in ops + ["logical_not", "bitwise_invert"]:
-        dtype = "int32" if op == "bitwise_invert" else "float32"
-        yield case("TENSOR-3", "scalar", op, x=uniform(dtype, (), 1, 3))
-        yield case("TENSOR-3", "rank-64", op, x=uniform(dtype, deep(2, 2), 1, 3))
-        yield case("TENSOR-4", "empty", op, x=uniform(dtype, (2, 0)))
-
-
-FAMILIES = [promotions, literals, broadcasts, unary_shapes]
+FAMILIES = [promotions, literals, broadcasts]
