@@ -39,4 +39,43 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The plain backend gets a jar of its own, so that only those who ask for it find it. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <configuration>
+              <excludes>
+                <exclude>io/isomer/examples/plain/**</exclude>
+                <exclude>META-INF/services/**</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>plain-backend</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>plain</classifier>
+              <outputDirectory>${project.build.directory}/backend</outputDirectory>
+              <includes>
+                <include>io/isomer/examples/plain/**</include>
+                <include>META-INF/services/**</include>
+              </includes>
+              <archive>
+                <manifestEntries>
+                  <Automatic-Module-Name>${module.name}.plain</Automatic-Module-Name>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

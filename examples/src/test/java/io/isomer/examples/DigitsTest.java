@@ -39,7 +39,8 @@ class DigitsTest {
     "reference,360",
     "tensorflow,0",
     "tensorflow,1",
-    "tensorflow,360"
+    "tensorflow,360",
+    "plain,8"
   })
   void predictsAsKerasAtAnyBatchSizeAndLeavesOnlyItsResult(String backend, int batch) {
     try (Backend k = Backends.load(backend);
