@@ -173,7 +173,7 @@ def selections():
     ints = uniform("int8", (2, 1))
     branches = {"promoted": (ints, wide("uint8", 3)), "float-literal": (-INF, ints)}
     branches |= {"unfit": (ints, 200), "literals": (1, 0.1), "bool-literals": (False, True)}
-    branches |= {"texts": ("yes", "no"), "text-and-number": (uniform("string", 3), ints)}
+    branches |= {"strings": ("yes", "no"), "string-and-number": (uniform("string", 3), ints)}
     for label, (x1, x2) in branches.items():
         yield case("WHERE-1 PROMOTE-2", label, "where", condition=mask, x1=x1, x2=x2)
     shapes = {"scalars": [(), (), ()], "scalar-condition": [(), (3,), (2, 1)]}

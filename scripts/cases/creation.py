@@ -67,7 +67,7 @@ def fills():
         column = bit_patterns(dtype, (2, 1))
         yield case("LIKE-2 TENSOR-7", f"{dtype}-column", "full", shape=[2, 3], fill_value=column)
         yield case("LIKE-1", dtype, "ones_like", x=uniform(dtype, (2, 2)))
-        yield case("LIKE-1", f"as-{dtype}", "ones_like", x=uniform("string", 3), dtype=dtype)
+        yield case("LIKE-1", f"as-{dtype}", "ones_like", x=counting((3,)), dtype=dtype)
     for op, fill in ("zeros", {}), ("ones", {}), ("full", {"fill_value": 3}):
         yield case("FILL-1", "scalar", op, shape=[], **fill)
         yield case("FILL-1", "long", op, shape=[131], **fill)
@@ -76,7 +76,7 @@ def fills():
         yield refusal("TENSOR-3", "rank-65", op, shape=[1] * 65, **fill)
         yield refusal("TENSOR-5", "negative", op, shape=[2, -1], **fill)
         yield refusal("TENSOR-5", "overflow", op, shape=[2**31, 2**31], **fill)
-    literals = {"long": 2**40, "double": NAN, "boolean": True, "text": "é", "list": [1, 2]}
+    literals = {"long": 2**40, "double": NAN, "boolean": True, "string": "é", "list": [1, 2]}
     for label, fill in literals.items():
         yield case("FILL-1 LIT-1", f"{label}-fill", "full", shape=[2, 2], fill_value=fill)
     yield case("LIT-2", "unfit", "full", shape=[1], fill_value=128, dtype="int8")

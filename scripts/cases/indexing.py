@@ -73,7 +73,7 @@ def slices():
     )
     args = {"inputs": counting((14,), "int8"), "start_indices": [1]}
     yield case("LAYOUT-8", "updates-cast", "slice_update", **args, updates=edges("float32"))
-    yield case("LAYOUT-8", "text-into-numbers", "slice_update", **args, updates=edges("string"))
+    yield case("LAYOUT-8", "strings-into-numbers", "slice_update", **args, updates=edges("string"))
 
 
 def takes():

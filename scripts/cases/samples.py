@@ -83,19 +83,26 @@ def among_edges(dtype, shape):
 
 
 def bit_patterns(dtype, shape):
-    """Values for operations that move data: NaN payloads, subnormals and -0 among them."""
+    """Values that are easy to spoil in a move. Every other one is a signalling NaN or has a NUL."""
+    values = uniform(dtype, shape)
+    if dtype == "string":
+        values.reshape(-1)[::2] += "\0"
     if dtype in ("bool", "string"):
-        return uniform(dtype, shape)
+        return values
     size = item_size(real_part(dtype))
-    top = 1 << (8 * size - 1)
-    patterns = [1, top, top + 3, top - 1, 2 * top - 1] + [randint(0, 2 * top - 1) for _ in range(8)]
-    if dtype not in INTEGERS:
-        signalling = top - (1 << float_info(dtype).nmant) + 1
-        patterns += [signalling, top + signalling]
-    shape = (shape,) if isinstance(shape, int) else shape
-    count = math.prod(shape) * item_size(dtype) // size
-    raw = np.array([choice(patterns) for _ in range(count)], f"<u{size}")
-    return raw.view(numpy_type(dtype)).reshape(shape)
+    sign = 1 << (8 * size - 1)
+
+    def pattern(place):
+        if dtype in INTEGERS:
+            return choice([sign, sign - 1, randint(0, 2 * sign - 1), randint(0, 2 * sign - 1)])
+        if place % 2:
+            subnormal, negative_zero = randint(1, 3), sign
+            return [subnormal, negative_zero, randint(0, 2 * sign - 1)][place // 2 % 3]
+        fraction = 1 << float_info(dtype).nmant
+        return choice([0, sign]) + sign - fraction + randint(1, fraction // 2 - 1)
+
+    raw = np.array([pattern(i) for i in range(values.nbytes // size)], f"<u{size}")
+    return raw.view(numpy_type(dtype)).reshape(values.shape)
 
 
 def counting(shape, dtype="int32"):
