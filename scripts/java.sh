@@ -26,8 +26,14 @@ run_java() {
     terminal=true
   fi
   read -rd '' -a user_options <<<"${JAVA_OPTS:-}" || true
-  # The reference backend keeps tensors on the heap, and standard output is for results only.
-  exec "$java" -XX:MaxRAMPercentage=70 -Xlog:disable -Xlog:all=warning:stderr \
+  # The reference backend keeps tensors on the heap.
+  local heap=(-XX:MaxRAMPercentage=70)
+  if [[ $1 == io.isomer.cli.Main && ${JAVA_OPTS:-} != *-Xm* ]]; then
+    # Streaming a large file makes short-lived garbage, which would otherwise spread over gigabytes.
+    heap+=(-XX:MaxNewSize=96m)
+  fi
+  # Standard output is for results only.
+  exec "$java" "${heap[@]}" -Xlog:disable -Xlog:all=warning:stderr \
     -XX:+DisplayVMOutputToStderr "${native_access[@]}" "-Disomer.terminal=$terminal" \
     ${user_options[@]+"${user_options[@]}"} -cp "$class_path" "$@"
 }

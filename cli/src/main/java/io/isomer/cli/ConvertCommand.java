@@ -39,6 +39,8 @@ import picocli.CommandLine.Parameters;
         isomer convert data.npz images.npy --only images --reshape -1,784""")
 @SuppressWarnings("NullAway.Init") // Picocli sets the required arguments.
 final class ConvertCommand extends Subcommand {
+  private static final long LARGE_BYTES = 32 << 20;
+
   @Parameters(index = "0", paramLabel = "IN", description = "A .npy, .npz or .safetensors file.")
   Path in;
 
@@ -173,6 +175,10 @@ final class ConvertCommand extends Subcommand {
         }
         try (Tensor result = convert(chosen, tensor, entry.getValue())) {
           writer.write(tensor.name(), result);
+        }
+        if (tensor.type().byteSize() >= LARGE_BYTES) {
+          // Otherwise the heap grows to several times the tensor before it is collected.
+          System.gc();
         }
         progress.advance(tensor.type().size());
       }

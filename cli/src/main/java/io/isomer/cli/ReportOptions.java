@@ -59,9 +59,10 @@ final class ReportOptions {
   }
 
   private static boolean isSameFile(Path a, Path b) throws IOException {
-    return Files.exists(a) && Files.exists(b)
-        ? Files.isSameFile(a, b)
-        : a.toAbsolutePath().normalize().equals(b.toAbsolutePath().normalize());
+    if (Files.exists(a) && Files.exists(b)) {
+      return Files.isSameFile(a, b);
+    }
+    return a.toAbsolutePath().normalize().equals(b.toAbsolutePath().normalize());
   }
 
   private static void write(@Nullable Path file, Function<Report, String> format, Report report)
