@@ -64,6 +64,9 @@ public enum FloatFormat {
     if (this == FLOAT64) {
       return Double.longBitsToDouble(bits);
     }
+    if (this == FLOAT32) {
+      return Float.intBitsToFloat((int) bits);
+    }
     long magnitude = bits & (signBit - 1);
     double sign = (bits & signBit) == 0 ? 1 : -1;
     if (magnitude > largestBits()) {
@@ -81,6 +84,9 @@ public enum FloatFormat {
     }
     if (Double.isNaN(value)) {
       return this == FLOAT8_E4M3FN ? signBit - 1 : topExponent | (1L << (fractionBits - 1));
+    }
+    if (this == FLOAT32) {
+      return Integer.toUnsignedLong(Float.floatToRawIntBits((float) value));
     }
     long sign = Double.doubleToRawLongBits(value) < 0 ? signBit : 0;
     double magnitude = Math.min(Math.abs(value), 2 * largest());

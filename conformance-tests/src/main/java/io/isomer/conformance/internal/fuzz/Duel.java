@@ -31,7 +31,8 @@ record Duel(Backend witness, Backend suspect) {
    * Judges the suspect's outcome. A failure holds a case that fails in the same way under check.
    */
   Result judge(Case testCase, Outcome expected, Outcome got) {
-    Expectation stated = new Recorder(witness).expect(testCase, expected);
+    Expectation stated =
+        new Recorder(witness).expect(testCase, expected, suspect.info().flushesSubnormals());
     CaseRunner runner = new CaseRunner(suspect);
     Case judged =
         new Case(

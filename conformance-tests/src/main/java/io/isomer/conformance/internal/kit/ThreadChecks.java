@@ -80,7 +80,7 @@ final class ThreadChecks {
               Outcome got = runner.run(cases.get(i));
               // What fails on one thread is the cases' to report.
               if (alone.get(i).ran() && !got.equals(alone.get(i))) {
-                Expectation stated = new Recorder(k).expect(cases.get(i), alone.get(i));
+                Expectation stated = new Recorder(k).expect(cases.get(i), alone.get(i), false);
                 Result result = runner.judge(CaseWriter.recorded(cases.get(i), stated), got);
                 assertTrue(
                     result.passed(), () -> "differs from one thread's result: " + result.message());

@@ -4,6 +4,7 @@ import io.isomer.Backend;
 import io.isomer.DType;
 import io.isomer.Tensor;
 import io.isomer.conformance.internal.data.FloatFormat;
+import io.isomer.conformance.internal.data.HostTensor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +73,13 @@ public record Step(
     return backend.cast(
         backend.array(arguments().get(name), computed),
         computed.isComplex() ? DType.COMPLEX128 : DType.FLOAT64);
+  }
+
+  /** The {@linkplain #widened widened} operands, each broadcast to the shape of the result. */
+  List<HostTensor> elementwiseOperands() {
+    return operands().stream()
+        .map(name -> HostTensor.download(backend.broadcastTo(widened(name), result.shape())))
+        .toList();
   }
 
   /** The most terms that one element of the result gathers. */

@@ -6,6 +6,7 @@ import static io.isomer.conformance.internal.ops.Bound.CONVERTED;
 import static io.isomer.conformance.internal.ops.Bound.EXACT;
 import static io.isomer.conformance.internal.ops.Bound.FUNCTION;
 import static io.isomer.conformance.internal.ops.Bound.PRODUCT;
+import static io.isomer.conformance.internal.ops.Bound.REMAINDER;
 import static io.isomer.conformance.internal.ops.Bound.SIGN;
 import static io.isomer.conformance.internal.ops.Bound.WAVE;
 
@@ -120,8 +121,8 @@ final class ValueRows extends Rows {
     binary("subtract", EXACT, Backend::subtract);
     binary("multiply", PRODUCT, Backend::multiply);
     binary("divide", PRODUCT, Backend::divide);
-    binary("floor_divide", ANY_ZERO, Backend::floorDivide);
-    binary("mod", ANY_ZERO, Backend::mod);
+    binary("floor_divide", REMAINDER, Backend::floorDivide);
+    binary("mod", REMAINDER, Backend::mod);
     binary("power", FUNCTION, Backend::power);
     binary("maximum", ANY_ZERO, Backend::maximum);
     binary("minimum", ANY_ZERO, Backend::minimum);

@@ -36,7 +36,7 @@ public final class Recorder {
     Map<String, @Nullable Object> json = testCase.json();
     Expectation expectation;
     if (json.get("compare") == null) {
-      Expectation stated = expect(testCase, outcome);
+      Expectation stated = expect(testCase, outcome, true);
       expectation =
           new Expectation(
               stated.outcome(), uniform(stated), stated.ifFlushed(), stated.recordedFlushing());
@@ -49,13 +49,17 @@ public final class Recorder {
         CaseWriter.recorded(testCase, expectation).toLine(), expectation.outcome().ran());
   }
 
-  /** What the specification demands of others, given what this backend returned for a case. */
-  public Expectation expect(Case testCase, Outcome outcome) {
+  /** What the specification demands of another backend, given what this one returned for a case. */
+  public Expectation expect(Case testCase, Outcome outcome, boolean otherMayFlush) {
+    boolean flushing = otherMayFlush || backend.info().flushesSubnormals();
     try {
-      return withFlushing(
-          testCase,
-          outcome,
-          outcome.returned() ? StatedBound.of(backend, testCase, outcome) : Tolerance.EXACT);
+      Tolerance tolerance =
+          outcome.returned()
+              ? StatedBound.of(backend, testCase, outcome, flushing)
+              : Tolerance.EXACT;
+      return flushing
+          ? withFlushing(testCase, outcome, tolerance)
+          : new Expectation(outcome, tolerance, null, false);
     } catch (UnsupportedOperationException e) {
       return new Expectation(Outcome.thrown(e, false), Tolerance.EXACT, null, false);
     }

@@ -22,20 +22,22 @@ final class StatedBound implements Interpreter.Interceptor {
   private static final int TRIALS = 6;
 
   private final Backend backend;
+  private final boolean flushing;
   private Tolerance ofLastCall = Tolerance.BITS;
   private Tolerance.Mode loosestEarlier = Tolerance.Mode.BITS;
 
-  private StatedBound(Backend backend) {
+  private StatedBound(Backend backend, boolean flushing) {
+    this.flushing = flushing;
     this.backend = backend;
   }
 
   /** The tolerance round an outcome that the backend gave, and that holds results. */
-  static Tolerance of(Backend backend, Case testCase, Outcome outcome) {
+  static Tolerance of(Backend backend, Case testCase, Outcome outcome, boolean flushing) {
     HostTensor first = outcome.tensors().get(0);
     if (!FloatFormat.covers(first.dtype())) {
       return Tolerance.EXACT;
     }
-    StatedBound bound = new StatedBound(backend);
+    StatedBound bound = new StatedBound(backend, flushing);
     Outcome again = Interpreter.run(backend, testCase, bound);
     if (!again.returned()) {
       throw new UnsupportedOperationException(
@@ -61,7 +63,7 @@ final class StatedBound implements Interpreter.Interceptor {
   @Override
   public Object call(OpSpec spec, Map<String, @Nullable Object> values, boolean last) {
     Object result = spec.invoke(backend, values);
-    Tolerance tolerance = spec.bound().tolerance(Step.of(backend, spec, values, result));
+    Tolerance tolerance = spec.bound().tolerance(Step.of(backend, spec, values, result), flushing);
     if (last) {
       ofLastCall = tolerance;
     } else {
@@ -76,7 +78,7 @@ final class StatedBound implements Interpreter.Interceptor {
     return (spec, values, last) -> {
       Object result = spec.invoke(backend, values);
       Step step = Step.of(backend, spec, values, result);
-      Tolerance tolerance = last ? Tolerance.BITS : spec.bound().tolerance(step);
+      Tolerance tolerance = last ? Tolerance.BITS : spec.bound().tolerance(step, flushing);
       if (tolerance.mode() != Tolerance.Mode.ROUNDED) {
         return result;
       }
