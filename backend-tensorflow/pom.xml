@@ -30,6 +30,11 @@
       <groupId>net.java.dev.jna</groupId>
       <artifactId>jna</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.isomer</groupId>
+      <artifactId>isomer-backend-reference</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>

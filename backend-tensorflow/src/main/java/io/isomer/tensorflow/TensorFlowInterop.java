@@ -65,7 +65,7 @@ public final class TensorFlowInterop {
       throw new IllegalArgumentException("fromTensorFlow: needs a dense tensor");
     }
     // This also throws if the tensor is closed, before its memory is read.
-    long length = tensor.numBytes();
+    tensor.numBytes();
     DType dtype =
         TYPES.keySet().stream()
             .filter(known -> typeOf(known).isInstance(tensor))
@@ -79,7 +79,9 @@ public final class TensorFlowInterop {
       return backend.array(tensor);
     }
     return backend.fromBytes(
-        length == 0 ? InputStream.nullInputStream() : new BufferStream(tensor.asRawTensor().data()),
+        tensor.shape().size() == 0
+            ? InputStream.nullInputStream()
+            : new BufferStream(tensor.asRawTensor().data()),
         dtype,
         tensor.shape());
   }
@@ -101,10 +103,12 @@ public final class TensorFlowInterop {
     }
     long length = tensor.size() * tensor.dtype().itemSize();
     byte[] chunk = new byte[(int) Math.min(CHUNK, length)];
-    // With an initialiser, TensorFlow frees the new tensor if reading fails.
+    // TensorFlow Java cannot map a tensor without memory, so an empty one gets a spare element.
+    // With an initialiser, it frees the new tensor if reading fails.
     return org.tensorflow.Tensor.of(
         type,
         tensor.shape(),
+        Math.max(length, tensor.dtype().itemSize()),
         copy -> {
           for (long done = 0; done < length; done += CHUNK) {
             int count = (int) Math.min(CHUNK, length - done);

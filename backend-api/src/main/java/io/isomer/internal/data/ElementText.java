@@ -45,13 +45,16 @@ final class ElementText {
               .map(bytes -> Elements.big(Elements.integer(bytes, 0, dtype), dtype).toString())
               .toList());
     }
+    if (value.rank() == 0 && !dtype.isComplex()) {
+      return List.of(scalar(Elements.real(elements.get(0), 0, dtype), dtype));
+    }
     List<String> reals =
         floats(
             elements.stream().mapToDouble(bytes -> Elements.real(bytes, 0, dtype)).toArray(),
             dtype.realPart(),
             "");
     if (!dtype.isComplex()) {
-      return value.rank() == 0 && reals.get(0).endsWith(".") ? List.of(reals.get(0) + "0") : reals;
+      return reals;
     }
     List<String> imaginaries =
         floats(
@@ -89,6 +92,29 @@ final class ElementText {
     return quoted.append('\'').toString();
   }
 
+  /** A lone float has all its digits, as Python prints it. */
+  private static String scalar(double value, DType dtype) {
+    String sign = Math.copySign(1, value) < 0 ? "-" : "";
+    if (!Double.isFinite(value)) {
+      return Double.isNaN(value) ? "nan" : sign + "inf";
+    }
+    boolean scientific =
+        value != 0
+            && (Math.abs(value) < Elements.nearest(1e-4, dtype)
+                || Math.abs(value) >= (dtype == DType.FLOAT64 ? 1e16 : largestPlain(dtype)));
+    Digits digits = Digits.of(value, dtype, scientific, Integer.MAX_VALUE);
+    String fraction =
+        digits.fraction().isEmpty() ? (scientific ? "" : ".0") : "." + digits.fraction();
+    return sign
+        + digits.whole()
+        + fraction
+        + (scientific ? String.format(Locale.ROOT, "e%+03d", digits.exponent()) : "");
+  }
+
+  private static double largestPlain(DType dtype) {
+    return dtype == DType.FLOAT64 ? 1e8 : dtype == DType.FLOAT32 ? 1e6 : 1e3;
+  }
+
   private static List<String> floats(double[] values, DType dtype, String plus) {
     double[] sizes =
         Arrays.stream(values)
@@ -97,16 +123,15 @@ final class ElementText {
             .filter(size -> size != 0)
             .sorted()
             .toArray();
-    double large = dtype == DType.FLOAT64 ? 1e8 : dtype == DType.FLOAT32 ? 1e6 : 1e3;
     boolean scientific =
         sizes.length > 0
-            && (sizes[sizes.length - 1] >= large
+            && (sizes[sizes.length - 1] >= largestPlain(dtype)
                 || sizes[0] < Elements.nearest(1e-4, dtype)
                 || sizes[sizes.length - 1] / sizes[0] > 1000);
     List<Digits> digits =
         Arrays.stream(values)
             .filter(Double::isFinite)
-            .mapToObj(value -> Digits.of(value, dtype, scientific))
+            .mapToObj(value -> Digits.of(value, dtype, scientific, MOST_DECIMALS))
             .toList();
     int decimals = digits.stream().mapToInt(each -> each.fraction().length()).max().orElse(0);
     int exponentWidth = digits.stream().anyMatch(each -> Math.abs(each.exponent()) >= 100) ? 4 : 3;
@@ -138,13 +163,13 @@ final class ElementText {
     return words.stream().map(word -> " ".repeat(width - word.length()) + word).toList();
   }
 
-  /** The fewest digits that tell a float from its neighbours, up to eight decimals. */
+  /** The fewest digits that tell a float from its neighbours, up to a limit. */
   private record Digits(String whole, String fraction, int exponent) {
-    static Digits of(double value, DType dtype, boolean scientific) {
+    static Digits of(double value, DType dtype, boolean scientific, int mostDecimals) {
       double size = Math.abs(value);
       BigDecimal exact = new BigDecimal(size);
       BigDecimal rounded = exact;
-      for (int extra = 0; extra <= MOST_DECIMALS; extra++) {
+      for (int extra = 0; extra <= mostDecimals; extra++) {
         rounded =
             scientific
                 ? exact.round(new MathContext(extra + 1, RoundingMode.HALF_EVEN))

@@ -9,10 +9,8 @@ import io.isomer.spi.Engine;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
-import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
@@ -152,14 +150,20 @@ public final class EngineHost {
   }
 
   Storage upload(TensorType type, String device, Engine.Source source) {
-    AtomicBoolean untouched = new AtomicBoolean(true);
-    Engine.Source watched =
-        (offset, window) -> {
-          untouched.set(false);
-          source.fill(offset, window.order(ByteOrder.LITTLE_ENDIAN));
-        };
-    return adopt(
-        allocate(type, () -> engine.upload(type, device, watched), untouched::get), type, device);
+    WindowOrder order = new WindowOrder(0, type.byteSize());
+    Engine.Source checked = (offset, window) -> source.fill(offset, order.admit(offset, window));
+    Storage storage =
+        adopt(
+            allocate(type, () -> engine.upload(type, device, checked), order::isUntouched),
+            type,
+            device);
+    try {
+      order.requireComplete();
+    } catch (IllegalStateException e) {
+      release(storage);
+      throw e;
+    }
+    return storage;
   }
 
   Storage uploadStrings(TensorType type, String device, String[] values) {
@@ -191,12 +195,14 @@ public final class EngineHost {
   }
 
   void download(Value value, long offset, long length, Engine.Sink sink) {
+    WindowOrder order = new WindowOrder(offset, length);
     engine.download(
         value.storage.data(),
         value.type(),
         offset,
         length,
-        (at, window) -> sink.accept(at, window.slice().order(ByteOrder.LITTLE_ENDIAN)));
+        (at, window) -> sink.accept(at, order.admit(at, window)));
+    order.requireComplete();
   }
 
   String[] downloadStrings(Value value) {

@@ -1,7 +1,6 @@
 package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
-import io.isomer.spi.InvalidValueException;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
@@ -75,7 +74,7 @@ final class Elementwise {
       case FLOOR_DIVIDE ->
           a.dtype().isFloat() ? floorDivideFloats(a, b) : divideIntegers(a, b, "FloorDiv");
       case MOD -> a.dtype().isFloat() ? a.apply("FloorMod", b) : divideIntegers(a, b, "FloorMod");
-      case POWER -> a.dtype().isFloat() ? a.apply("Pow", b) : integerPower(a, b);
+      case POWER -> a.dtype().isFloat() ? Powers.floats(a, b) : Powers.integers(a, b);
       case ATAN2 -> a.apply("Atan2", b);
       case MAXIMUM -> a.apply("Maximum", b);
       case MINIMUM -> a.apply("Minimum", b);
@@ -136,33 +135,6 @@ final class Elementwise {
         .select(
             a.apply("RealDiv", b).spend(),
             whole.spend().apply("AddV2", nearerNext.convert(a.dtype()).spend()).spend());
-  }
-
-  private static Node integerPower(Node base, Node exponent) {
-    if (base.dtype().isUnsignedInteger()) {
-      // Modulo 2^64, exponents from 2^62 on repeat with that period, so they can all fit int64.
-      Node reduced =
-          base.dtype() != DType.UINT64
-              ? exponent
-              : exponent.apply(
-                  "Minimum",
-                  exponent.apply("BitwiseAnd", (1L << 62) - 1).apply("BitwiseOr", 1L << 62));
-      return base.convert(DType.INT64)
-          .spend()
-          .apply("Pow", reduced.convert(DType.INT64).spend())
-          .spend()
-          .convert(base.dtype());
-    }
-    return base.steps()
-        .attempt(
-            () -> base.apply("Pow", exponent),
-            () -> {
-              Node wide = exponent.convert(DType.INT64);
-              if (wide.reshape(-1).readExtreme("Min", 1).longValue() < 0) {
-                throw new InvalidValueException();
-              }
-              return base.convert(DType.INT64).apply("Pow", wide).convert(base.dtype());
-            });
   }
 
   /** The kernels clamp the count into the width. Read as unsigned, a negative count is past it. */

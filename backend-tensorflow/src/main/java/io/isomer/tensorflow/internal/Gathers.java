@@ -47,7 +47,7 @@ final class Gathers {
     return gather(x.reshape(type.size()), flat, 0).reshape(operation.result().dims());
   }
 
-  private static Node gather(Node x, Node indices, int axis) {
+  static Node gather(Node x, Node indices, int axis) {
     Steps steps = x.steps();
     return Moves.run(
         steps,

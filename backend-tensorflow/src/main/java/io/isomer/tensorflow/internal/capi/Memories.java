@@ -31,12 +31,18 @@ final class Memories {
   }
 
   static ByteBuffer window(Pointer memory, long offset, int length) {
-    return new BytePointer(memory)
-        .capacity(0)
-        .position(offset)
-        .limit(offset + length)
+    return new Span(memory.address() + offset, length)
         .asByteBuffer()
         .order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** Starts at its own address, because JavaCPP's buffers wrap a position near 2 GiB. */
+  private static final class Span extends BytePointer {
+    Span(long start, int length) {
+      address = start;
+      limit = length;
+      capacity = length;
+    }
   }
 
   private static final class Pinned extends BytePointer {

@@ -1,0 +1,15 @@
+package io.isomer.reference;
+
+import io.isomer.Backend;
+import io.isomer.Backends;
+import org.junit.jupiter.api.AfterEach;
+
+/** Gives each test a backend of its own. */
+abstract class OnReference {
+  final Backend k = Backends.load("reference");
+
+  @AfterEach
+  void closeBackend() {
+    k.close();
+  }
+}

@@ -1,0 +1,103 @@
+package io.isomer.tensorflow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Start-up and resident memory, which only a fresh JVM can show. */
+@EnabledOnOs(OS.LINUX)
+class OwnProcessTest {
+  private static final String CLASS_PATH = System.getProperty("java.class.path");
+
+  @TempDir Path folder;
+
+  /** Returns everything that the scenario printed, on either stream. */
+  private String run(
+      String classPath, String options, Map<String, String> environment, String... arguments)
+      throws Exception {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                classPath));
+    command.addAll(List.of(options.split(" ")));
+    command.add(Scenario.class.getName());
+    command.addAll(List.of(arguments));
+    Path output = folder.resolve("output");
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
+    builder
+        .environment()
+        .keySet()
+        .removeIf(
+            name ->
+                name.startsWith("TF_") || name.startsWith("ISOMER_") || name.endsWith("_OPTIONS"));
+    builder.environment().putAll(environment);
+    int status = builder.start().waitFor();
+    assertThat(status).as(Files.readString(output)).isZero();
+    return Files.readString(output);
+  }
+
+  @Test
+  void startsQuietlyWithThePool() throws Exception {
+    assertThat(run(CLASS_PATH, "-Xmx64m", Map.of(), "settings"))
+        .startsWith("{TF_CPU_ALLOCATOR_USE_BFC=true,")
+        .endsWith("}");
+  }
+
+  @Test
+  void thePoolHasASwitchAndTheUsersVariablesStay() throws Exception {
+    assertThat(
+            run(
+                CLASS_PATH,
+                "-Disomer.tensorflow.pool=false",
+                Map.of("TF_CPP_MIN_LOG_LEVEL", "2"),
+                "settings"))
+        .contains(
+            "TF_CPU_ALLOCATOR_USE_BFC=false", "TF_CPP_MIN_LOG_LEVEL=2 (from the environment)");
+  }
+
+  @Test
+  void missingNativesSayWhatToAddAndLeaveTheOtherBackends() throws Exception {
+    String withoutNatives =
+        Arrays.stream(CLASS_PATH.split(File.pathSeparator))
+            .filter(entry -> !entry.matches(".*tensorflow-core-native-[\\d.]+-.*"))
+            .collect(Collectors.joining(File.pathSeparator));
+    List<String> lines = run(withoutNatives, "-Xmx64m", Map.of(), "fallback").lines().toList();
+    assertThat(lines).hasSize(3).endsWith("reference");
+    assertThat(lines.subList(0, 2))
+        .allMatch(line -> line.contains("add org.tensorflow:tensorflow-core-platform:1.1.0"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"tensorflow", "reference"})
+  void forgottenTensorsAreFreedOnASmallHeap(String backend) throws Exception {
+    assertThat(Long.parseLong(run(CLASS_PATH, "-Xmx256m", Map.of(), "forget", backend)))
+        .isLessThan(640);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"tensorflow", "reference"})
+  void threeMillionSmallOperationsLeaveResidentMemoryFlat(String backend) throws Exception {
+    // The smallest leak, 32 bytes an operation, would add 91 MiB.
+    assertThat(
+            Long.parseLong(
+                run(CLASS_PATH, "-Xms64m -Xmx64m -XX:+AlwaysPreTouch", Map.of(), "churn", backend)))
+        .isLessThan(24);
+  }
+}

@@ -1,0 +1,71 @@
+package io.isomer.tensorflow;
+
+import io.isomer.Backend;
+import io.isomer.BackendUnavailableException;
+import io.isomer.Backends;
+import io.isomer.DType;
+import io.isomer.Scope;
+import io.isomer.Tensor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.tensorflow.ndarray.Shape;
+
+/** Programs that need a JVM of their own. Each prints what {@link OwnProcessTest} asserts on. */
+final class Scenario {
+  private Scenario() {}
+
+  public static void main(String[] arguments) throws IOException {
+    switch (arguments[0]) {
+      case "settings" -> System.out.print(Backends.load().info().details());
+      case "fallback" -> fallback();
+      case "forget" -> forget(Backends.load(arguments[1]));
+      default -> churn(Backends.load(arguments[1]));
+    }
+  }
+
+  private static void fallback() {
+    for (int attempt = 0; attempt < 2; attempt++) {
+      try {
+        Backends.load("tensorflow");
+      } catch (BackendUnavailableException e) {
+        System.out.println(e.getMessage());
+      }
+    }
+    System.out.print(Backends.load().name());
+  }
+
+  /** Prints the growth of resident memory, in MiB, over 6 GiB of tensors that are never closed. */
+  private static void forget(Backend k) throws IOException {
+    long before = status("VmRSS");
+    for (int i = 0; i < 100; i++) {
+      k.full(Shape.of(16 << 20), (float) i);
+    }
+    System.out.print(status("VmHWM") - before);
+  }
+
+  /** Prints the growth of resident memory, in MiB, over three million small operations. */
+  private static void churn(Backend k) throws IOException {
+    Tensor x = k.arange(16f);
+    String[] texts = {"a string that is too long to be stored inline".repeat(20)};
+    long before = 0;
+    try (Scope scope = k.scope()) {
+      for (int i = -100_000; i < 1_000_000; i++) {
+        before = i == 0 ? status("VmRSS") : before;
+        k.add(x, x).close();
+        k.cast(x, DType.FLOAT64).close();
+        (i % 10 == 0 ? k.array(texts) : i % 10 == 1 ? k.fullLike(x, i) : k.reshape(x, 4, 4))
+            .close();
+      }
+    }
+    System.out.print(status("VmRSS") - before);
+  }
+
+  private static long status(String key) throws IOException {
+    return Files.readAllLines(Path.of("/proc/self/status")).stream()
+            .filter(line -> line.startsWith(key))
+            .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+            .sum()
+        >> 10;
+  }
+}
