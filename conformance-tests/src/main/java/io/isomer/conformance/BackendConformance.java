@@ -7,6 +7,7 @@ import io.isomer.conformance.internal.kit.Checks;
 import io.isomer.conformance.internal.kit.Subject;
 import io.isomer.conformance.internal.run.KnownFailures;
 import io.isomer.spi.Engine;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -37,6 +38,9 @@ import org.junit.jupiter.api.TestFactory;
  * show: sharing, lifetimes, leaks and threads. An unsupported operation fails its tests.
  */
 public abstract class BackendConformance {
+  // Given a source that is not a method, Surefire names a test by its id and its group.
+  private static final URI SUITE = URI.create("classpath:/io/isomer/conformance/cases");
+
   /** For subclasses. */
   protected BackendConformance() {}
 
@@ -72,6 +76,7 @@ public abstract class BackendConformance {
           .add(
               DynamicTest.dynamicTest(
                   check.id(),
+                  SUITE,
                   () -> {
                     Check.Ending ending = check.run(subject);
                     waiting.decrementAndGet();

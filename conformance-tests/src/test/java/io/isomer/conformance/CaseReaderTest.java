@@ -118,7 +118,9 @@ class CaseReaderTest {
       'b'        | 'é'          | id "é" is already used at
       003c       | 003c00       | float16[1] has 2 bytes
       003c       | 003g         | not a hexadecimal digit
-      [1]        | [-1]         | must hold integers from 0 up
+      [1]        | ['1']        | integers from 0 up, not "1"
+          {'id'      | [{'id'       | this is a JSON list
+          [1]        | [-1]         | must hold integers from 0 up
       [1]        | [4611686018427387904,4] | overflows
       00bc'}}    | 00bc'        | ends inside its JSON
       00bc'}}    | 00bc'}}{}    | write one case a line

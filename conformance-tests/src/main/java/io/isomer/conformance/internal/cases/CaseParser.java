@@ -53,10 +53,7 @@ final class CaseParser {
   }
 
   static Case parse(@Nullable Object json, String origin, Path folder, boolean needsExpect) {
-    if (json instanceof List) {
-      throw new IllegalArgumentException(
-          "this is a JSON list; write one case a line, with no brackets round them");
-    }
+
     return new CaseParser(JsonObject.of("the case", json), folder).parse(origin, needsExpect);
   }
 

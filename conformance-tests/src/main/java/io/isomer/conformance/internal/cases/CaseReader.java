@@ -83,6 +83,10 @@ public final class CaseReader {
       List<Case> cases, Path folder, boolean needsExpect) {
     Map<String, String> origins = new HashMap<>();
     return (origin, line) -> {
+      if (line.startsWith("[")) {
+        throw new IllegalArgumentException(
+            "this is a JSON list; write one case a line, with no brackets round them");
+      }
       Case next = CaseParser.parse(Json.read(line), origin, folder, needsExpect);
       String earlier = origins.putIfAbsent(next.id(), origin);
       if (earlier != null) {

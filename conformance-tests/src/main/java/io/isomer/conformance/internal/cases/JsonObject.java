@@ -1,6 +1,7 @@
 package io.isomer.conformance.internal.cases;
 
 import io.isomer.conformance.internal.data.Text;
+import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,17 +61,19 @@ record JsonObject(String what, Map<String, @Nullable Object> fields) {
     return list(key).stream()
         .mapToLong(
             item -> {
-              if (!(item instanceof Integer || item instanceof Long)
-                  || ((Number) item).longValue() < 0) {
+              if (!(item instanceof Number number)
+                  || !(number.doubleValue() >= 0 && number.doubleValue() <= 0x1p63)
+                  || number.doubleValue() % 1 != 0
+                  || number instanceof BigInteger) {
                 throw new IllegalArgumentException(
                     "\""
                         + key
                         + "\" of "
                         + what
                         + " must hold integers from 0 up, not "
-                        + Text.abridged(String.valueOf(item)));
+                        + Text.of(item));
               }
-              return ((Number) item).longValue();
+              return number.longValue();
             })
         .toArray();
   }

@@ -143,14 +143,11 @@ final class TensorJson {
   }
 
   private static IllegalArgumentException misfit(DType dtype, List<?> values, int index) {
-    Object value = values.get(index);
     return new IllegalArgumentException(
         "\"values\"["
             + index
             + "] is "
-            + (value instanceof String text
-                ? Text.quoted(text)
-                : Text.abridged(String.valueOf(value)))
+            + Text.of(values.get(index))
             + ", which "
             + dtype
             + " cannot hold");

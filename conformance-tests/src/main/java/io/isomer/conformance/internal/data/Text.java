@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Makes users' text safe and short for a message, and finds the name that was meant. */
 public final class Text {
@@ -36,6 +37,11 @@ public final class Text {
 
   public static String quoted(String text) {
     return '"' + printable(abridged(text)) + '"';
+  }
+
+  /** A value from a file, quoted if it is text. */
+  public static String of(@Nullable Object value) {
+    return value instanceof String text ? quoted(text) : printable(abridged(String.valueOf(value)));
   }
 
   /** Says that a name is unknown, and which valid one is nearest. */

@@ -40,7 +40,7 @@ public final class KnownFailures {
             backend.set(line.substring(1, line.length() - 1).strip());
             return;
           }
-          String[] sides = REASON.split(line, 2);
+          String[] sides = REASON.split(line.replace('\u00a0', ' '), 2);
           boolean onlyUnsupported = sides[0].startsWith(UNSUPPORTED);
           String pattern = sides[0].substring(onlyUnsupported ? UNSUPPORTED.length() : 0).strip();
           if (sides.length < 2 || sides[1].isBlank() || pattern.isEmpty()) {
