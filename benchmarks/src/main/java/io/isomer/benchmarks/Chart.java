@@ -1,0 +1,99 @@
+package io.isomer.benchmarks;
+
+import java.util.List;
+
+/** Draws each backend's time over the best peer's, as bars on a logarithmic scale. */
+final class Chart {
+  private static final int CENTRE = 560;
+  private static final int DECADE = 130;
+  private static final int TOP = 70;
+  private static final int ROW_HEIGHT = 26;
+  private static final List<String> BACKENDS = List.of("tensorflow", "reference");
+  private static final List<String> COLOURS = List.of("#d55e00", "#0072b2");
+
+  private Chart() {}
+
+  static String of(Results results, List<Row> rows) {
+    int bottom = TOP + ROW_HEIGHT * rows.size();
+    StringBuilder svg =
+        new StringBuilder(
+            "<svg xmlns='http://www.w3.org/2000/svg' width='860' height='"
+                + (bottom + 10)
+                + "' font-family='sans-serif' font-size='12'>\n<rect width='100%' height='100%' fill='white'/>\n");
+    svg.append(
+        label(
+            10,
+            20,
+            "start",
+            "black",
+            "Time as a multiple of the best JVM peer's, with default settings. Left of 1 is faster."));
+    for (int power = -2; power <= 2; power++) {
+      int x = CENTRE + DECADE * power;
+      svg.append(
+          "<path d='M"
+              + x
+              + " "
+              + TOP
+              + "V"
+              + bottom
+              + "' stroke='"
+              + (power == 0 ? "black" : "#ddd")
+              + "'/>\n");
+      svg.append(label(x, TOP - 6, "middle", "black", Tables.digits(Math.pow(10, power), 1) + "×"));
+    }
+    for (int series = 0; series < BACKENDS.size(); series++) {
+      svg.append(
+          label(
+              10 + 150 * series,
+              42,
+              "start",
+              COLOURS.get(series),
+              "■ " + Tables.name(BACKENDS.get(series))));
+    }
+    for (int i = 0; i < rows.size(); i++) {
+      int y = TOP + ROW_HEIGHT * i;
+      svg.append(label(10, y + 16, "start", "black", rows.get(i).title()));
+      for (int series = 0; series < BACKENDS.size(); series++) {
+        double ratio =
+            results.get(BACKENDS.get(series), rows.get(i)) / results.bestPeer(rows.get(i), "");
+        if (!Double.isNaN(ratio)) {
+          svg.append(bar(y + 2 + 11 * series, ratio, COLOURS.get(series)));
+        }
+      }
+    }
+    return svg.append("</svg>\n").toString();
+  }
+
+  private static String bar(int y, double ratio, String colour) {
+    int end = CENTRE + (int) Math.round(DECADE * Math.max(-2, Math.min(2, Math.log10(ratio))));
+    return "<rect x='"
+        + Math.min(end, CENTRE)
+        + "' y='"
+        + y
+        + "' width='"
+        + Math.abs(end - CENTRE)
+        + "' height='10' fill='"
+        + colour
+        + "'/>\n"
+        + label(
+            end + (ratio < 1 ? -4 : 4),
+            y + 9,
+            ratio < 1 ? "end" : "start",
+            colour,
+            Tables.digits(ratio, 2));
+  }
+
+  private static String label(int x, int y, String anchor, String colour, String text) {
+    return "<text x='"
+        + x
+        + "' y='"
+        + y
+        + "' text-anchor='"
+        + anchor
+        + "' fill='"
+        + colour
+        + "'>"
+        + text
+        + "</text>\n";
+  }
+}
