@@ -71,7 +71,10 @@ public final class Fuzzer {
   /** How many steps were compared for one operation and dtype. */
   public record Tally(String op, String dtype, long steps) {}
 
-  /** What a run did and found: one find for each backend, operation, dtype and kind of failure. */
+  /**
+   * What a run did and found: one find for each backend, operation, dtype and kind of failure, with
+   * unsupported calls last.
+   */
   public record Report(long programs, long steps, List<Tally> tallies, List<Find> finds) {}
 
   /** Runs on every core. The report depends only on the seed and the count. */
@@ -97,7 +100,10 @@ public final class Fuzzer {
             .toList();
     List<Find> finds =
         run.suspicions.values().stream()
-            .sorted(Suspicion.EARLIEST)
+            .sorted(
+                Comparator.comparing(
+                        (Suspicion suspicion) -> suspicion.result().status() == Status.UNSUPPORTED)
+                    .thenComparing(Suspicion.EARLIEST))
             .map(suspicion -> suspicion.shrink(seed))
             .toList();
     return new Report(programs, tallies.stream().mapToLong(Tally::steps).sum(), tallies, finds);
@@ -105,7 +111,13 @@ public final class Fuzzer {
 
   private record Cell(String op, String dtype) {}
 
-  private record Signature(int backend, Cell cell, Status status) {}
+  private record Signature(int backend, Cell cell, Status status) {
+    /** A gap counts once for its operation, so that a partial backend's gaps bury nothing. */
+    static Signature of(int backend, Cell cell, Status status) {
+      return new Signature(
+          backend, status == Status.UNSUPPORTED ? new Cell(cell.op(), "") : cell, status);
+    }
+  }
 
   /**
    * A disagreement as it was met; {@code inContext} has earlier steps in place of their results.
@@ -193,7 +205,7 @@ public final class Fuzzer {
                     outcomes.get(suspect));
             if (!result.passed()) {
               suspicions.merge(
-                  new Signature(suspect, cell, result.status()),
+                  Signature.of(suspect, cell, result.status()),
                   new Suspicion(program, step, suspect, duel, result, inContext),
                   BinaryOperator.minBy(Suspicion.EARLIEST));
             }

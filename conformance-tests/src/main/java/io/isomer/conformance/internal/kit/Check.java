@@ -57,7 +57,9 @@ public record Check(String id, String group, List<String> rules, Function<Subjec
     try {
       ending = body.apply(subject);
     } catch (AssertionError e) {
-      return new Ending(Status.FAILED, String.valueOf(e.getMessage()));
+      // An assertion that a call is refused wraps whatever else the call throws.
+      boolean gap = e.getCause() instanceof UnsupportedOperationException;
+      return new Ending(gap ? Status.UNSUPPORTED : Status.FAILED, String.valueOf(e.getMessage()));
     } catch (RuntimeException | Error e) {
       Outcome outcome = Outcome.thrown(e, false);
       return new Ending(
