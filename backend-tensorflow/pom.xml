@@ -38,14 +38,9 @@
   </dependencies>
 
   <profiles>
-    <!-- The GPU natives, which win over the CPU ones. The property reaches dependent modules too. -->
+    <!-- The GPU natives, which win over the CPU ones.  -->
     <profile>
       <id>gpu</id>
-      <activation>
-        <property>
-          <name>gpu</name>
-        </property>
-      </activation>
       <dependencies>
         <dependency>
           <groupId>org.tensorflow</groupId>
