@@ -84,8 +84,8 @@ final class HtmlReport {
         <body>
         <h1>isomer {} <span class="{}">{}</span></h1>
         <p>{}</p>
-        <p class="legend"><span class="pass">3</span> passed <span class="known">~1</span> known failures
-        <span class="fail">&times;2</span> failed. Failing rows come first; click a cell for its cases.</p>
+        <p class="legend"><span class="pass">n</span> passed <span class="known">~n</span> known failures
+        <span class="fail">&times;n</span> failed. Failing rows come first; click a cell for its cases.</p>
         """,
         report.command(),
         report.exitStatus() == Exit.AGREE ? "pass" : "fail",
