@@ -5,6 +5,7 @@ import io.isomer.spi.Attributes;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import io.isomer.tensorflow.internal.capi.TypeCodes;
+import java.util.stream.LongStream;
 
 /** Fills and ranges. */
 final class Creation {
@@ -15,13 +16,15 @@ final class Creation {
     Node element =
         steps.bits(
             TypeCodes.held(type.dtype()), operation.attributes(Attributes.Element.class).bits());
-    return type.rank() == 0
-        ? steps.fromHost(element)
-        : Moves.run(
-            steps,
-            "Fill",
-            data -> steps.kernel("Fill", steps.longs(type.dims()), data[0]),
-            element);
+    if (type.rank() == 0) {
+      return steps.fromHost(element);
+    }
+    // A GPU fills int32 only from an int32 shape.
+    boolean narrow = LongStream.of(type.dims()).allMatch(dim -> dim <= Integer.MAX_VALUE);
+    Node shape =
+        steps.borrowed(
+            steps.caller.constant(narrow ? DType.INT32 : DType.INT64, false, type.dims()));
+    return Moves.run(steps, "Fill", data -> steps.kernel("Fill", shape, data[0]), element);
   }
 
   /** TensorFlow's Range accumulates floats and miscounts near the ends of its type. */

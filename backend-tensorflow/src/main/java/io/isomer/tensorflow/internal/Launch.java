@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /**
  * One kernel call. If the GPU lacks the kernel it runs on the host, and its result is moved back.
@@ -73,8 +72,8 @@ final class Launch {
   }
 
   private boolean existsOnGpu() {
-    Map<String, DType> types = new TreeMap<>();
-    types.put(mainAttribute(kernel), dataType());
+    Map<String, DType> types =
+        KernelRegistry.inferredTypes(kernel, Arrays.stream(inputs).map(Node::dtype).toList());
     attributes.forEach(
         attribute -> {
           if (attribute.getValue() instanceof DType dtype) {

@@ -59,10 +59,12 @@ public final class Caller implements AutoCloseable {
     status.check(kernel);
   }
 
-  /** The operation takes a reference of its own, so the input may be closed before it runs. */
+  /**
+   * The operation takes a reference of its own, so the input may be closed before it runs. Only a
+   * surplus input can fail here, and execution reports that too.
+   */
   public void input(NativeTensor input) {
     TFE_OpAddInput(op, input.raw(), status.raw);
-    status.check(kernel);
   }
 
   /** Sets a {@link DType}, boolean, integer, string or {@code long[]} attribute. */

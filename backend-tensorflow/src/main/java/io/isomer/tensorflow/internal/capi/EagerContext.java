@@ -11,11 +11,12 @@ import static org.tensorflow.internal.c_api.global.tensorflow.TF_DeleteDeviceLis
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_DeviceListCount;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_DeviceListName;
 
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.tensorflow.internal.c_api.TFE_Context;
 import org.tensorflow.internal.c_api.TFE_ContextOptions;
 import org.tensorflow.internal.c_api.TF_DeviceList;
@@ -27,7 +28,7 @@ public final class EagerContext implements AutoCloseable {
   final TFE_Context raw;
 
   private final Map<String, String> devices = new LinkedHashMap<>();
-  private final ConcurrentLinkedQueue<Caller> idle = new ConcurrentLinkedQueue<>();
+  private final Deque<Caller> idle = new ArrayDeque<>();
 
   /** Starts a runtime with 1 to 127 logical CPU devices. The library must be loaded. */
   public EagerContext(int cpuDevices) {
@@ -64,18 +65,18 @@ public final class EagerContext implements AutoCloseable {
   }
 
   /** A pool, where thread-locals would leak native objects with every thread that ends. */
-  public Caller borrow() {
+  public synchronized Caller borrow() {
     Caller caller = idle.poll();
     return caller != null ? caller : new Caller(this);
   }
 
-  void giveBack(Caller caller) {
-    idle.add(caller);
+  synchronized void giveBack(Caller caller) {
+    idle.push(caller);
   }
 
   /** Every caller must have been given back, and every tensor closed. */
   @Override
-  public void close() {
+  public synchronized void close() {
     for (Caller caller = idle.poll(); caller != null; caller = idle.poll()) {
       caller.free();
     }
