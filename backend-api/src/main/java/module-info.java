@@ -1,6 +1,6 @@
 /** Isomer's tensor API and the interface for backend authors. */
 module io.isomer {
-  requires transitive org.jspecify;
+  requires static transitive org.jspecify;
   requires transitive org.tensorflow.ndarray;
 
   exports io.isomer;

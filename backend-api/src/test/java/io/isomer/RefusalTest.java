@@ -113,6 +113,7 @@ class RefusalTest {
             "is on cpu:1 but the other operands are on cpu:0",
             () -> k.add(floats, elsewhere)),
         refused("add", "another backend", () -> k.add(floats, foreign)),
+        refused("full_like", "fill_value is on cpu:1", () -> k.fullLike(floats, elsewhere)),
         refused("clip", "999 does not fit", () -> k.clip(bytes, 0, 999)),
         refused("power", "negative power -1", () -> k.power(pair, -1)),
         refused("less", "string has no order", () -> k.less(text, text)),

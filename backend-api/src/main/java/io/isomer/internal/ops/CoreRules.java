@@ -180,6 +180,10 @@ interface CoreRules extends CoreOps, Dispatcher {
   static Value filled(Frame frame, long[] dims, Object fillValue, @Nullable DType dtype) {
     Object fill =
         required(fillValue instanceof Literal literal ? literal.value() : fillValue, "fill_value");
+    if (fill instanceof Tensor tensor) {
+      // Only array moves a tensor between devices or backends.
+      frame.use(tensor, "fill_value");
+    }
     JavaData data = JavaData.of(frame, fill, dtype);
     TensorType type = frame.withinLimit(TensorType.of(data.type().dtype(), dims));
     if (Literals.isLiteral(fill)) {

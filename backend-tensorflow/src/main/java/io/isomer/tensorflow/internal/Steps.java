@@ -49,13 +49,13 @@ final class Steps implements AutoCloseable {
     return new Launch(this, name, inputs);
   }
 
-  /** Brings a tensor from host memory to the device. A GPU leaves strings where they are. */
+  /** Brings a tensor from host memory to the device. TensorFlow keeps every string on the host. */
   Node fromHost(Node node) {
     return device.isHost() ? node : transfer(node);
   }
 
   Node transfer(Node node) {
-    if (device.gpu() && node.dtype() == DType.STRING) {
+    if (node.dtype() == DType.STRING) {
       return node;
     }
     Node copy = own(caller.copyTo(node.tensor(), device.fullName()));

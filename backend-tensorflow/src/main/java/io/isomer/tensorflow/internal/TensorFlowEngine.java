@@ -143,13 +143,14 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
 
   private NativeTensor finish(Node result) {
     Steps steps = result.steps();
-    if (verifyPlacement
-        && !(steps.device.gpu()
-            && (result.dtype() == DType.STRING || result.dtype() == DType.INT32))) {
+    // A GPU may keep an int32 result in either place.
+    if (verifyPlacement && !(steps.device.gpu() && result.dtype() == DType.INT32)) {
+      String expected =
+          result.dtype() == DType.STRING ? steps.device.hostName() : steps.device.fullName();
       String actual = steps.caller.deviceOf(result.tensor());
-      if (!actual.equals(steps.device.fullName())) {
+      if (!actual.equals(expected)) {
         throw new IllegalStateException(
-            "TensorFlow put a result on " + actual + ", not on " + steps.device.fullName());
+            "TensorFlow put a result on " + actual + ", not on " + expected);
       }
     }
     return steps.keep(result);
