@@ -71,12 +71,7 @@ final class FloatLane extends Lane {
           bytes[index + i] = (byte) (v[i] != 0 ? 1 : 0);
         }
       }
-      // Java's own conversions saturate, and turn NaN into 0.
-      case INT32 -> {
-        for (int i = 0; i < n; i++) {
-          Bytes.setInt(bytes, index + i, (int) v[i]);
-        }
-      }
+
       default -> saturated(target).store(target, bytes, index);
     }
   }
@@ -92,13 +87,13 @@ final class FloatLane extends Lane {
 
   private static int toBfloat16(double value) {
     float single = (float) value;
-    int bits = Float.floatToRawIntBits(single);
     // Where float32 holds the value exactly, rounding its upper half is the only rounding.
     return single == value
-        ? (bits + 0x7FFF + ((bits >> 16) & 1)) >>> 16
+        ? Float32Kernels.bfloat16(single)
         : SmallFloats.encode(DType.BFLOAT16, value);
   }
 
+  /** Java's own conversion to long saturates, and turns NaN into 0. */
   private IntegerLane saturated(DType target) {
     IntegerLane whole = new IntegerLane(target, count);
     whole.count = count;

@@ -91,6 +91,10 @@ final class ReferenceEngine implements Engine<Store> {
   @Override
   public Store execute(Operation operation, List<Store> inputs, String device) {
     try {
+      Store shortCut = Float32Kernels.tryRun(operation, inputs);
+      if (shortCut != null) {
+        return shortCut;
+      }
       return switch (operation.code()) {
         case RESHAPE, VIEW -> inputs.get(0);
         case CAST -> Conversions.cast(operation, inputs.get(0));

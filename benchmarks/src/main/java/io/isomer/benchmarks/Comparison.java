@@ -1,6 +1,7 @@
 package io.isomer.benchmarks;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -8,11 +9,13 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -62,7 +65,7 @@ final class Comparison implements Callable<Integer> {
     if (only == null) {
       measureTheRest(peers);
     }
-    String tables = Tables.of(results, shown, machine());
+    String tables = Tables.of(results, shown, machine(), only == null);
     System.out.print(tables);
     if (only == null) {
       Path page = root.resolve("docs/performance.md");
@@ -115,7 +118,7 @@ final class Comparison implements Callable<Integer> {
                 "-Dai.djl.offline=true",
                 "-Djmh.ignoreLock=true",
                 "-cp",
-                System.getProperty("java.class.path"),
+                classPath(libraries),
                 Worker.class.getName(),
                 task,
                 libraries));
@@ -124,6 +127,15 @@ final class Comparison implements Callable<Integer> {
     // DJL otherwise calls a cloud metadata address as it starts.
     builder.environment().putAll(Map.of("DJL_OFFLINE", "true", "OPT_OUT_TRACKING", "true"));
     return builder;
+  }
+
+  /**
+   * ND4J brings JavaCPP's own natives, with which TensorFlow Java is twice as slow as by itself.
+   */
+  private static String classPath(String library) {
+    return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+        .filter(jar -> library.equals("nd4j") || !jar.matches(".*/javacpp-[\\d.]+-.*"))
+        .collect(Collectors.joining(File.pathSeparator));
   }
 
   private static ProcessBuilder withDefaults(List<String> command) {

@@ -36,13 +36,15 @@ final class Tables {
     this.rows = rows;
   }
 
-  static String of(Results results, List<Row> rows, String machine) {
+  static String of(Results results, List<Row> rows, String machine, boolean whole) {
     Tables tables = new Tables(results, rows);
     tables.text.append(machine).append('\n');
     tables.targets();
     tables.times();
-    tables.hugePages();
-    tables.growth();
+    if (whole) {
+      tables.hugePages();
+      tables.growth();
+    }
     return tables.text.toString();
   }
 

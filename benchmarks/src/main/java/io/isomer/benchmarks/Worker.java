@@ -73,7 +73,7 @@ final class Worker {
 
   /** Where Java's own code is most of the time, the JIT needs longer. */
   private static int warmups(Row row) {
-    return row.work() == Work.DIGITS ? 30 : row.size() == Row.SMALL ? 12 : 4;
+    return row.work() == Work.DIGITS || row.size() == Row.SMALL ? 30 : 4;
   }
 
   /** The most that one unit of work adds: to resident memory, or for the reference to the heap. */

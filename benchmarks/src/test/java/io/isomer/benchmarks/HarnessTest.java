@@ -50,7 +50,7 @@ class HarnessTest {
     Results results = new Results();
     Map.of("tensorflow", 5e6, "reference", 7e6, "djl", 10e6, "nd4j", 90e6, "djl+huge", 1e6)
         .forEach((column, time) -> results.add(column, row, time));
-    assertThat(Tables.of(results, List.of(row), ""))
+    assertThat(Tables.of(results, List.of(row), "", true))
         .contains("| large arange | 0.5 × best peer (≤ 0.6) | **0.7 × best peer (misses 0.6)** |");
   }
 }
