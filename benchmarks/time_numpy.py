@@ -42,6 +42,6 @@ for row in sys.argv[1:]:
     call = unit(work, int(size))
     if call:
         timer = timeit.Timer(call)
-        count = max(1, timer.autorange()[0] // 2)
-        for seconds in timer.repeat(5, count):
+        count = max(1, timer.autorange()[0] // 8)
+        for seconds in timer.repeat(15, count):
             print("= numpy", row, seconds / count * 1e9, flush=True)

@@ -1,6 +1,7 @@
 package io.isomer;
 
 import io.isomer.internal.ops.DeviceBinding;
+import io.isomer.internal.rules.Checks;
 import io.isomer.spi.Engine;
 import io.isomer.spi.EngineProvider;
 import java.util.ArrayList;
@@ -70,6 +71,7 @@ public final class Backends {
    * @throws BackendUnavailableException if it cannot start
    */
   public static Backend load(EngineProvider provider) {
+    Checks.required(provider, "load: provider");
     try {
       return of(provider.open());
     } catch (BackendUnavailableException e) {
@@ -81,7 +83,8 @@ public final class Backends {
   }
 
   /**
-   * The backend over an engine of your own, or a wrapper round one. Closing it closes the engine.
+   * The backend over an engine of your own, or a wrapper round one. Closing or forgetting it closes
+   * the engine.
    */
   public static Backend of(Engine<?> engine) {
     return DeviceBinding.open(engine);

@@ -1,5 +1,7 @@
 package io.isomer;
 
+import io.isomer.internal.rules.Checks;
+
 /**
  * The options of {@code conv}. Immutable: each {@code with} method returns a copy. Strides and
  * dilation take one number for all spatial axes, or one for each.
@@ -27,7 +29,11 @@ public final class ConvOptions {
 
   /** Sets the distance between windows. */
   public ConvOptions withStrides(int... strides) {
-    return new ConvOptions(strides.clone(), padding, dataFormat, dilationRate);
+    return new ConvOptions(
+        Checks.required(strides, "withStrides: strides").clone(),
+        padding,
+        dataFormat,
+        dilationRate);
   }
 
   /** Sets how the borders are treated. */
@@ -42,7 +48,11 @@ public final class ConvOptions {
 
   /** Sets the distance between the taps of the kernel. */
   public ConvOptions withDilationRate(int... dilationRate) {
-    return new ConvOptions(strides, padding, dataFormat, dilationRate.clone());
+    return new ConvOptions(
+        strides,
+        padding,
+        dataFormat,
+        Checks.required(dilationRate, "withDilationRate: dilationRate").clone());
   }
 
   /** The distance between windows. */

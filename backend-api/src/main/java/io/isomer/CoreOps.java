@@ -40,7 +40,7 @@ public interface CoreOps {
   }
 
   /** {@link #array(Object, DType, int)} at the rank of the data. */
-  default Tensor array(Object x, @Nullable DType dtype) {
+  default Tensor array(Object x, DType dtype) {
     return array(x, dtype, 0);
   }
 
@@ -84,11 +84,11 @@ public interface CoreOps {
 
   /** The values from 0 up to, and without, {@code stop}. */
   default Tensor arange(Number stop) {
-    return arange(stop, (DType) null);
+    return arange((byte) 0, stop, (byte) 1, null);
   }
 
   /** The values from 0 up to, and without, {@code stop}, in the given dtype. */
-  default Tensor arange(Number stop, @Nullable DType dtype) {
+  default Tensor arange(Number stop, DType dtype) {
     return arange((byte) 0, stop, (byte) 1, dtype);
   }
 

@@ -1,5 +1,6 @@
 package io.isomer;
 
+import io.isomer.internal.rules.Checks;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
 
@@ -11,7 +12,7 @@ import org.tensorflow.ndarray.Shape;
 public interface CreationOps {
   /** Float32 zeros. */
   default Tensor zeros(long... shape) {
-    return zeros(Shape.of(shape), null);
+    return zeros(Shape.of(Checks.required(shape, "zeros: shape")), null);
   }
 
   /** Float32 zeros. */
@@ -24,7 +25,7 @@ public interface CreationOps {
 
   /** Float32 ones. */
   default Tensor ones(long... shape) {
-    return ones(Shape.of(shape), null);
+    return ones(Shape.of(Checks.required(shape, "ones: shape")), null);
   }
 
   /** Float32 ones. */

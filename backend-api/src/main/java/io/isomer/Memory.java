@@ -8,7 +8,7 @@ public interface Memory {
   /** The number of open tensor handles. */
   long liveTensors();
 
-  /** The bytes of live storage. Shared storage counts once; a string counts as 16 bytes. */
+  /** The bytes of live storage. Shared storage counts once; strings are estimated. */
   long liveBytes();
 
   /** The most that {@link #liveBytes()} may reach. */

@@ -1,5 +1,7 @@
 package io.isomer;
 
+import io.isomer.internal.rules.Checks;
+
 /**
  * The options of {@code maxPool} and {@code averagePool}. Immutable: each {@code with} method
  * returns a copy. Size and strides take one number for all spatial axes, or one for each.
@@ -19,13 +21,14 @@ public final class PoolOptions {
 
   /** Windows of this size, side by side, with valid padding and channels last. */
   public static PoolOptions size(int... poolSize) {
-    int[] size = poolSize.clone();
+    int[] size = Checks.required(poolSize, "size: poolSize").clone();
     return new PoolOptions(size, size, Padding.VALID, DataFormat.CHANNELS_LAST);
   }
 
   /** Sets the distance between windows. */
   public PoolOptions withStrides(int... strides) {
-    return new PoolOptions(poolSize, strides.clone(), padding, dataFormat);
+    return new PoolOptions(
+        poolSize, Checks.required(strides, "withStrides: strides").clone(), padding, dataFormat);
   }
 
   /** Sets how the borders are treated. */

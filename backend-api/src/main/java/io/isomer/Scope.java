@@ -2,7 +2,7 @@ package io.isomer;
 
 /**
  * Closes the tensors that its thread makes while it is open. Scopes nest, and only the thread that
- * opened one may use it.
+ * opened one may use it. Do not implement this interface: it grows.
  */
 public interface Scope extends AutoCloseable {
   /**

@@ -95,6 +95,11 @@ class RefusalTest {
             () -> k.arange(1_000_000_000_000_000L)),
         refused("arange", "past every limit", () -> k.arange(0, 1e300)),
         refused("arange", "255 does not fit int8", () -> k.arange(0, 256, 1, DType.INT8)),
+        refused("zeros", "shape is null", () -> k.zeros((long[]) null)),
+        refused(
+            "array",
+            "too large",
+            () -> k.array(Collections.nCopies(1 << 20, Collections.nCopies(1 << 20, List.of())))),
         refused("zeros", "negative", () -> k.zeros(-1)),
         refused("full_like", "-1 does not fit uint8", () -> k.fullLike(bytes, -1)),
         refused("full_like", "cannot broadcast", () -> k.fullLike(bytes, new float[2])),

@@ -7,6 +7,7 @@ import static org.mockito.ArgumentMatchers.argThat;
 import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.inOrder;
+import static org.mockito.Mockito.mockingDetails;
 import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.timeout;
 import static org.mockito.Mockito.verify;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.mockito.InOrder;
 
@@ -155,6 +157,23 @@ class ReleaseTest {
     verify(engine, timeout(20_000)).release(made.get(0));
     k.close();
     assertAllReleasedOnce();
+  }
+
+  @Test
+  void aForgottenBackendClosesItsEngineAfterItsTensors() {
+    Engine<Object> forgotten = MockEngine.create(made);
+    Backends.of(forgotten).on("cpu:1").zeros(4);
+    for (int i = 0;
+        i < 200
+            && mockingDetails(forgotten).getInvocations().stream()
+                .noneMatch(call -> call.getMethod().getName().equals("close"));
+        i++) {
+      System.gc();
+      LockSupport.parkNanos(50_000_000);
+    }
+    InOrder order = inOrder(forgotten);
+    order.verify(forgotten).release(made.get(0));
+    order.verify(forgotten).close();
   }
 
   @Test

@@ -14,11 +14,14 @@ final class Parallel {
   }
 
   static void over(int count, long costEach, RangeTask task) {
-    int step = (int) Math.max(1, GRAIN / Math.max(1, costEach));
-    if (count <= step) {
+    if (count == 1 || count * costEach <= GRAIN) {
       task.run(0, count);
-      return;
+    } else {
+      split(count, (int) Math.max(1, GRAIN / costEach), task);
     }
+  }
+
+  private static void split(int count, int step, RangeTask task) {
     IntStream.range(0, parts(count, step))
         .parallel()
         .forEach(part -> task.run(part * step, part * step + Math.min(step, count - part * step)));

@@ -8,6 +8,7 @@ import io.isomer.Memory;
 import io.isomer.MemoryLimitException;
 import io.isomer.Tensor;
 import org.junit.jupiter.api.Test;
+import org.tensorflow.ndarray.Shape;
 
 class MemoryTest extends OnReference {
   @Test
@@ -47,6 +48,23 @@ class MemoryTest extends OnReference {
                   assertThat(leak.origin().get(0).getMethodName())
                       .isEqualTo("trackingTellsWhereALeakWasMade"));
     }
+  }
+
+  @Test
+  void repeatedTextCountsAgainstTheLimit() {
+    k.memory().setLimit(1 << 30);
+    assertThatThrownBy(() -> k.full(Shape.of(1_000_000), "x".repeat(100_000)))
+        .isInstanceOf(MemoryLimitException.class)
+        .hasMessageContaining("needs 100016000000 bytes");
+  }
+
+  @Test
+  void aSmallResultNeedsNoHugeTemporary() {
+    k.memory().setLimit(16 << 20);
+    Tensor picked =
+        k.takeAlongAxis(k.reshape(k.arange(50_000), 1, -1), k.full(Shape.of(100_000, 1), -2), 1);
+    assertThat(picked.toIntArray()).hasSize(100_000).containsOnly(49_998);
+    assertThatThrownBy(k.zeros(100_000, 100_000, 0)::toList).hasMessageContaining("too large");
   }
 
   @Test

@@ -2,8 +2,10 @@ package io.isomer.tensorflow;
 
 import io.isomer.Backend;
 import io.isomer.DType;
+import io.isomer.MemoryLimitException;
 import io.isomer.Tensor;
 import java.io.InputStream;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.EnumMap;
 import java.util.Map;
@@ -61,8 +63,8 @@ public final class TensorFlowInterop {
    * @throws IllegalStateException if the tensor is closed
    */
   public static Tensor fromTensorFlow(Backend backend, org.tensorflow.Tensor tensor) {
-    if (tensor == null || tensor.isSparse()) {
-      throw new IllegalArgumentException("fromTensorFlow: needs a dense tensor");
+    if (backend == null || tensor == null || tensor.isSparse()) {
+      throw new IllegalArgumentException("fromTensorFlow: needs a backend and a dense tensor");
     }
     // This also throws if the tensor is closed, before its memory is read.
     tensor.numBytes();
@@ -75,15 +77,20 @@ public final class TensorFlowInterop {
                     new IllegalArgumentException(
                         "fromTensorFlow: needs a typed tensor, such as a TFloat32, not a "
                             + tensor.getClass().getSimpleName()));
-    if (dtype == DType.STRING) {
-      return backend.array(tensor);
+    try {
+      if (dtype == DType.STRING) {
+        return backend.array(tensor);
+      }
+      return backend.fromBytes(
+          tensor.shape().size() == 0
+              ? InputStream.nullInputStream()
+              : new BufferStream(tensor.asRawTensor().data()),
+          dtype,
+          tensor.shape());
+    } finally {
+      // TensorFlow Java frees a tensor that becomes unreachable, even in the middle of the copy.
+      Reference.reachabilityFence(tensor);
     }
-    return backend.fromBytes(
-        tensor.shape().size() == 0
-            ? InputStream.nullInputStream()
-            : new BufferStream(tensor.asRawTensor().data()),
-        dtype,
-        tensor.shape());
   }
 
   /**
@@ -96,7 +103,16 @@ public final class TensorFlowInterop {
     if (tensor == null) {
       throw new IllegalArgumentException("toTensorFlow: the tensor is null");
     }
-    Class<? extends TType> type = typeOf(tensor.dtype());
+    try {
+      return copy(tensor, typeOf(tensor.dtype()));
+    } catch (OutOfMemoryError e) {
+      throw new MemoryLimitException(
+          "toTensorFlow: TensorFlow Java could not allocate (its limit is the property org.bytedeco.javacpp.maxPhysicalBytes): "
+              + e.getMessage());
+    }
+  }
+
+  private static TType copy(Tensor tensor, Class<? extends TType> type) {
     if (tensor.dtype() == DType.STRING) {
       return TString.tensorOf(
           NdArrays.wrap(tensor.shape(), DataBuffers.of(tensor.toStringArray(), true, false)));

@@ -1,6 +1,5 @@
 package io.isomer.benchmarks;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,22 +10,15 @@ final class Results {
   static final String HUGE_PAGES = "+huge";
   static final String MEMORY = "+memory";
 
-  private final Map<String, List<Double>> samples = new HashMap<>();
+  private final Map<String, Double> least = new HashMap<>();
 
   void add(String column, Row row, double figure) {
-    samples.computeIfAbsent(column + row.key(), key -> new ArrayList<>()).add(figure);
+    least.merge(column + row.key(), figure, Math::min);
   }
 
-  /** The median, or NaN if it was not measured. */
+  /** The least figure, or NaN if there is none. On shared cores, noise only ever adds time. */
   double get(String column, Row row) {
-    double[] sorted =
-        samples.getOrDefault(column + row.key(), List.of()).stream()
-            .mapToDouble(Double::doubleValue)
-            .sorted()
-            .toArray();
-    return sorted.length == 0
-        ? Double.NaN
-        : (sorted[sorted.length / 2] + sorted[(sorted.length - 1) / 2]) / 2;
+    return least.getOrDefault(column + row.key(), Double.NaN);
   }
 
   double bestPeer(Row row, String suffix) {

@@ -1,6 +1,8 @@
 package io.isomer.benchmarks;
 
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -19,14 +21,19 @@ import org.tensorflow.types.TUint8;
 
 /** TensorFlow Java's typed API, in an eager session. */
 final class TensorFlowJavaLibrary implements Library {
-  private final Ops tf = Ops.create(EagerSession.create());
+  private final EagerSession session = EagerSession.create();
+  private final Ops tf = Ops.create(session);
+  private final Field opHandle;
   private final Field outputHandles;
+  private final Method detach;
 
   TensorFlowJavaLibrary() throws ReflectiveOperationException {
     // It frees results only on garbage collection, which would leave that cost out of the timing.
-    outputHandles =
-        Class.forName("org.tensorflow.EagerOperation").getDeclaredField("outputHandles");
-    outputHandles.setAccessible(true);
+    Class<?> operation = Class.forName("org.tensorflow.EagerOperation");
+    opHandle = operation.getDeclaredField("opHandle");
+    outputHandles = operation.getDeclaredField("outputHandles");
+    detach = EagerSession.class.getDeclaredMethod("detach", Pointer[].class);
+    AccessibleObject.setAccessible(new AccessibleObject[] {opHandle, outputHandles, detach}, true);
   }
 
   @Override
@@ -111,9 +118,12 @@ final class TensorFlowJavaLibrary implements Library {
   private Object release(Operand<?> operand) {
     try {
       Pointer handle = ((Pointer[]) outputHandles.get(operand.op()))[0];
-      handle.deallocate();
+      detach.invoke(session, (Object) new Pointer[] {handle, (Pointer) opHandle.get(operand.op())});
+      if (!handle.isNull()) {
+        throw new IllegalStateException("a result was not freed");
+      }
       return handle;
-    } catch (IllegalAccessException e) {
+    } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }
   }

@@ -14,8 +14,9 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 final class Worker {
   static final String MARK = "= ";
 
-  private static final int ROUNDS = 3;
-  private static final TimeValue ITERATION = TimeValue.milliseconds(150);
+  private static final int ROUNDS = 5;
+  private static final int ITERATIONS = 15;
+  private static final TimeValue ITERATION = TimeValue.milliseconds(30);
 
   private Worker() {}
 
@@ -55,9 +56,9 @@ final class Worker {
                 .forks(0)
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.NANOSECONDS)
-                .warmupIterations(round > 0 ? 1 : warmups(row))
-                .warmupTime(ITERATION)
-                .measurementIterations(rounds > 1 ? 3 : 5)
+                .warmupIterations(1)
+                .warmupTime(round > 0 ? ITERATION : warmup(row))
+                .measurementIterations(iterations(row) / rounds)
                 .measurementTime(ITERATION)
                 .shouldFailOnError(true)
                 .verbosity(VerboseMode.SILENT)
@@ -72,8 +73,16 @@ final class Worker {
   }
 
   /** Where Java's own code is most of the time, the JIT needs longer. */
-  private static int warmups(Row row) {
-    return row.work() == Work.DIGITS || row.size() == Row.SMALL ? 30 : 4;
+  private static TimeValue warmup(Row row) {
+    return TimeValue.milliseconds(
+        row.work() == Work.DIGITS || row.size() == Row.SMALL ? 3000 : 400);
+  }
+
+  /** A short call is the most easily disturbed, and a long one overruns its iteration. */
+  private static int iterations(Row row) {
+    return !Row.STREAMING.contains(row.work()) || row.size() == Row.SMALL
+        ? 4 * ITERATIONS
+        : row.size() > Row.LARGE ? ITERATIONS / 3 : ITERATIONS;
   }
 
   /** The most that one unit of work adds: to resident memory, or for the reference to the heap. */

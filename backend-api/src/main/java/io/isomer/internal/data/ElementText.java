@@ -24,8 +24,8 @@ final class ElementText {
   static List<String> of(Value value, long[] positions) {
     DType dtype = value.dtype();
     if (dtype == DType.STRING) {
-      String[] all = value.downloadStrings();
-      return Arrays.stream(positions).mapToObj(position -> quoted(all[(int) position])).toList();
+      Value shown = value.flatten().take(JavaData.of(value.frame(), positions, null).make(), 0);
+      return Arrays.stream(shown.downloadStrings()).map(ElementText::quoted).toList();
     }
     List<ByteBuffer> elements =
         Arrays.stream(positions)

@@ -70,6 +70,13 @@ public final class Elements {
     };
   }
 
+  /** Guards nested arrays and lists, whose outer levels may be huge even if the last is empty. */
+  static void requireNestable(TensorType type, int levels) {
+    for (int level = 1; level <= levels; level++) {
+      arrayLength(type.size(0, level), type);
+    }
+  }
+
   static int arrayLength(long length, TensorType type) {
     if (length > MAX_ARRAY) {
       throw Checks.refuse(

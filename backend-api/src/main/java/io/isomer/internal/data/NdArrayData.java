@@ -4,6 +4,7 @@ import io.isomer.DType;
 import io.isomer.internal.rules.Shapes;
 import io.isomer.internal.runtime.Frame;
 import io.isomer.spi.TensorType;
+import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
@@ -115,8 +116,13 @@ final class NdArrayData {
 
   @SuppressWarnings("unchecked") // The buffer was made for the array's element type.
   private static <T> void copy(NdArray<T> array, DataBuffer<?> target) {
-    if (target.size() > 0) {
-      array.copyTo((DataBuffer<T>) target);
+    try {
+      if (target.size() > 0) {
+        array.copyTo((DataBuffer<T>) target);
+      }
+    } finally {
+      // TensorFlow Java frees a tensor that becomes unreachable, even in the middle of the copy.
+      Reference.reachabilityFence(array);
     }
   }
 

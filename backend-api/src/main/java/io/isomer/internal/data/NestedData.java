@@ -52,7 +52,7 @@ final class NestedData {
     // Rows may be shared, so small data can describe a huge tensor.
     TensorType type =
         frame.withinLimit(TensorType.of(primitive != null ? primitive.dtype : DType.BOOL, dims));
-    Elements.arrayLength(primitive != null ? type.size(0, dims.length - 1) : type.size(), type);
+    Elements.requireNestable(type, primitive != null ? dims.length - 1 : dims.length);
     NestedData data = new NestedData(dims, primitive);
     data.visit(root, 0);
     if (primitive != null) {

@@ -4,7 +4,6 @@ import static io.isomer.internal.rules.Checks.refuse;
 import static io.isomer.internal.rules.Checks.required;
 
 import io.isomer.Tensor;
-import io.isomer.internal.rules.Shapes;
 import io.isomer.internal.runtime.Value;
 import java.io.OutputStream;
 import java.lang.reflect.Array;
@@ -154,6 +153,7 @@ public abstract class ReadableTensor implements Tensor {
                     + arrayType.getSimpleName()
                     + ": it takes an array of the same rank, of primitives, String or BigInteger");
           }
+          Elements.requireNestable(value.type(), depth);
           Reader reader = new Reader(value);
           Object flat =
               primitive != null
@@ -187,10 +187,12 @@ public abstract class ReadableTensor implements Tensor {
     return read(
         "toList",
         value -> {
+          if (value.rank() == 0) {
+            throw refuse("the scalar " + value.type() + " is no list: read it with a flat method");
+          }
+          Elements.requireNestable(value.type(), value.rank());
           Reader reader = new Reader(value);
-          long[] dims = Shapes.withRank(reader.naturalDims(), 1);
-          Arrays.stream(dims).forEach(dim -> Elements.arrayLength(dim, value.type()));
-          return list(reader.natural(), dims, 0, 0);
+          return list(reader.natural(), reader.naturalDims(), 0, 0);
         });
   }
 

@@ -9,6 +9,9 @@ import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /** Copies a tensor's values into flat Java arrays, and refuses a read that would change one. */
 public final class Reader {
@@ -67,7 +70,21 @@ public final class Reader {
     return array;
   }
 
-  public BigInteger[] bigIntegers() {
+  /** The first integer outside a range: the one that an engine refused. */
+  public Optional<BigInteger> firstOutside(long least, long most) {
+    List<BigInteger> found = new ArrayList<>();
+    forEach(
+        (i, bytes, at) -> {
+          long integer = Elements.integer(bytes, at, dtype);
+          if (found.isEmpty()
+              && (integer < (dtype == DType.UINT64 ? 0 : least) || integer > most)) {
+            found.add(Elements.big(integer, dtype));
+          }
+        });
+    return found.stream().findFirst();
+  }
+
+  BigInteger[] bigIntegers() {
     BigInteger[] array = new BigInteger[length(1)];
     forEach(
         (i, bytes, at) -> {

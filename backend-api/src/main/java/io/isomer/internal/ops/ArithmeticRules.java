@@ -8,6 +8,7 @@ import io.isomer.ArithmeticOps;
 import io.isomer.DType;
 import io.isomer.Operand;
 import io.isomer.Tensor;
+import io.isomer.internal.data.Reader;
 import io.isomer.internal.rules.Checks;
 import io.isomer.internal.rules.Promotion;
 import io.isomer.internal.runtime.Value;
@@ -92,7 +93,8 @@ interface ArithmeticRules extends ArithmeticOps, Dispatcher {
             return operands.run(OpCode.POWER, dtype);
           } catch (InvalidValueException e) {
             throw negativePower(
-                IndexingRules.firstOutside((Value) operands.get(1), 0, Long.MAX_VALUE)
+                new Reader((Value) operands.get(1))
+                    .firstOutside(0, Long.MAX_VALUE)
                     .orElseThrow(() -> e));
           }
         });

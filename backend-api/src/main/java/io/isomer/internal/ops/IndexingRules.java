@@ -9,14 +9,13 @@ import io.isomer.Tensor;
 import io.isomer.internal.data.Reader;
 import io.isomer.internal.rules.Checks;
 import io.isomer.internal.rules.Shapes;
+import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.InvalidValueException;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
-import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -140,10 +139,9 @@ interface IndexingRules extends LayoutOps, Dispatcher {
               places,
               TensorType.of(value.dtype(), dims),
               usable ->
-                  along
-                      .input()
-                      .broadcastTo(Shapes.splice(dims, at, 1, along.length()))
-                      .takeAlongAxis(usable.broadcastTo(dims), at));
+                  Arrays.equals(Shapes.splice(dims, at, 1, along.length()), along.type().dims())
+                      ? along.input().takeAlongAxis(usable.broadcastTo(dims), at)
+                      : pickFromBroadcast(along.input(), usable, at));
         });
   }
 
@@ -171,7 +169,8 @@ interface IndexingRules extends LayoutOps, Dispatcher {
   }
 
   private static void requireInRange(Along along, Value indices) {
-    firstOutside(indices, -along.length(), along.length() - 1)
+    new Reader(indices)
+        .firstOutside(-along.length(), along.length() - 1)
         .ifPresent(
             index -> {
               throw refuse(
@@ -184,13 +183,21 @@ interface IndexingRules extends LayoutOps, Dispatcher {
             });
   }
 
-  /** Finds on the host the value that an engine refused. */
-  static Optional<BigInteger> firstOutside(Value integers, long least, long most) {
-    return Arrays.stream(new Reader(integers).bigIntegers())
-        .filter(
-            value ->
-                value.compareTo(BigInteger.valueOf(least)) < 0
-                    || value.compareTo(BigInteger.valueOf(most)) > 0)
-        .findFirst();
+  /**
+   * Picks from the flat tensor, because broadcasting it first could take far more than the result.
+   */
+  private static Value pickFromBroadcast(Value x, Value indices, int axis) {
+    Frame frame = x.frame();
+    long outer = x.type().size(0, axis);
+    long inner = x.type().size(axis + 1, x.rank());
+    Value firsts =
+        frame
+            .counting(0, outer)
+            .times(x.dim(axis) * inner)
+            .reshape(outer, 1)
+            .plus(frame.counting(0, inner));
+    // This step also has the engine check the indices, and resolves the negative ones.
+    Value offsets = frame.counting(0, x.dim(axis)).times(inner).take(indices, 0);
+    return x.flatten().take(firsts.reshape(Shapes.splice(x.dims(), axis, 1, 1)).plus(offsets), 0);
   }
 }

@@ -2,6 +2,7 @@ package io.isomer.internal.runtime;
 
 import io.isomer.Backend;
 import io.isomer.BackendInfo;
+import io.isomer.DType;
 import io.isomer.Memory;
 import io.isomer.MemoryLimitException;
 import io.isomer.Scope;
@@ -9,6 +10,9 @@ import io.isomer.spi.Engine;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -27,6 +31,7 @@ public final class EngineHost {
   final ThreadLocal<@Nullable ThreadScope> innermostScope = new ThreadLocal<>();
 
   private final Engine<Object> engine;
+  private final Cleaner.Cleanable closeEngine;
   private final BackendInfo info;
   private final BiFunction<EngineHost, String, Backend> binder;
 
@@ -39,6 +44,8 @@ public final class EngineHost {
     this.info = engine.info();
     this.binder = binder;
     this.ledger = new Ledger(info.memoryLimit());
+    // Every handle refers to the host, so a forgotten host has no storage left.
+    this.closeEngine = Collector.CLEANER.register(this, engine::close);
   }
 
   public BackendInfo info() {
@@ -89,12 +96,16 @@ public final class EngineHost {
   }
 
   void leave() {
-    if (state.decrementAndGet() == CLOSED) {
-      try {
+    boolean last = state.decrementAndGet() == CLOSED;
+    try {
+      if (last) {
         ledger.drain().forEach(storage -> engine.release(storage.takeData()));
-      } finally {
-        engine.close();
       }
+    } finally {
+      if (last) {
+        closeEngine.clean();
+      }
+      Reference.reachabilityFence(this);
     }
   }
 
@@ -117,13 +128,29 @@ public final class EngineHost {
           ? same.retain()
           : ledger.add(new Storage(data, device, 0, inputs[0].storage.owner().retain()));
     }
-    Object data = allocate(operation.result(), () -> run(operation, arguments, device), () -> true);
+    long bytes = estimatedBytes(operation.result(), inputs);
+    Object data =
+        allocate(operation.result(), bytes, () -> run(operation, arguments, device), () -> true);
     Storage same = holderOf(data, inputs);
     if (same != null) {
-      ledger.giveBack(operation.result().byteSize());
+      ledger.giveBack(bytes);
       return same.retain();
     }
-    return adopt(data, operation.result(), device);
+    return adopt(data, bytes, device);
+  }
+
+  /** The strings of a result are taken to be as long, on average, as those of its inputs. */
+  private static long estimatedBytes(TensorType result, Value[] inputs) {
+    if (result.dtype() != DType.STRING) {
+      return result.byteSize();
+    }
+    double each =
+        Arrays.stream(inputs)
+            .filter(input -> input.dtype() == DType.STRING)
+            .mapToDouble(input -> (double) input.storage.owner().bytes / (double) input.size())
+            .max()
+            .orElse(0);
+    return Math.min((long) (each * (double) result.size()), Long.MAX_VALUE / 4);
   }
 
   private Object run(Operation operation, List<Object> arguments, String device) {
@@ -154,8 +181,12 @@ public final class EngineHost {
     Engine.Source checked = (offset, window) -> source.fill(offset, order.admit(offset, window));
     Storage storage =
         adopt(
-            allocate(type, () -> engine.upload(type, device, checked), order::isUntouched),
-            type,
+            allocate(
+                type,
+                type.byteSize(),
+                () -> engine.upload(type, device, checked),
+                order::isUntouched),
+            type.byteSize(),
             device);
     try {
       order.requireComplete();
@@ -167,17 +198,20 @@ public final class EngineHost {
   }
 
   Storage uploadStrings(TensorType type, String device, String[] values) {
+    long bytes = type.byteSize() + Arrays.stream(values).mapToLong(String::length).sum();
     return adopt(
-        allocate(type, () -> engine.uploadStrings(type, device, values), () -> true), type, device);
+        allocate(type, bytes, () -> engine.uploadStrings(type, device, values), () -> true),
+        bytes,
+        device);
   }
 
-  private Storage adopt(Object data, TensorType type, String device) {
-    return ledger.add(new Storage(data, device, type.byteSize(), null));
+  private Storage adopt(Object data, long bytes, String device) {
+    return ledger.add(new Storage(data, device, bytes, null));
   }
 
   private Object allocate(
-      TensorType type, Supplier<Object> allocation, BooleanSupplier repeatable) {
-    ledger.reserve(type);
+      TensorType type, long bytes, Supplier<Object> allocation, BooleanSupplier repeatable) {
+    ledger.reserve(type, bytes);
     try {
       try {
         return allocation.get();
@@ -189,7 +223,7 @@ public final class EngineHost {
         return allocation.get();
       }
     } catch (RuntimeException | Error e) {
-      ledger.giveBack(type.byteSize());
+      ledger.giveBack(bytes);
       throw e;
     }
   }

@@ -55,6 +55,14 @@ public final class Frame {
       throw renamed(new IllegalArgumentException(call + ": " + e.getMessage()), e);
     } catch (MemoryLimitException e) {
       throw renamed(new MemoryLimitException(call + ": " + e.getMessage()), e);
+    } catch (OutOfMemoryError e) {
+      throw renamed(
+          new MemoryLimitException(
+              call
+                  + ": the JVM ran out of memory ("
+                  + e.getMessage()
+                  + "): move the data in parts, or raise -Xmx"),
+          e);
     } finally {
       try {
         frame.releaseFrom(0);
@@ -64,7 +72,7 @@ public final class Frame {
     }
   }
 
-  private static RuntimeException renamed(RuntimeException named, RuntimeException original) {
+  private static RuntimeException renamed(RuntimeException named, Throwable original) {
     named.setStackTrace(original.getStackTrace());
     return named;
   }
@@ -263,6 +271,13 @@ public final class Frame {
 
   Tensor publish(Value value) {
     Handle handle = new Handle(host, value.storage, value.type());
+    // The result is nearly always the last thing held, and handing that over spares two atomic
+    // steps.
+    if (heldCount > 0 && held[heldCount - 1] == value.storage) {
+      heldCount--;
+    } else {
+      value.storage.retain();
+    }
     ThreadScope scope = host.innermostScope.get();
     if (scope != null) {
       scope.adopt(handle);

@@ -56,13 +56,13 @@ final class Handle extends ReadableTensor {
     }
   }
 
+  /** Takes over one of the storage's users. */
   Handle(EngineHost host, Storage storage, TensorType type) {
     this.host = host;
     this.storage = storage;
     this.type = type;
     this.claim = new Claim(host, storage, host.ledger.tracker.opened(type));
     this.cleanable = Collector.CLEANER.register(this, claim);
-    storage.retain();
     host.ledger.countTensors(1);
   }
 

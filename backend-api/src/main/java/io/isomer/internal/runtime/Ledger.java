@@ -5,6 +5,7 @@ import io.isomer.MemoryLimitException;
 import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 final class Ledger implements Memory {
   private static final long LEAST_COLLECTION_MARK =
       Math.min(512L << 20, Runtime.getRuntime().maxMemory() / 4);
+
+  /** The mark falls no sooner, so that a loop that fills and empties memory rarely collects. */
+  private static final long MARK_LIFETIME_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   final LeakTracker tracker = new LeakTracker();
 
@@ -24,6 +28,8 @@ final class Ledger implements Memory {
    */
   private volatile long collectionMark = LEAST_COLLECTION_MARK;
 
+  private volatile long markedAt;
+
   private @Nullable Storage newest;
 
   Ledger(long limit) {
@@ -31,8 +37,12 @@ final class Ledger implements Memory {
   }
 
   /** Counts the bytes of a storage that is about to be made. */
-  void reserve(TensorType type) {
-    long wanted = type.byteSize();
+  void reserve(TensorType type, long wanted) {
+    if (collectionMark > LEAST_COLLECTION_MARK
+        && bytes.get() < collectionMark / 8
+        && System.nanoTime() - markedAt > MARK_LIFETIME_NANOS) {
+      collectionMark = Math.max(LEAST_COLLECTION_MARK, collectionMark / 4);
+    }
     if (wanted == 0 || tryReserve(wanted, Math.min(limit, collectionMark))) {
       return;
     }
@@ -40,6 +50,7 @@ final class Ledger implements Memory {
       Collector.collect();
       if (tryReserve(wanted, limit)) {
         collectionMark = Math.max(LEAST_COLLECTION_MARK, 2 * bytes.get());
+        markedAt = System.nanoTime();
         return;
       }
     }

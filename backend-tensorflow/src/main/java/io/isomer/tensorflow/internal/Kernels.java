@@ -88,6 +88,8 @@ final class Kernels {
       case SOFTMAX, LOG_SOFTMAX ->
           wideFloat && Arrays.equals(operation.axes(), new int[] {operation.result().rank() - 1});
       case CONV, MAX_POOL, AVERAGE_POOL -> wideFloat && Layers.hasKernel(operation);
+      // A code from a later backend-api.
+      default -> false;
     };
   }
 

@@ -29,6 +29,7 @@ public final class EagerContext implements AutoCloseable {
 
   private final Map<String, String> devices = new LinkedHashMap<>();
   private final Deque<Caller> idle = new ArrayDeque<>();
+  private boolean closed;
 
   /** Starts a runtime with 1 to 127 logical CPU devices. The library must be loaded. */
   public EagerContext(int cpuDevices) {
@@ -66,6 +67,9 @@ public final class EagerContext implements AutoCloseable {
 
   /** A pool, where thread-locals would leak native objects with every thread that ends. */
   public synchronized Caller borrow() {
+    if (closed) {
+      throw new IllegalStateException("the TensorFlow engine is closed");
+    }
     Caller caller = idle.poll();
     return caller != null ? caller : new Caller(this);
   }
@@ -77,6 +81,10 @@ public final class EagerContext implements AutoCloseable {
   /** Every caller must have been given back, and every tensor closed. */
   @Override
   public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
     for (Caller caller = idle.poll(); caller != null; caller = idle.poll()) {
       caller.free();
     }
