@@ -35,7 +35,7 @@ final class Worker {
               .filter(name -> TensorBenchmark.library(name).offers(row.work()))
               .toList();
       if (arguments[0].equals("memory")) {
-        report(arguments[1], row, peakBytes(arguments[1], row));
+        report(arguments[1], row, (double) peakBytes(arguments[1], row));
       } else {
         time(able, row);
       }
