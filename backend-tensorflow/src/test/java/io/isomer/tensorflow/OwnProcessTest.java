@@ -50,7 +50,10 @@ class OwnProcessTest {
     builder.environment().putAll(environment);
     int status = builder.start().waitFor();
     assertThat(status).as(Files.readString(output)).isZero();
-    return Files.readString(output);
+    // The GPU natives log these as they load, before any setting is read.
+    return Files.readString(output)
+        .replaceAll(
+            "(?m)^(WARNING: All log messages before absl|E0000 .* Unable to register cu).*\\R", "");
   }
 
   @Test
