@@ -50,13 +50,18 @@ public final class Elements {
 
   /** The float nearest to a literal, as the double that it is. */
   public static double nearest(Object literal, DType floatType) {
+    return decode(Literals.bits(literal, floatType), floatType);
+  }
+
+  /** The next value of a float dtype above or below one of its values. */
+  public static double adjacent(double value, DType floatType, boolean up) {
+    long bits = Literals.bits(value == 0 ? (up ? 0.0 : -0.0) : value, floatType);
+    return decode(value == 0 || (value > 0) == up ? bits + 1 : bits - 1, floatType);
+  }
+
+  private static double decode(long bits, DType floatType) {
     return real(
-        put(
-            ByteBuffer.allocate(16).order(ByteOrder.LITTLE_ENDIAN),
-            Literals.bits(literal, floatType),
-            floatType),
-        0,
-        floatType);
+        put(ByteBuffer.allocate(16).order(ByteOrder.LITTLE_ENDIAN), bits, floatType), 0, floatType);
   }
 
   /** Puts the low bytes of {@code bits} as one element; a complex128 gets a zero imaginary part. */

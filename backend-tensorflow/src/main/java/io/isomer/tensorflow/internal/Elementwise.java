@@ -75,7 +75,7 @@ final class Elementwise {
           a.dtype().isFloat() ? floorDivideFloats(a, b) : divideIntegers(a, b, "FloorDiv");
       case MOD -> a.dtype().isFloat() ? a.apply("FloorMod", b) : divideIntegers(a, b, "FloorMod");
       case POWER -> a.dtype().isFloat() ? Powers.floats(a, b) : Powers.integers(a, b);
-      case ATAN2 -> a.apply("Atan2", b);
+      case ATAN2 -> a.flushed().spend().apply("Atan2", b.flushed().spend());
       case MAXIMUM -> a.apply("Maximum", b);
       case MINIMUM -> a.apply("Minimum", b);
       case EQUAL -> a.test("Equal", b);

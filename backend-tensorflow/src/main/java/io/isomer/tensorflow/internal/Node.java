@@ -82,6 +82,11 @@ record Node(Steps steps, NativeTensor tensor, boolean spent) {
     return steps.fromHost(result.spend());
   }
 
+  /** With zeros for subnormals, which Pow and Atan2 would read as neither themselves nor zero. */
+  Node flushed() {
+    return apply("Mul", real(1));
+  }
+
   /** A scalar of this integer dtype. */
   Node integer(long value) {
     return steps.bits(dtype(), value);

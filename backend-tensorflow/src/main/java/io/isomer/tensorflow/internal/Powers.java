@@ -14,8 +14,7 @@ final class Powers {
   private Powers() {}
 
   static Node floats(Node input, Node exponent) {
-    // Pow reads a subnormal as neither itself nor zero. A product flushes it.
-    Node base = input.apply("Mul", input.real(1));
+    Node base = input.flushed();
     boolean single = base.dtype() == DType.FLOAT32;
     if (exponent.apply("Abs").reshape(-1).readExtreme("Max", 1).doubleValue()
         <= (single ? SAFE_FLOAT32_EXPONENT : SAFE_FLOAT64_EXPONENT)) {
