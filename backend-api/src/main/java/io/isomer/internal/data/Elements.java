@@ -53,10 +53,9 @@ public final class Elements {
     return decode(Literals.bits(literal, floatType), floatType);
   }
 
-  /** The next value of a float dtype above or below one of its values. */
-  public static double adjacent(double value, DType floatType, boolean up) {
-    long bits = Literals.bits(value == 0 ? (up ? 0.0 : -0.0) : value, floatType);
-    return decode(value == 0 || (value > 0) == up ? bits + 1 : bits - 1, floatType);
+  /** The value of a float dtype that lies next to a non-zero one, on the side of zero. */
+  public static double nextTowardsZero(double value, DType floatType) {
+    return decode(Literals.bits(value, floatType) - 1, floatType);
   }
 
   private static double decode(long bits, DType floatType) {

@@ -83,18 +83,18 @@ enum Comparison {
     if (side != 0 && isEquality()) {
       return everywhere(tensor);
     }
-    Value values = tensor.cast(dtype);
-    boolean below = this == LESS || this == LESS_EQUAL;
-    Comparison exact =
-        side == 0
-            ? this
-            : side > 0 ? (below ? LESS : GREATER_EQUAL) : (below ? LESS_EQUAL : GREATER);
-    if (exact != this && dtype.isFloat()) {
-      // The other neighbour keeps the comparison, and so stays right where subnormals flush.
-      return between(
-          values, values.constant(Elements.adjacent(neighbour.doubleValue(), dtype, side < 0)));
+    if (dtype.isFloat() && side * neighbour.doubleValue() > 0) {
+      // The neighbour nearer zero leaves zeros on their side of the literal, even if it is flushed.
+      neighbour = Elements.nextTowardsZero(neighbour.doubleValue(), dtype);
+      side = -side;
     }
-    return exact.between(values, values.constant(neighbour));
+    Comparison comparison = this;
+    if (side != 0) {
+      boolean below = this == LESS || this == LESS_EQUAL;
+      comparison = side > 0 ? (below ? LESS : GREATER_EQUAL) : (below ? LESS_EQUAL : GREATER);
+    }
+    Value values = tensor.cast(dtype);
+    return comparison.between(values, values.constant(neighbour));
   }
 
   private static int infinity(Number number) {
