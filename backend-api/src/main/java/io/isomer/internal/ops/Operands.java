@@ -70,6 +70,11 @@ final class Operands {
 
   /** All of them in one dtype. Every literal is checked before anything is made. */
   Value[] as(DType dtype) {
+    if (operands.length == 2
+        && operands[0] instanceof Value left
+        && operands[1] instanceof Value right) {
+      return new Value[] {left.cast(dtype), right.cast(dtype)};
+    }
     for (Object operand : operands) {
       if (operand instanceof Value) {
         continue;

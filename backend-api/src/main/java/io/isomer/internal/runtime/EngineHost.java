@@ -116,11 +116,7 @@ public final class EngineHost {
   }
 
   Storage execute(Operation operation, Value[] inputs, String device) {
-    Object[] handles = new Object[inputs.length];
-    for (int i = 0; i < handles.length; i++) {
-      handles[i] = inputs[i].storage.data();
-    }
-    List<Object> arguments = List.of(handles);
+    List<Object> arguments = Frame.listOf(inputs, input -> input.storage.data());
     if (operation.code() == OpCode.RESHAPE || operation.code() == OpCode.VIEW) {
       Object data = run(operation, arguments, device);
       Storage same = holderOf(data, inputs);

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -158,15 +159,21 @@ public final class Frame {
       return zeros(result);
     }
     dispatched = true;
-    TensorType[] types = new TensorType[inputs.length];
-    for (int i = 0; i < types.length; i++) {
-      types[i] = inputs[i].type();
-    }
-    Operation operation = new Operation(code, List.of(types), withinLimit(result), attributes);
+    Operation operation =
+        new Operation(code, listOf(inputs, Value::type), withinLimit(result), attributes);
     if (host.supports(operation, device)) {
       return hold(host.execute(operation, inputs, device), result);
     }
     return nested(() -> Fallbacks.compose(this, operation, inputs));
+  }
+
+  /** Nearly every step has one or two inputs, and a list of those needs no array. */
+  static <T> List<T> listOf(Value[] inputs, Function<Value, T> part) {
+    return switch (inputs.length) {
+      case 1 -> List.of(part.apply(inputs[0]));
+      case 2 -> List.of(part.apply(inputs[0]), part.apply(inputs[1]));
+      default -> Arrays.stream(inputs).map(part).collect(Collectors.toUnmodifiableList());
+    };
   }
 
   /** Refuses a type that is past the backend's limit. */
