@@ -34,6 +34,7 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>17</maven.compiler.release>
     <tensorflow.version>1.1.0</tensorflow.version>
+    <formatter.version>1.28.0</formatter.version>
     <argLine>-Xmx3g --enable-native-access=ALL-UNNAMED</argLine>
   </properties>
 
@@ -195,7 +196,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${formatter.version}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -324,6 +325,16 @@
       <build>
         <directory>${project.basedir}/target/launcher</directory>
       </build>
+    </profile>
+    <!-- No one version of the formatter runs on both JDK 17 and JDK 25. -->
+    <profile>
+      <id>newer-jdk</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
     </profile>
   </profiles>
 </project>
