@@ -19,6 +19,11 @@ final class Creation {
     if (type.rank() == 0) {
       return steps.fromHost(element);
     }
+    if (type.size() == 0) {
+      return steps.fromHost(
+          steps.own(
+              steps.caller.host().upload(type.withDtype(element.dtype()), (offset, window) -> {})));
+    }
     // A GPU fills int32 only from an int32 shape.
     boolean narrow = LongStream.of(type.dims()).allMatch(dim -> dim <= Integer.MAX_VALUE);
     Node shape =
