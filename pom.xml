@@ -35,6 +35,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <tensorflow.version>1.1.0</tensorflow.version>
     <formatter.version>1.28.0</formatter.version>
+    <released>${maven.multiModuleProjectDirectory}/released/a10e80a</released>
     <argLine>-Xmx3g --enable-native-access=ALL-UNNAMED</argLine>
   </properties>
 
@@ -206,7 +207,7 @@
   </build>
 
   <profiles>
-    <!-- On unless -Dquick is given: format, lint, type checks, sources and Javadoc jars. -->
+    <!-- On unless -Dquick is given: format, lint, type checks, compatibility, sources and Javadoc jars. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -280,6 +281,69 @@
                 <goals>
                   <goal>check</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${released}/${project.artifactId}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                <skipHtmlReport>true</skipHtmlReport>
+                <skipMarkdownReport>true</skipMarkdownReport>
+                <skipXmlReport>true</skipXmlReport>
+                <excludes>
+                  <exclude>*.internal</exclude>
+                </excludes>
+              </parameter>
+            </configuration>
+            <executions>
+              <!-- Users never implement the interfaces of io.isomer, so those may gain methods. -->
+              <execution>
+                <id>what-users-call</id>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <parameter>
+                    <overrideCompatibilityChangeParameters>
+                      <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                      </overrideCompatibilityChangeParameter>
+                      <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                      </overrideCompatibilityChangeParameter>
+                    </overrideCompatibilityChangeParameters>
+                  </parameter>
+                </configuration>
+              </execution>
+              <execution>
+                <id>what-authors-implement</id>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <parameter>
+                    <includes>
+                      <include>io.isomer.spi</include>
+                      <include>io.isomer.conformance</include>
+                    </includes>
+                  </parameter>
+                </configuration>
               </execution>
             </executions>
           </plugin>
