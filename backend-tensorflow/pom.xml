@@ -38,6 +38,38 @@
   </dependencies>
 
   <profiles>
+    <!-- -Disomer.platform=linux-x86_64 takes those natives alone, in place of every platform's. -->
+    <profile>
+      <id>one-platform</id>
+      <activation>
+        <property>
+          <name>isomer.platform</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.tensorflow</groupId>
+          <artifactId>tensorflow-core-platform</artifactId>
+          <exclusions>
+            <exclusion>
+              <groupId>org.tensorflow</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.tensorflow</groupId>
+          <artifactId>tensorflow-core-api</artifactId>
+          <version>${tensorflow.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.tensorflow</groupId>
+          <artifactId>tensorflow-core-native</artifactId>
+          <version>${tensorflow.version}</version>
+          <classifier>${isomer.platform}</classifier>
+        </dependency>
+      </dependencies>
+    </profile>
     <!-- The GPU natives, which win over the CPU ones.  -->
     <profile>
       <id>gpu</id>

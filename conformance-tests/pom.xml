@@ -29,7 +29,11 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
-      <version>2.23.0</version>
+    </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.20.0</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -57,6 +61,25 @@
             <isomer.tensorflow.verifyPlacement>true</isomer.tensorflow.verifyPlacement>
           </systemPropertyVariables>
         </configuration>
+        <executions>
+          <!-- oneDNN brings other kernels. It is on by default on Windows, or if TensorFlow Java loads first. -->
+          <execution>
+            <id>with-onednn</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/TensorFlowTest.java</include>
+                <include>**/FuzzerTest.java</include>
+              </includes>
+              <reportNameSuffix>onednn</reportNameSuffix>
+              <environmentVariables>
+                <TF_ENABLE_ONEDNN_OPTS>1</TF_ENABLE_ONEDNN_OPTS>
+              </environmentVariables>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from cases import (
+    accuracy,
     arithmetic,
     comparison,
     core,
@@ -49,6 +50,7 @@ FILES = {
         shapes,
         subnormals,
         programs,
+        accuracy,
     ],
 }
 

@@ -23,6 +23,10 @@
       <artifactId>isomer-backend-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.isomer</groupId>
       <artifactId>isomer-backend-reference</artifactId>
       <scope>test</scope>

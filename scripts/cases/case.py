@@ -86,6 +86,14 @@ def subnormal_case(label, op, /, **args):
     return _encode_case("SUBNORMAL-1", f"subnormal-{label}", op, args, outcome)
 
 
+def known(rule, label, op, value, rtol=None, atol=None, /, **args):
+    """A case whose answer comes with it, for a call that has no oracle or is too large for one."""
+    outcome = {"expect": _encode(_value(value), {})}
+    if rtol is not None:
+        outcome["compare"] = {"rtol": _short(rtol), "atol": _short(atol)}
+    return _encode_case(rule, label, op, args, outcome)
+
+
 def refusal(rule, label, op, /, **args):
     """A call that the rule forbids. The label says why."""
     return _encode_case(rule, label, op, args, {"expect": {"error": label.replace("-", " ")}})

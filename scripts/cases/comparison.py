@@ -31,11 +31,21 @@ BITWISE = {"bitwise_and": operator.and_, "bitwise_or": operator.or_, "bitwise_xo
 SHIFTS = {"left_shift": operator.lshift, "right_shift": operator.rshift}
 
 
+def as_seen_by(other, x):
+    """A literal is rounded to the float that it meets, unless it is past that float's range."""
+    if is_tensor(x) or dtype_of(other) in WHOLE + ["string"]:
+        return x
+    nearest = rounded(x, dtype_of(other)).astype(np.complex128).item().real
+    return nearest if np.isfinite(nearest) else x
+
+
 def comparison_oracle(op):
     def compare(x1, x2):
         dtype = require(promote(x1, x2), ALL if op in ("equal", "not_equal") else ORDERED + FLOAT8)
         if is_tensor(x1) and is_tensor(x2):
             x1, x2 = aligned(dtype, x1, x2)
+        elif is_tensor(x1) or is_tensor(x2):
+            x1, x2 = as_seen_by(x2, x1), as_seen_by(x1, x2)
         # Python compares its own integers and floats exactly.
         sides = [np.array(numbers(x) if is_tensor(x) else x, object) for x in (x1, x2)]
         sides = [side.reshape(np.shape(x)) for side, x in zip(sides, (x1, x2))]

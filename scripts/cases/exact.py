@@ -135,8 +135,8 @@ def largest(values):
 
 
 def sum_error(terms, dtype):
-    """The relative error that adding this many terms may bring."""
-    return (terms + 2) * eps(accumulator(dtype))
+    """The relative error that adding this many terms may bring, with the cap on plain sums."""
+    return min(terms + 2, 1e-4 / eps("float32")) * eps(accumulator(dtype))
 
 
 def summed(values, on_absolute_values, terms, dtype):

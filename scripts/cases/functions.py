@@ -14,7 +14,9 @@ from .dtypes import (
     COMPLEX,
     FLOATS,
     ORDERED,
+    accumulator,
     dtype_of,
+    eps,
     few,
     float_info,
     float_of,
@@ -69,7 +71,11 @@ def function_oracle(op):
         result = within_few(each(lambda v: real_value(op, v), inputs), dtype)
         if inputs.size and not any(inputs.ravel()) and op not in ("exp", "cos"):
             return result.value  # Zeros give zeros or infinities, whose signs a bound would hide.
-        return result._replace(atol=few(dtype)) if op in ("sin", "cos") else result
+        if op not in ("sin", "cos"):
+            return result
+        if largest(inputs) < 1e-2:  # The atol is a multiple of x, and so at most one of the result.
+            return result._replace(rtol=few(dtype) + few(accumulator(dtype)))
+        return result._replace(atol=few(accumulator(dtype)))
 
     return evaluate
 
@@ -77,11 +83,14 @@ def function_oracle(op):
 ORACLES.update({op: function_oracle(op) for op in FUNCTIONS})
 
 
-def activation(formula, x, fews):
-    """A formula's values, with an atol of this many fews, or else tiny."""
+def activation(formula, x, rtol, tinies):
+    """A formula's values. Its rtol is a function of the dtype and the lowest input that matters."""
     dtype = float_of(require(dtype_of(x), ORDERED))
-    result = within_few(each(formula, precise(cast(x, dtype))), dtype)
-    return Near(result.value, few(dtype), fews * few(dtype) or tiny(dtype))
+    inputs = precise(cast(x, dtype))
+    values = within_few(each(formula, inputs), dtype).value
+    lowest = min([0] + [float(v) for v, y in zip(inputs.ravel(), values.ravel()) if abs(y) > 0])
+    atol = tinies * tiny(accumulator(dtype)) + tiny(dtype) * eps(dtype) if tinies else tiny(dtype)
+    return Near(values, rtol(dtype, lowest), atol)
 
 
 def saturating(function, v):
@@ -101,23 +110,25 @@ def relu(x):
 
 @oracle
 def sigmoid(x):
-    return activation(logistic, x, 0)
+    return activation(logistic, x, lambda dtype, _: few(dtype), 0)
 
 
 @oracle
 def silu(x):
-    return activation(lambda v: v * logistic(v), x, 1)
+    return activation(lambda v: v * logistic(v), x, lambda dtype, _: 2 * few(dtype), 1024)
 
 
 @oracle
 def gelu(x, approximate=True):
-    def step(v):
+    def gate(v):
         if approximate:
-            cubic = v + mpmath.mpf("0.044715") * v**3
-            return saturating(mpmath.tanh, mpmath.sqrt(2 / mpmath.pi) * cubic)
-        return saturating(mpmath.erf, v / mpmath.sqrt(2))
+            return logistic(2 * mpmath.sqrt(2 / mpmath.pi) * (v + mpmath.mpf("0.044715") * v**3))
+        return saturating(mpmath.erfc, -v / mpmath.sqrt(2)) / 2
 
-    return activation(lambda v: v if mpmath.isnan(v) else v / 2 * (1 + step(v)), x, 4)
+    def rtol(dtype, lowest):
+        return few(dtype) + 8 * (8 + lowest**2) * eps(accumulator(dtype))
+
+    return activation(lambda v: v if mpmath.isnan(v) else v * gate(v), x, rtol, 64)
 
 
 def real_inputs(dtype):
@@ -139,7 +150,18 @@ def real_functions():
     for (op, rule, options), dtype in product(calls, ALL):
         if dtype not in COMPLEX or op == "erf" or op not in FUNCTIONS:
             label = dtype + ("-by-erf" if options else "")
-            yield case(rule, label, op, x=real_inputs(dtype), **options)
+            x = real_inputs(dtype)
+            if dtype in FLOATS and op in ("sin", "gelu"):
+                # A case has one bound, so the inputs whose bound differs get a case of their own.
+                plain = x.astype(np.float64)
+                apart = abs(plain) < 1e-3 if op == "sin" else plain < -2
+                group = "small" if op == "sin" else "tail"
+                yield case(rule, f"{group}-{label}", op, x=x[apart], **options)
+                x = x[~apart]
+            yield case(rule, label, op, x=x, **options)
+    for dtype in FLOATS:
+        x = rounded(np.linspace(-12.5, -1, 47), dtype)
+        yield case("ACT-3", f"descent-{dtype}-by-erf", "gelu", x=x, approximate=False)
     yield case("ACT-3", "by-tanh", "gelu", x=uniform("float32", 67), approximate=True)
     for op, dtype in product(["sqrt", "rsqrt", "expm1", "log1p", "sin", "tanh", "erf"], FLOATS):
         rule = "FUNC-2" if op == "sin" else "FUNC-1"

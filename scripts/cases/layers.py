@@ -17,6 +17,7 @@ from .dtypes import (
     few,
     float_of,
     tensor,
+    tiny,
 )
 from .exact import cast, each, largest, precise, rounded, sum_error, summed
 from .promotion import promote, promote_pair, require
@@ -41,25 +42,30 @@ def matmul(x1, x2):
     return summed(left @ right, abs(left) @ abs(right), x1.shape[-1], dtype)
 
 
-def normalised_exponentials(x, axis, finish):
+def normalised_exponentials(x, axis):
     rows, dtype = float_rows(x, axis, allowed=ORDERED)
 
     def logarithms(row):
         total = log_sum_exp(row)
         return [v - total if mpmath.isfinite(total) else mpmath.nan for v in row]
 
-    bound = 2 * few(dtype) + sum_error(rows.length, dtype)
-    return Near(rounded(each(finish, rows.transform(logarithms)), dtype), bound, bound)
+    return rows.transform(logarithms), dtype, sum_error(rows.length, dtype)
 
 
 @oracle
 def softmax(x, axis=-1):
-    return normalised_exponentials(x, axis, lambda v: 0.0 if v < -(10**4) else mpmath.exp(v))
+    logarithms, dtype, summing = normalised_exponentials(x, axis)
+    values = rounded(each(lambda v: 0.0 if v < -(10**4) else mpmath.exp(v), logarithms), dtype)
+    depth = largest(logarithms[values != 0])
+    rtol = 2 * few(dtype) + summing + depth * eps(accumulator(dtype))
+    return Near(values, rtol, 2 * tiny(accumulator(dtype)) + tiny(dtype) * eps(dtype))
 
 
 @oracle
 def log_softmax(x, axis=-1):
-    return normalised_exponentials(x, axis, lambda v: v)
+    logarithms, dtype, summing = normalised_exponentials(x, axis)
+    atol = 2 * few(accumulator(dtype)) + summing
+    return Near(rounded(logarithms, dtype), 2 * few(dtype) + summing, atol)
 
 
 @oracle

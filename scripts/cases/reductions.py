@@ -18,6 +18,7 @@ from .dtypes import (
     INTEGERS,
     ORDERED,
     WHOLE,
+    accumulator,
     dtype_of,
     eps,
     few,
@@ -158,7 +159,7 @@ def any_(x, axis=None, keepdims=False):
 @oracle
 def logsumexp(x, axis=None, keepdims=False):
     rows, dtype = float_rows(x, axis, keepdims, ORDERED)
-    atol = 4 * few(dtype) + sum_error(rows.length, dtype)
+    atol = 4 * few(accumulator(dtype)) + sum_error(rows.length, dtype)
     return Near(rounded(rows.reduce(log_sum_exp), dtype), few(dtype), atol)
 
 

@@ -11,6 +11,7 @@ public final class BackendInfo {
   private final String version;
   private final List<String> devices;
   private final boolean flushesSubnormals;
+  private final boolean takesLongSums;
   private final long maxTensorBytes;
   private final long memoryLimit;
   private final Map<String, String> details;
@@ -20,6 +21,7 @@ public final class BackendInfo {
       String version,
       List<String> devices,
       boolean flushesSubnormals,
+      boolean takesLongSums,
       long maxTensorBytes,
       long memoryLimit,
       Map<String, String> details) {
@@ -27,6 +29,7 @@ public final class BackendInfo {
     this.version = version;
     this.devices = devices;
     this.flushesSubnormals = flushesSubnormals;
+    this.takesLongSums = takesLongSums;
     this.maxTensorBytes = maxTensorBytes;
     this.memoryLimit = memoryLimit;
     this.details = details;
@@ -46,6 +49,7 @@ public final class BackendInfo {
         version,
         List.copyOf(devices),
         false,
+        false,
         Integer.MAX_VALUE - 15,
         Long.MAX_VALUE,
         Map.of());
@@ -53,18 +57,31 @@ public final class BackendInfo {
 
   /** Declares that casts and computations may read or produce subnormals as zero. */
   public BackendInfo withFlushedSubnormals() {
-    return new BackendInfo(name, version, devices, true, maxTensorBytes, memoryLimit, details);
+    return new BackendInfo(
+        name, version, devices, true, takesLongSums, maxTensorBytes, memoryLimit, details);
+  }
+
+  /**
+   * Declares that the engine keeps the specification's bound in every float sum that it supports,
+   * however long, as it does by summing pairwise or in a wider type. Without this, it is not
+   * offered a sum, mean, running sum, softmax or average pooling of more than 1,024 terms: Isomer
+   * splits those into blocks.
+   */
+  public BackendInfo withLongSums() {
+    return new BackendInfo(
+        name, version, devices, flushesSubnormals, true, maxTensorBytes, memoryLimit, details);
   }
 
   /** Sets the size past which a tensor is refused before the engine hears of it. */
   public BackendInfo withMaxTensorBytes(long bytes) {
-    return new BackendInfo(name, version, devices, flushesSubnormals, bytes, memoryLimit, details);
+    return new BackendInfo(
+        name, version, devices, flushesSubnormals, takesLongSums, bytes, memoryLimit, details);
   }
 
   /** Sets the first value of {@link Memory#limit()}. */
   public BackendInfo withMemoryLimit(long bytes) {
     return new BackendInfo(
-        name, version, devices, flushesSubnormals, maxTensorBytes, bytes, details);
+        name, version, devices, flushesSubnormals, takesLongSums, maxTensorBytes, bytes, details);
   }
 
   /** Adds a setting for {@code isomer backends} to show. */
@@ -76,6 +93,7 @@ public final class BackendInfo {
         version,
         devices,
         flushesSubnormals,
+        takesLongSums,
         maxTensorBytes,
         memoryLimit,
         Collections.unmodifiableMap(more));
@@ -99,6 +117,11 @@ public final class BackendInfo {
   /** Whether it may take a float32, float64 or bfloat16 subnormal as zero. */
   public boolean flushesSubnormals() {
     return flushesSubnormals;
+  }
+
+  /** Whether it is offered float sums of any length. */
+  public boolean takesLongSums() {
+    return takesLongSums;
   }
 
   /** The size of the largest tensor that it takes. */

@@ -20,7 +20,8 @@ public final class Backends {
 
   /**
    * Starts the backend that the environment variable {@code ISOMER_BACKEND} names or, without it,
-   * the best one that starts.
+   * the best one that starts. If a better one fails, a warning in the {@link System.Logger} named
+   * {@code io.isomer} says why.
    *
    * @throws BackendUnavailableException if none starts
    */
@@ -32,7 +33,17 @@ public final class Backends {
     List<String> failures = new ArrayList<>();
     for (EngineProvider provider : providers()) {
       try {
-        return load(provider);
+        Backend backend = load(provider);
+        if (!failures.isEmpty()) {
+          System.getLogger("io.isomer")
+              .log(
+                  System.Logger.Level.WARNING,
+                  "using the backend "
+                      + backend.name()
+                      + ", because "
+                      + String.join("; ", failures));
+        }
+        return backend;
       } catch (BackendUnavailableException e) {
         failures.add(String.valueOf(e.getMessage()));
       }

@@ -3,8 +3,9 @@ package io.isomer;
 /**
  * Comparisons, logic and selection. Part of {@link Backend}.
  *
- * <p>A comparison with a literal is exact, as Java's own is: a float32 0.1 equals {@code 0.1f} and
- * differs from {@code 0.1}. Logical operations read any non-zero number as true.
+ * <p>A literal is never refused. Against integers it is exact, so a uint8 is greater than -1.
+ * Against floats it is first rounded to their dtype, so a float32 0.1 equals {@code 0.1}; one past
+ * that dtype's range stays exact. Logical operations read any non-zero number as true.
  */
 public interface ComparisonOps {
   /** True where the operands are equal. NaN equals nothing. Takes strings too. */

@@ -6,8 +6,8 @@ package io.isomer;
  */
 public interface Scope extends AutoCloseable {
   /**
-   * Moves a tensor of this scope to the enclosing scope or, if there is none, to the caller's care.
-   * A tensor that this scope does not own stays as it is.
+   * Lets a tensor outlive this scope. One that this scope owns, or a scope inside it, moves to the
+   * enclosing scope or, if there is none, to the caller's care. Any other stays as it is.
    *
    * @return the same tensor
    */

@@ -174,7 +174,9 @@ public enum OpCode {
   /** The largest value in each {@link Attributes.Window} of channels-last inputs; NaN wins. */
   MAX_POOL(false),
   /** The mean of the places inside the input, for each {@link Attributes.Window}. */
-  AVERAGE_POOL(false);
+  AVERAGE_POOL(false),
+  /** One less the error function of floats, with all its digits where that is small. */
+  ERFC(false);
 
   private final boolean primitive;
 

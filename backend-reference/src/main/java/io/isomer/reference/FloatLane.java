@@ -13,6 +13,7 @@ import java.util.function.DoubleUnaryOperator;
 final class FloatLane extends Lane {
   final double[] values;
   private double runningSum;
+  private double lostFromSum;
 
   FloatLane(DType dtype, int capacity) {
     super(dtype);
@@ -155,29 +156,42 @@ final class FloatLane extends Lane {
 
   @Override
   void fold(OpCode reduction, Lane target, int place) {
-    double result = values[0];
-    for (int i = 1; i < count; i++) {
-      result =
-          reduction == OpCode.SUM
-              ? result + values[i]
-              : reduction == OpCode.PROD
-                  ? result * values[i]
-                  : reduction == OpCode.MAX
-                      ? Math.max(result, values[i])
-                      : Math.min(result, values[i]);
-    }
     // NumPy's sums start from +0, which settles the sign of a sum of negative zeros.
-    ((FloatLane) target).values[place] = reduction == OpCode.SUM ? 0.0 + result : result;
+    double result = reduction == OpCode.SUM ? 0.0 + sum(0, count) : values[0];
+    for (int i = 1; i < count && reduction != OpCode.SUM; i++) {
+      result =
+          reduction == OpCode.PROD
+              ? result * values[i]
+              : reduction == OpCode.MAX ? Math.max(result, values[i]) : Math.min(result, values[i]);
+    }
+    ((FloatLane) target).values[place] = result;
+  }
+
+  /** Pairwise above the length of a lane, so that the error stops growing with the count. */
+  private double sum(int from, int to) {
+    if (to - from > LENGTH) {
+      int middle = (from + to) >>> 1;
+      return sum(from, middle) + sum(middle, to);
+    }
+    double sum = values[from];
+    for (int i = from + 1; i < to; i++) {
+      sum += values[i];
+    }
+    return sum;
   }
 
   @Override
   void accumulate(boolean resume) {
-    double sum = resume ? runningSum : -0.0;
+    double before = resume ? runningSum : -0.0;
+    // Kahan's summation from lane to lane: this lane starts from what the last one's total lost.
+    double sum = resume ? lostFromSum : -0.0;
     for (int i = 0; i < count; i++) {
       sum += values[i];
-      values[i] = sum;
+      values[i] = before + sum;
     }
-    runningSum = sum;
+    runningSum = before + sum;
+    double lost = sum - (runningSum - before);
+    lostFromSum = Double.isFinite(lost) && lost != 0 ? lost : -0.0;
   }
 
   @Override

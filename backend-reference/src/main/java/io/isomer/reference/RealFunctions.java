@@ -27,6 +27,7 @@ final class RealFunctions {
       case COS -> Math::cos;
       case TANH -> Math::tanh;
       case ERF -> RealFunctions::erf;
+      case ERFC -> RealFunctions::erfc;
       case SIGMOID -> RealFunctions::sigmoid;
       default -> throw Lane.unknown(code);
     };
@@ -83,20 +84,27 @@ final class RealFunctions {
     if (size >= 6) {
       return Math.signum(x);
     }
-    double square = x * x;
     if (size >= 1.5) {
-      // Laplace's continued fraction for erfc, from the bottom up.
-      double tail = size;
-      for (int k = 8 + (int) (180 / square); k > 0; k--) {
-        tail = size + 0.5 * k / tail;
-      }
-      return Math.copySign(1 - Math.exp(-square) / (Math.sqrt(Math.PI) * tail), x);
+      return Math.copySign(1 - erfc(size), x);
     }
+    double square = x * x;
     // A series whose terms are all positive, so that nothing cancels.
     double series = 1;
     for (int k = 12 + (int) (10 * size); k > 0; k--) {
       series = 1 + series * (square / (k + 0.5));
     }
     return x * (2 / Math.sqrt(Math.PI) * Math.exp(-square) * series);
+  }
+
+  private static double erfc(double x) {
+    if (!(x >= 1.5)) {
+      return 1 - erf(x);
+    }
+    // Laplace's continued fraction, from the bottom up.
+    double tail = x;
+    for (int k = 8 + (int) (180 / (x * x)); k > 0; k--) {
+      tail = x + 0.5 * k / tail;
+    }
+    return Math.exp(-x * x) / (Math.sqrt(Math.PI) * tail);
   }
 }

@@ -17,7 +17,8 @@ import java.util.Set;
 final class ReferenceEngine implements Engine<Store> {
   /** Optional codes that cost a line each here. The others are left to backend-api. */
   private static final Set<OpCode> EXTRAS =
-      EnumSet.of(OpCode.CEIL, OpCode.RSQRT, OpCode.SIGMOID, OpCode.RELU, OpCode.NOT_EQUAL);
+      EnumSet.of(
+          OpCode.CEIL, OpCode.RSQRT, OpCode.SIGMOID, OpCode.RELU, OpCode.NOT_EQUAL, OpCode.ERFC);
 
   private final BackendInfo info;
 
@@ -27,6 +28,7 @@ final class ReferenceEngine implements Engine<Store> {
             getClass().getPackage().getImplementationVersion(), "unpackaged");
     this.info =
         BackendInfo.of(name, version, List.of("cpu:0"))
+            .withLongSums()
             .withDetail(
                 "storage",
                 "the Java heap, of at most " + (Runtime.getRuntime().maxMemory() >> 20) + " MiB");

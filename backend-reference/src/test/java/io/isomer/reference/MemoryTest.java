@@ -4,9 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.isomer.DType;
+import io.isomer.Literal;
 import io.isomer.Memory;
 import io.isomer.MemoryLimitException;
+import io.isomer.PadMode;
 import io.isomer.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.tensorflow.ndarray.Shape;
 
@@ -73,5 +79,40 @@ class MemoryTest extends OnReference {
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("past the limit of 2147483632");
     assertThat(k.arange(2).toIntArray()).containsExactly(0, 1);
+  }
+
+  @Test
+  void anInterruptedThreadStillGetsForgottenMemoryBack() {
+    k.memory().setLimit(16 << 20);
+    Thread.currentThread().interrupt();
+    try {
+      for (int i = 0; i < 40; i++) {
+        k.ones(1 << 20);
+      }
+    } finally {
+      assertThat(Thread.interrupted()).isTrue();
+    }
+  }
+
+  @Test
+  void aLongStringCountsEachTimeThatItIsPicked() {
+    String[] words = new String[10_000];
+    Arrays.fill(words, "a");
+    words[0] = "é".repeat(1 << 19);
+    Tensor x = k.array(words);
+    Tensor first = k.slice(x, new long[] {0}, new long[] {1});
+    Tensor zeros = k.zeros(Shape.of(100), DType.INT32);
+    k.memory().setLimit(64 << 20);
+    List<Supplier<Tensor>> tooLarge =
+        List.of(
+            () -> k.take(x, zeros),
+            () -> k.takeAlongAxis(x, zeros),
+            () -> k.tile(first, 100),
+            () -> k.where(k.equal(x, Literal.of("a")), first, x),
+            () -> k.pad(x, new long[][] {{100, 0}}, PadMode.CONSTANT, words[0]));
+    tooLarge.forEach(
+        call -> assertThatThrownBy(call::get).isInstanceOf(MemoryLimitException.class));
+    assertThat(k.take(x, k.add(zeros, 1)).toStringArray()).containsOnly("a");
+    assertThat(k.split(k.flip(x), 1000)).hasSize(1000);
   }
 }

@@ -60,6 +60,7 @@ public final class TensorFlowInterop {
   /**
    * Copies a typed tensor of TensorFlow Java to the device of any backend.
    *
+   * @throws IllegalArgumentException if a string is not UTF-8
    * @throws IllegalStateException if the tensor is closed
    */
   public static Tensor fromTensorFlow(Backend backend, org.tensorflow.Tensor tensor) {

@@ -8,6 +8,7 @@ import io.isomer.Backends;
 import io.isomer.DType;
 import io.isomer.Scope;
 import io.isomer.Tensor;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.tensorflow.ndarray.NdArrays;
 import org.tensorflow.ndarray.Shape;
 import org.tensorflow.types.TFloat16;
 import org.tensorflow.types.TFloat32;
@@ -94,5 +96,18 @@ class InteropTest {
     assertThatThrownBy(() -> TensorFlowInterop.toTensorFlow(k.array((byte) 1)))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("has no int8");
+  }
+
+  @Test
+  void aStringThatIsNotUtf8IsRefused() {
+    try (Backend backend = Backends.load("reference");
+        TString bytes =
+            TString.tensorOf(
+                StandardCharsets.ISO_8859_1, NdArrays.vectorOfObjects("a", "\u00ff"))) {
+      assertThatThrownBy(() -> TensorFlowInterop.fromTensorFlow(backend, bytes))
+          .isInstanceOf(IllegalArgumentException.class)
+          .hasMessageContaining("index [1] is not UTF-8");
+      assertThatThrownBy(() -> backend.array(bytes)).hasMessageContaining("not UTF-8");
+    }
   }
 }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -82,7 +83,9 @@ class OwnProcessTest {
             .filter(entry -> !entry.matches(".*tensorflow-core-native-[\\d.]+-.*"))
             .collect(Collectors.joining(File.pathSeparator));
     List<String> lines = run(withoutNatives, "-Xmx64m", Map.of(), "fallback").lines().toList();
-    assertThat(lines).hasSize(3).endsWith("reference");
+    assertThat(lines).endsWith("reference");
+    assertThat(lines.get(lines.size() - 2))
+        .startsWith("WARNING: using the backend reference, because TensorFlow's");
     assertThat(lines.subList(0, 2))
         .allMatch(line -> line.contains("add org.tensorflow:tensorflow-core-platform:1.1.0"));
   }
@@ -102,5 +105,65 @@ class OwnProcessTest {
             Long.parseLong(
                 run(CLASS_PATH, "-Xms64m -Xmx64m -XX:+AlwaysPreTouch", Map.of(), "churn", backend)))
         .isLessThan(24);
+  }
+
+  @Test
+  void kernelsForEverNewListsAndWindowsDoNotPileUp() throws Exception {
+    assertThat(
+            Long.parseLong(
+                run(CLASS_PATH, "-Xms64m -Xmx64m -XX:+AlwaysPreTouch", Map.of(), "variants")))
+        .isLessThan(150);
+  }
+
+  @Test
+  void aFullStackIsAnErrorAndNoCrash() throws Exception {
+    assertThat(run(CLASS_PATH, "-Xmx256m", Map.of(), "overflow")).isEqualTo("4800.0");
+  }
+
+  @Test
+  void itStartsInAProcessFarLargerThanItsHeap() throws Exception {
+    assertThat(run(CLASS_PATH, "-Xmx32m -XX:MaxDirectMemorySize=1g", Map.of(), "resident"))
+        .isEqualTo("2");
+  }
+
+  @Test
+  void itLoadsOnTheModulePath() throws Exception {
+    Path module =
+        Files.writeString(folder.resolve("module-info.java"), "module app { requires io.isomer; }");
+    Path main =
+        Files.writeString(
+            folder.resolve("Main.java"),
+"""
+package app;
+public class Main {
+  public static void main(String[] args) {
+    io.isomer.Backend k = io.isomer.Backends.load();
+    System.out.print(k.name() + " " + k.sum(k.ones(3)).toFloatArray()[0]);
+  }
+}
+""");
+    String modules =
+        Arrays.stream(CLASS_PATH.split(File.pathSeparator))
+            .filter(
+                entry ->
+                    entry.matches(".*(backend-|/tensorflow/|javacpp|protobuf|jna|jspecify).*")
+                        && !entry.endsWith("test-classes"))
+            .collect(Collectors.joining(File.pathSeparator));
+    String app = folder.resolve("app").toString();
+    assertThat(
+            ToolProvider.findFirst("javac")
+                .orElseThrow()
+                .run(
+                    System.out,
+                    System.err,
+                    "-p",
+                    modules,
+                    "-d",
+                    app,
+                    module.toString(),
+                    main.toString()))
+        .isZero();
+    assertThat(run("", "-p " + app + File.pathSeparator + modules + " -m app/app.Main", Map.of()))
+        .endsWith("tensorflow 3.0");
   }
 }

@@ -4,11 +4,17 @@ import io.isomer.Backend;
 import io.isomer.BackendUnavailableException;
 import io.isomer.Backends;
 import io.isomer.DType;
+import io.isomer.PoolOptions;
 import io.isomer.Scope;
 import io.isomer.Tensor;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.tensorflow.ndarray.Shape;
 
 /** Programs that need a JVM of their own. Each prints what {@link OwnProcessTest} asserts on. */
@@ -19,6 +25,12 @@ final class Scenario {
     switch (arguments[0]) {
       case "settings" -> System.out.print(Backends.load().info().details());
       case "fallback" -> fallback();
+      case "variants" -> variants(Backends.load("tensorflow"));
+      case "overflow" -> overflow(Backends.load("tensorflow"));
+      case "resident" -> {
+        ByteBuffer held = ByteBuffer.allocateDirect(400 << 20);
+        System.out.print(Backends.load("tensorflow").ones(2).size() + held.get(0));
+      }
       case "forget" -> forget(Backends.load(arguments[1]));
       default -> churn(Backends.load(arguments[1]));
     }
@@ -59,6 +71,54 @@ final class Scenario {
       }
     }
     System.out.print(status("VmRSS") - before);
+  }
+
+  /**
+   * Prints the growth of resident memory, in MiB, as two threads run kernels that are all
+   * different.
+   */
+  private static void variants(Backend k) throws IOException {
+    Tensor one = k.ones(1);
+    Tensor line = k.ones(1, 400, 1);
+    long before = status("VmRSS");
+    IntStream.rangeClosed(1, 40_000)
+        .parallel()
+        .forEach(
+            n -> {
+              if (n % 16 == 0) {
+                k.concatenate(Collections.nCopies(n / 16, one)).close();
+              }
+              k.averagePool(line, PoolOptions.size(1 + n % 200).withStrides(1 + n / 200)).close();
+            });
+    System.out.print(status("VmRSS") - before);
+  }
+
+  /** Calls each operation at every depth from the end of the stack up to where it succeeds. */
+  private static void overflow(Backend k) {
+    Tensor x = k.ones(1, 40, 40, 3);
+    Tensor kernel = k.ones(3, 3, 3, 8);
+    Tensor square = k.ones(300, 300);
+    List<Supplier<Tensor>> calls =
+        List.of(
+            () -> k.add(x, x),
+            () -> k.conv(x, kernel),
+            () -> k.matmul(square, square),
+            () -> k.sort(square),
+            () -> k.array(new String[] {"a"}),
+            () -> k.take(x, k.array(-1)),
+            () -> k.concatenate(List.of(x, x)),
+            () -> k.array(x.toFloatArray()));
+    calls.forEach(call -> call.get().close());
+    calls.forEach(Scenario::atTheEndOfTheStack);
+    System.out.print(k.sum(x).toFloatArray()[0]);
+  }
+
+  private static void atTheEndOfTheStack(Supplier<Tensor> call) {
+    try {
+      atTheEndOfTheStack(call);
+    } catch (StackOverflowError e) {
+      call.get().close();
+    }
   }
 
   private static long status(String key) throws IOException {

@@ -55,7 +55,7 @@ final class Chart {
       svg.append(label(10, y + 16, "start", "black", rows.get(i).title()));
       for (int series = 0; series < BACKENDS.size(); series++) {
         double ratio =
-            results.get(BACKENDS.get(series), rows.get(i)) / results.bestPeer(rows.get(i), "");
+            results.get(BACKENDS.get(series), rows.get(i)) / results.bestPeer(rows.get(i));
         if (!Double.isNaN(ratio)) {
           svg.append(bar(y + 2 + 11 * series, ratio, COLOURS.get(series)));
         }

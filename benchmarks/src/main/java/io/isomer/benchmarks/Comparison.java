@@ -63,7 +63,7 @@ final class Comparison implements Callable<Integer> {
     }
     List<Row> shown = Stream.concat(rows.stream(), chosen(List.of(Row.START)).stream()).toList();
     if (only == null) {
-      measureTheRest(peers);
+      measureTheRest();
     }
     String tables = Tables.of(results, shown, machine(), only == null);
     System.out.print(tables);
@@ -84,12 +84,20 @@ final class Comparison implements Callable<Integer> {
     return rows.stream().filter(row -> only == null || only.matcher(row.title()).find()).toList();
   }
 
-  private void measureTheRest(List<String> peers) throws IOException, InterruptedException {
+  private void measureTheRest() throws IOException, InterruptedException {
     List<Row> large = Row.STREAMING.stream().map(work -> new Row(work, Row.LARGE)).toList();
-    for (String peer : peers) {
-      ProcessBuilder worker = worker("time", peer, large);
-      worker.environment().put("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
-      measure(worker, Results.HUGE_PAGES);
+    for (boolean pooled : List.of(false, true)) {
+      ProcessBuilder worker = worker("time", "tf-java", large);
+      // On some processors oneDNN is on by default, and brings a pool of its own.
+      worker
+          .environment()
+          .putAll(
+              Map.of(
+                  "TF_ENABLE_ONEDNN_OPTS",
+                  "0",
+                  "TF_CPU_ALLOCATOR_USE_BFC",
+                  String.valueOf(pooled)));
+      measure(worker, pooled ? Results.POOLED : Results.UNPOOLED);
     }
     for (String backend : List.of("tensorflow", "reference")) {
       measure(worker("time", backend, Row.scaled()), "");

@@ -1,5 +1,6 @@
 package io.isomer.benchmarks;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -7,23 +8,26 @@ import java.util.Map;
 /** The figures of one run, by column and row. A column is a library, perhaps with a suffix. */
 final class Results {
   static final List<String> PEERS = List.of("tf-java", "djl", "nd4j");
-  static final String HUGE_PAGES = "+huge";
+  static final String POOLED = "+pooled";
+  static final String UNPOOLED = "+unpooled";
   static final String MEMORY = "+memory";
 
-  private final Map<String, Double> least = new HashMap<>();
+  private final Map<String, List<Double>> figures = new HashMap<>();
 
   void add(String column, Row row, double figure) {
-    least.merge(column + row.key(), figure, Math::min);
+    figures.computeIfAbsent(column + row.key(), key -> new ArrayList<>()).add(figure);
   }
 
-  /** The least figure, or NaN if there is none. On shared cores, noise only ever adds time. */
+  /** The median, or NaN if there is no figure. */
   double get(String column, Row row) {
-    return least.getOrDefault(column + row.key(), Double.NaN);
+    List<Double> sorted =
+        figures.getOrDefault(column + row.key(), List.of(Double.NaN)).stream().sorted().toList();
+    return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
   }
 
-  double bestPeer(Row row, String suffix) {
+  double bestPeer(Row row) {
     return PEERS.stream()
-        .mapToDouble(peer -> get(peer + suffix, row))
+        .mapToDouble(peer -> get(peer, row))
         .filter(Double::isFinite)
         .min()
         .orElse(Double.NaN);

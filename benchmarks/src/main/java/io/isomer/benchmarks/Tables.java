@@ -39,10 +39,10 @@ final class Tables {
   static String of(Results results, List<Row> rows, String machine, boolean whole) {
     Tables tables = new Tables(results, rows);
     tables.text.append(machine).append('\n');
-    tables.targets();
+
     tables.times();
     if (whole) {
-      tables.hugePages();
+      tables.allocators();
       tables.growth();
     }
     return tables.text.toString();
@@ -50,31 +50,6 @@ final class Tables {
 
   static String name(String column) {
     return NAMES.getOrDefault(column, column);
-  }
-
-  private void targets() {
-    header("Against the targets", Stream.of("TensorFlow backend", "reference backend"));
-    for (Row row : rows) {
-      line(
-          row.title(),
-          BACKENDS.stream()
-              .map(
-                  backend ->
-                      Target.of(backend, row).stream()
-                          .map(target -> verdict(target, backend, row))
-                          .collect(Collectors.joining("; "))));
-    }
-  }
-
-  private String verdict(Target target, String backend, Row row) {
-    double ratio = target.ratio(results, backend, row);
-    if (Double.isNaN(ratio)) {
-      return name(target.baseline()) + " not measured";
-    }
-    String figure = digits(ratio, ratio < 1 ? 2 : 3) + " × " + name(target.baseline());
-    return ratio <= target.limit()
-        ? figure + " (≤ " + digits(target.limit(), 2) + ")"
-        : "**" + figure + " (misses " + digits(target.limit(), 2) + ")**";
   }
 
   private void times() {
@@ -86,22 +61,30 @@ final class Tables {
     }
   }
 
-  private void hugePages() {
+  private void allocators() {
     header(
-        "The peers with huge pages",
-        Stream.concat(
-            Results.PEERS.stream().map(Tables::name),
-            BACKENDS.stream().map(backend -> name(backend) + " ÷ best")));
-    for (Row row : rows) {
-      double best = results.bestPeer(row, Results.HUGE_PAGES);
-      if (!Double.isNaN(best)) {
-        line(
-            row.title(),
-            Stream.concat(
-                Results.PEERS.stream()
-                    .map(peer -> time(results.get(peer + Results.HUGE_PAGES, row))),
-                BACKENDS.stream().map(backend -> digits(results.get(backend, row) / best, 2))));
-      }
+        "Beside TensorFlow Java, with its memory pool off and on",
+        Stream.of(
+            "pool off",
+            "pool on",
+            "Isomer TensorFlow ÷ off",
+            "÷ on",
+            "Isomer reference ÷ off",
+            "÷ on"));
+    for (Work work : Row.STREAMING) {
+      Row row = new Row(work, Row.LARGE);
+      List<Double> peer =
+          Stream.of(Results.UNPOOLED, Results.POOLED)
+              .map(setting -> results.get("tf-java" + setting, row))
+              .toList();
+      line(
+          row.title(),
+          Stream.concat(
+              peer.stream().map(Tables::time),
+              BACKENDS.stream()
+                  .flatMap(
+                      backend ->
+                          peer.stream().map(time -> digits(results.get(backend, row) / time, 2)))));
     }
   }
 

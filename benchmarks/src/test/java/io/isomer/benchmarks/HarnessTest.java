@@ -45,12 +45,13 @@ class HarnessTest {
   }
 
   @Test
-  void theTableMarksAMissAgainstTheFastestPeer() {
+  void aRatioIsOfMedians() {
     Row row = new Row(Work.ARANGE, Row.LARGE);
     Results results = new Results();
-    Map.of("tensorflow", 5e6, "reference", 7e6, "djl", 10e6, "nd4j", 90e6, "djl+huge", 1e6)
+    List.of(1e6, 5e6, 90e6).forEach(time -> results.add("tensorflow", row, time));
+    Map.of("reference", 7e6, "tf-java+unpooled", 10e6, "tf-java+pooled", 2e6)
         .forEach((column, time) -> results.add(column, row, time));
     assertThat(Tables.of(results, List.of(row), "", true))
-        .contains("| large arange | 0.5 × best peer (≤ 0.6) | **0.7 × best peer (misses 0.6)** |");
+        .contains("| large arange | 10 ms | 2 ms | 0.5 | 2.5 | 0.7 | 3.5 |");
   }
 }

@@ -5,15 +5,18 @@ import io.isomer.BackendUnavailableException;
 import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.CaseReader;
 import io.isomer.conformance.internal.data.Text;
+import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.run.CaseRunner;
 import io.isomer.conformance.internal.run.KnownFailures;
 import io.isomer.conformance.internal.run.Result;
+import io.isomer.files.TensorFile;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,7 @@ import picocli.CommandLine.Parameters;
       Examples:
         isomer check
         isomer check cases.jsonl --backend tensorflow --device gpu:0
+        isomer check --op sum --op mean
         isomer check cases/ --junit report.xml --html report.html
         isomer check --jar mine.jar --backend mine --known-failures known.txt""")
 final class CheckCommand extends Subcommand {
@@ -54,26 +58,27 @@ final class CheckCommand extends Subcommand {
       description = "A device, such as gpu:0. Default: each backend's own.")
   @Nullable String device;
 
-  @Option(
-      names = "--known-failures",
-      paramLabel = "FILE",
-      description =
-          "What is expected to fail. An entry that passes, or matches nothing, fails the run.")
-  @Nullable Path knownFailures;
-
+  @Mixin final Selection selection = new Selection();
   @Mixin final BackendFinder finder = new BackendFinder();
   @Mixin final ReportOptions reports = new ReportOptions();
 
   @Override
   int run(Terminal terminal) throws IOException {
     List<Target> targets = Target.select(finder, backends, device);
-    KnownFailures known =
-        knownFailures == null ? KnownFailures.none() : KnownFailures.read(knownFailures);
-    List<Case> cases =
+    KnownFailures known = selection.known();
+    Set<String> operations =
+        selection.operations().stream().map(OpSpec::name).collect(Collectors.toSet());
+    List<Case> all =
         files.isEmpty()
             ? CaseReader.builtIn()
             : files.stream().distinct().flatMap(file -> CaseReader.read(file).stream()).toList();
-    reports.prepare(Stream.concat(files.stream(), Stream.ofNullable(knownFailures)).toList());
+    List<Case> cases = all.stream().filter(each -> operations.contains(each.op())).toList();
+    if (cases.isEmpty()) {
+      throw new IllegalArgumentException("no case calls " + String.join(" or ", selection.names));
+    }
+    if (reports.any()) {
+      reports.prepare(inputs(all));
+    }
 
     List<Report.Section> sections = new ArrayList<>();
     for (Target target : targets) {
@@ -96,15 +101,29 @@ final class CheckCommand extends Subcommand {
     if (report.outcomes().findAny().isPresent()) {
       print(report, terminal.out());
     }
-    return reports.finish(report);
+    return reports.finish(report, terminal);
   }
 
-  private static List<Outcome> check(
+  /** Every file that the run reads. */
+  private Set<Path> inputs(List<Case> cases) throws IOException {
+    Set<Path> inputs = selection.inputs(finder);
+    files.forEach(path -> inputs.addAll(CaseReader.filesAt(path)));
+    for (Path path :
+        cases.stream().flatMap(each -> each.program().files().stream()).distinct().toList()) {
+      try (TensorFile file = TensorFile.open(path)) {
+        inputs.addAll(file.paths());
+      }
+    }
+    return inputs;
+  }
+
+  private List<Outcome> check(
       Backend backend, List<Case> cases, KnownFailures known, Progress progress) {
     CaseRunner runner = new CaseRunner(backend);
     KnownFailures.Ledger ledger = known.forBackend(backend.name());
     List<Outcome> outcomes = new ArrayList<>();
     for (Case testCase : cases) {
+      long start = System.nanoTime();
       Result result = runner.check(testCase);
       KnownFailures.Verdict verdict = ledger.judge(result);
       Outcome.Status status =
@@ -113,20 +132,19 @@ final class CheckCommand extends Subcommand {
             case KNOWN_FAILURE -> Outcome.Status.KNOWN_FAILURE;
             case UNEXPECTED_PASS -> Outcome.Status.UNEXPECTED_PASS;
           };
-      outcomes.add(Outcome.of(result, status, verdict.message(), Map.of()));
+      outcomes.add(
+          Outcome.of(result, status, verdict.message(), Map.of()).took(System.nanoTime() - start));
       progress.advance(1);
     }
     int number = 0;
-    for (String stale : ledger.staleEntries()) {
+    for (String stale : selection.isPartial() ? List.<String>of() : ledger.staleEntries()) {
       outcomes.add(
           new Outcome(
               "known-failures/" + ++number,
               LEDGER_ROW,
               "-",
-              "",
               Outcome.Status.STALE_ENTRY,
               stale,
-              1,
               Map.of()));
     }
     return outcomes;
@@ -171,6 +189,7 @@ final class CheckCommand extends Subcommand {
         + "/"
         + counts.total()
         + (counts.known() > 0 ? " (" + counts.known() + " known)" : "")
+        + (counts.unchecked() > 0 ? " (" + counts.unchecked() + " unchecked)" : "")
         + (counts.failed() > 0 ? " FAIL" : "");
   }
 }

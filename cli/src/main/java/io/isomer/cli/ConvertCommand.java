@@ -4,11 +4,13 @@ import io.isomer.Backend;
 import io.isomer.DType;
 import io.isomer.MemoryLimitException;
 import io.isomer.Tensor;
+import io.isomer.conformance.internal.data.Glob;
 import io.isomer.conformance.internal.data.Text;
 import io.isomer.files.TensorFile;
 import io.isomer.files.TensorFileWriter;
 import io.isomer.files.TensorFormat;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -41,7 +43,10 @@ import picocli.CommandLine.Parameters;
 final class ConvertCommand extends Subcommand {
   private static final long LARGE_BYTES = 32 << 20;
 
-  @Parameters(index = "0", paramLabel = "IN", description = "A .npy, .npz or .safetensors file.")
+  @Parameters(
+      index = "0",
+      paramLabel = "IN",
+      description = "A .npy, .npz or .safetensors file, or an index of shards.")
   Path in;
 
   @Parameters(index = "1", paramLabel = "OUT", description = "The file to write.")
@@ -94,6 +99,12 @@ final class ConvertCommand extends Subcommand {
       // IN is closed before the commit, which may replace it.
       try (TensorFile file = TensorFile.open(in);
           ConvertBackends backends = new ConvertBackends(finder, backend)) {
+        for (Path shard : file.paths().subList(1, file.paths().size())) {
+          if (Files.exists(out) && Files.isSameFile(out, shard)) {
+            throw new IllegalArgumentException(
+                out + ": it is a shard of " + in + "; write to another file");
+          }
+        }
         Map<FileTensor, List<Step>> plan = plan(file, format);
         if (format == TensorFormat.SAFETENSORS) {
           file.metadata().forEach(writer::putMetadata);
@@ -119,7 +130,7 @@ final class ConvertCommand extends Subcommand {
       throws IOException {
     Set<String> chosen = new LinkedHashSet<>(only.isEmpty() ? file.names() : List.of());
     for (String glob : only) {
-      List<String> matches = file.names().stream().filter(Glob.compile(glob)).toList();
+      List<String> matches = file.names().stream().filter(Glob.withSets(glob)).toList();
       if (matches.isEmpty()) {
         throw new IllegalArgumentException(
             in

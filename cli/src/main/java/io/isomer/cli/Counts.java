@@ -5,12 +5,21 @@ import java.util.Locale;
 import java.util.function.Predicate;
 
 /** The comparisons behind some outcomes. */
-record Counts(long passed, long known, long failed) {
+record Counts(
+    long passed,
+    long known,
+    long failed,
+    long unchecked,
+    long notCompared,
+    long uncheckedElements) {
   static Counts of(Collection<Outcome> outcomes) {
     return new Counts(
         sum(outcomes, Outcome.Status.PASSED::equals),
         sum(outcomes, Outcome.Status.KNOWN_FAILURE::equals),
-        sum(outcomes, Outcome.Status::failsRun));
+        sum(outcomes, Outcome.Status::failsRun),
+        sum(outcomes, Outcome.Status.UNCHECKED::equals),
+        sum(outcomes, Outcome.Status.NOT_COMPARED::equals),
+        outcomes.stream().mapToLong(Outcome::unchecked).sum());
   }
 
   private static long sum(Collection<Outcome> outcomes, Predicate<Outcome.Status> wanted) {
@@ -21,11 +30,24 @@ record Counts(long passed, long known, long failed) {
   }
 
   long total() {
-    return passed + known + failed;
+    return passed + known + failed + unchecked + notCompared;
+  }
+
+  boolean checkedNothing() {
+    return passed + known + failed == 0;
   }
 
   String describe() {
-    return String.format(Locale.ROOT, "%,d passed, %,d failed", passed, failed)
-        + (known == 0 ? "" : ", " + Terminal.count(known, "known failure"));
+    return String.format(Locale.ROOT, "%,d passed, %,d failed", passed, failed) + caveats();
+  }
+
+  /** What neither passed nor failed, each after a comma. */
+  String caveats() {
+    return (known == 0 ? "" : ", " + Terminal.count(known, "known failure"))
+        + (notCompared == 0 ? "" : ", " + Terminal.count(notCompared, "unsupported step"))
+        + (unchecked == 0 ? "" : ", " + Terminal.count(unchecked, "unchecked case"))
+        + (uncheckedElements == 0
+            ? ""
+            : ", " + Terminal.count(uncheckedElements, "unchecked element"));
   }
 }

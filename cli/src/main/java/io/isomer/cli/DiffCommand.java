@@ -9,9 +9,11 @@ import io.isomer.spi.TensorType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,7 +35,10 @@ import picocli.CommandLine.Parameters;
         isomer diff gpu.npz cpu.npz --rtol 1e-5 --atol 1e-8 --html diff.html""")
 @SuppressWarnings("NullAway.Init") // Picocli sets the required arguments.
 final class DiffCommand extends Subcommand {
-  @Parameters(index = "0", paramLabel = "A", description = "A .npy, .npz or .safetensors file.")
+  @Parameters(
+      index = "0",
+      paramLabel = "A",
+      description = "A .npy, .npz or .safetensors file, or an index of shards.")
   Path pathA;
 
   @Parameters(index = "1", paramLabel = "B", description = "The file with the expected values.")
@@ -59,7 +64,7 @@ final class DiffCommand extends Subcommand {
     List<Outcome> outcomes;
     try (TensorFile a = TensorFile.open(pathA);
         TensorFile b = TensorFile.open(pathB)) {
-      reports.prepare(List.of(pathA, pathB));
+      reports.prepare(Stream.concat(a.paths().stream(), b.paths().stream()).toList());
       outcomes = compareFiles(a, b, tolerance, terminal);
       if (a.format() == b.format() && !a.metadata().equals(b.metadata())) {
         terminal.note("the metadata differs, which does not count; isomer show prints it");
@@ -83,7 +88,8 @@ final class DiffCommand extends Subcommand {
         new Report(
             "diff",
             pathA + " against " + pathB,
-            List.of(new Report.Section("diff", rule, Report.State.RAN, outcomes))));
+            List.of(new Report.Section("diff", rule, Report.State.RAN, outcomes))),
+        terminal);
   }
 
   private static double bound(String option, @Nullable Double value) {
@@ -96,14 +102,18 @@ final class DiffCommand extends Subcommand {
   private List<Outcome> compareFiles(
       TensorFile a, TensorFile b, Difference.@Nullable Tolerance tolerance, Terminal terminal)
       throws IOException {
-    Map<String, FileTensor> left = FileTensor.allOf(a);
-    Map<String, FileTensor> right = FileTensor.allOf(b);
-    if (left.isEmpty() && right.isEmpty()) {
+    Map<String, String> unreadable = new LinkedHashMap<>();
+    Map<String, FileTensor> left = FileTensor.allOf(a, unreadable);
+    Map<String, FileTensor> right = FileTensor.allOf(b, unreadable);
+    left.keySet().removeAll(unreadable.keySet());
+    right.keySet().removeAll(unreadable.keySet());
+    if (a.names().isEmpty() && b.names().isEmpty()) {
       throw new IllegalArgumentException(
           pathA + " and " + pathB + " hold no tensors, so nothing was compared");
     }
     // A .npy file keeps no name, so it pairs with any lone tensor.
-    if (left.size() == 1
+    if (unreadable.isEmpty()
+        && left.size() == 1
         && right.size() == 1
         && (a.format() == TensorFormat.NPY || b.format() == TensorFormat.NPY)) {
       right = Map.of(a.names().get(0), right.values().iterator().next());
@@ -112,8 +122,11 @@ final class DiffCommand extends Subcommand {
     try (Progress progress = Progress.start(terminal, "diff", FileTensor.elements(left.values()))) {
       for (FileTensor tensor : left.values()) {
         FileTensor other = right.get(tensor.name());
+        long start = System.nanoTime();
         outcomes.add(
-            other == null ? missing(tensor, pathB) : compare(tensor, other, tolerance, progress));
+            other == null
+                ? missing(tensor, pathB)
+                : compare(tensor, other, tolerance, progress).took(System.nanoTime() - start));
       }
     }
     right.forEach(
@@ -122,6 +135,16 @@ final class DiffCommand extends Subcommand {
             outcomes.add(missing(tensor, pathA));
           }
         });
+    unreadable.forEach(
+        (name, why) ->
+            outcomes.add(
+                new Outcome(
+                    name,
+                    name,
+                    "-",
+                    Outcome.Status.UNSUPPORTED,
+                    "not compared: " + why,
+                    Map.of())));
     return outcomes;
   }
 
@@ -176,10 +199,8 @@ final class DiffCommand extends Subcommand {
         tensor.name(),
         tensor.name(),
         tensor.type().dtype().toString(),
-        "",
         passed ? Outcome.Status.PASSED : Outcome.Status.FAILED,
         message,
-        1,
         facts);
   }
 }

@@ -6,6 +6,7 @@ import io.isomer.DType;
 import io.isomer.conformance.internal.data.FloatFormat;
 import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.files.TensorFile;
+import io.isomer.files.TensorFileException;
 import io.isomer.spi.TensorType;
 import java.io.Closeable;
 import java.io.IOException;
@@ -22,11 +23,22 @@ record FileTensor(TensorFile file, String name, TensorType type) {
     return new FileTensor(file, name, TensorType.of(file.dtype(name), file.shape(name).asArray()));
   }
 
-  /** Checks every header, so that a tensor that cannot be read is refused before any work. */
-  static Map<String, FileTensor> allOf(TensorFile file) throws IOException {
+  /**
+   * Checks every header, so that a damaged one is refused before any work. A tensor of an unknown
+   * dtype goes into {@code unreadable}, with the reason.
+   */
+  static Map<String, FileTensor> allOf(TensorFile file, Map<String, String> unreadable)
+      throws IOException {
     Map<String, FileTensor> tensors = new LinkedHashMap<>();
     for (String name : file.names()) {
-      tensors.put(name, of(file, name));
+      try {
+        tensors.put(name, of(file, name));
+      } catch (TensorFileException e) {
+        if (!e.isUnknownDtype()) {
+          throw e;
+        }
+        unreadable.putIfAbsent(name, String.valueOf(e.getMessage()));
+      }
     }
     return tensors;
   }

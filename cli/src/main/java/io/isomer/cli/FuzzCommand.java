@@ -3,16 +3,20 @@ package io.isomer.cli;
 import io.isomer.Backend;
 import io.isomer.BackendUnavailableException;
 import io.isomer.conformance.internal.fuzz.Fuzzer;
+import io.isomer.conformance.internal.run.KnownFailures;
 import io.isomer.conformance.internal.run.Result;
+import io.isomer.conformance.internal.run.Status;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -52,6 +56,7 @@ final class FuzzCommand extends Subcommand {
           "A backend, as NAME or NAME@DEVICE; repeatable. One alone is compared with the reference. Default: all found.")
   List<String> backends = new ArrayList<>();
 
+  @Mixin final Selection selection = new Selection();
   @Mixin final BackendFinder finder = new BackendFinder();
   @Mixin final ReportOptions reports = new ReportOptions();
 
@@ -61,7 +66,8 @@ final class FuzzCommand extends Subcommand {
       throw new IllegalArgumentException("--cases must be at least 1, not " + programs);
     }
     List<Target> targets = targets();
-    reports.prepare(List.of());
+    KnownFailures known = selection.known();
+    reports.prepare(selection.inputs(finder));
     Map<Target, Target.Started> running = new LinkedHashMap<>();
     List<Report.Section> sections = new ArrayList<>();
     try {
@@ -75,10 +81,10 @@ final class FuzzCommand extends Subcommand {
       }
       String subject = "nothing was compared: fuzzing needs two backends, or two devices";
       if (running.size() > 1) {
-        subject = fuzz(terminal, running, sections);
+        subject = fuzz(terminal, running, known, sections);
       }
       terminal.note(subject);
-      return reports.finish(new Report("fuzz", subject, sections));
+      return reports.finish(new Report("fuzz", subject, sections), terminal);
     } finally {
       running.values().forEach(Target.Started::close);
     }
@@ -101,62 +107,93 @@ final class FuzzCommand extends Subcommand {
 
   /** Adds a section for each backend but the first, and returns a summary. */
   private String fuzz(
-      Terminal terminal, Map<Target, Target.Started> running, List<Report.Section> sections) {
+      Terminal terminal,
+      Map<Target, Target.Started> running,
+      KnownFailures known,
+      List<Report.Section> sections) {
+    long start = System.nanoTime();
     Fuzzer.Report found;
     try (Progress progress = Progress.start(terminal, "fuzz", programs)) {
       found =
-          new Fuzzer(running.values().stream().map(Target.Started::backend).toList())
+          new Fuzzer(
+                  running.values().stream().map(Target.Started::backend).toList(),
+                  selection.operations())
               .run(seed, programs, progress::advanceTo);
     }
-    found.finds().forEach(find -> terminal.out().println(find.line()));
-    Target expected = running.keySet().iterator().next();
+    double secondsEach = (double) (System.nanoTime() - start) / 1e9 / (running.size() - 1);
+    List<Target> targets = List.copyOf(running.keySet());
+    List<Outcome> all = new ArrayList<>();
     running.forEach(
         (target, started) -> {
-          List<Outcome> outcomes = outcomes(found, started.backend());
-          outcomes.stream()
-              .filter(outcome -> outcome.status().failsRun())
-              .forEach(outcome -> terminal.err().println(outcome.describe(target.label())));
-          if (!target.equals(expected) || Counts.of(outcomes).failed() > 0) {
+          List<Outcome> outcomes =
+              outcomes(found, started.backend(), targets.indexOf(target), known);
+          all.addAll(outcomes);
+          for (Outcome outcome : outcomes) {
+            if (outcome.status().failsRun()) {
+              terminal.out().println(outcome.facts().get("case"));
+              terminal.err().println(outcome.describe(target.label()));
+            }
+          }
+          if (!outcomes.isEmpty()) {
             sections.add(
                 new Report.Section(
                     target.label(),
-                    started.description() + ", against " + expected.label(),
+                    started.description() + ", against " + targets.get(0).label(),
                     Report.State.RAN,
-                    outcomes));
+                    outcomes,
+                    secondsEach));
           }
         });
+    Counts counts = Counts.of(all);
+    if (counts.notCompared() > 0) {
+      terminal.note(
+          "unsupported, and so not compared: "
+              + all.stream()
+                  .filter(outcome -> outcome.status() == Outcome.Status.NOT_COMPARED)
+                  .map(Outcome::row)
+                  .distinct()
+                  .collect(Collectors.joining(", ")));
+    }
     return Terminal.count(found.programs(), "program")
         + " ("
         + Terminal.count(found.steps(), "step")
         + ") from seed "
         + seed
         + " on "
-        + running.keySet().stream().map(Target::label).collect(Collectors.joining(" and "))
+        + targets.stream().map(Target::label).collect(Collectors.joining(" and "))
         + ": "
-        + Terminal.count(found.finds().size(), "disagreement");
+        + Terminal.count(counts.failed(), "disagreement")
+        + counts.caveats();
   }
 
-  /** A backend's finds, and the steps of each operation and dtype that has none. */
-  private static List<Outcome> outcomes(Fuzzer.Report found, Backend backend) {
+  /**
+   * A backend's disagreements, the steps of each operation and dtype that has none, and those that
+   * it declined.
+   */
+  private static List<Outcome> outcomes(
+      Fuzzer.Report found, Backend backend, int position, KnownFailures known) {
+    KnownFailures.Ledger ledger = known.forBackend(backend.name());
     List<Outcome> outcomes = new ArrayList<>();
+    Set<String> failing = new HashSet<>();
     for (Fuzzer.Find find : found.finds()) {
-      if (find.backend().equals(backend)) {
-        Result result = find.result();
+      Result result = find.result();
+      if (find.backend().equals(backend) && result.status() != Status.UNSUPPORTED) {
+        String cell = result.testCase().op() + "/" + result.testCase().dtype();
+        failing.add(cell);
+        boolean listed =
+            Stream.of(cell, result.testCase().id())
+                .anyMatch(id -> !ledger.judge(id, result.status(), "").failsRun());
         outcomes.add(
             Outcome.of(
                 result,
-                Outcome.statusOf(result),
+                listed ? Outcome.Status.KNOWN_FAILURE : Outcome.statusOf(result),
                 result.message() + "\n" + find.line(),
                 Map.of("case", find.line())));
       }
     }
-    Set<String> failing =
-        outcomes.stream()
-            .map(outcome -> outcome.row() + "/" + outcome.dtype())
-            .collect(Collectors.toSet());
     for (Fuzzer.Tally tally : found.tallies()) {
       String id = tally.op() + "/" + tally.dtype();
-      if (!failing.contains(id)) {
+      if (tally.backend() == position && tally.steps() > 0 && !failing.contains(id)) {
         outcomes.add(
             new Outcome(
                 id,
@@ -166,6 +203,22 @@ final class FuzzCommand extends Subcommand {
                 Outcome.Status.PASSED,
                 "",
                 tally.steps(),
+                tally.unchecked(),
+                0,
+                Map.of()));
+      }
+      if (tally.backend() == position && tally.unsupported() > 0) {
+        outcomes.add(
+            new Outcome(
+                id + "/unsupported",
+                tally.op(),
+                tally.dtype(),
+                "",
+                Outcome.Status.NOT_COMPARED,
+                "unsupported",
+                tally.unsupported(),
+                0,
+                0,
                 Map.of()));
       }
     }

@@ -84,7 +84,7 @@ final class HtmlReport {
         <body>
         <h1>isomer {} <span class="{}">{}</span></h1>
         <p>{}</p>
-        <p class="legend"><span class="pass">n</span> passed <span class="known">~n</span> known failures
+        <p class="legend"><span class="pass">n</span> passed <span class="known">~n</span> known failures, or not checked
         <span class="fail">&times;n</span> failed. Failing rows come first; click a cell for its cases.</p>
         """,
         report.command(),
@@ -127,11 +127,12 @@ final class HtmlReport {
       return;
     }
     Counts counts = Counts.of(outcomes);
-    String style = counts.failed() > 0 ? "fail" : counts.known() > 0 ? "known" : "pass";
+    long neither = counts.total() - counts.passed() - counts.failed();
+    String style = counts.failed() > 0 ? "fail" : neither > 0 ? "known" : "pass";
     String label =
         counts.failed() > 0
             ? "×" + counts.failed()
-            : counts.known() > 0 ? "~" + counts.known() : Long.toString(counts.passed());
+            : neither > 0 ? "~" + neither : Long.toString(counts.passed());
     html.add("<td class=\"{}\" title=\"{}: {}\">", style, title, counts.describe());
     List<Outcome> told =
         outcomes.stream()

@@ -38,6 +38,9 @@ final class JsonReport {
     json.put("passed", counts.passed());
     json.put("failed", counts.failed());
     json.put("known_failures", counts.known());
+    json.put("unchecked", counts.unchecked());
+    json.put("not_compared", counts.notCompared());
+    json.put("unchecked_elements", counts.uncheckedElements());
     json.put("results", section.outcomes().stream().map(JsonReport::outcome).toList());
     return json;
   }
@@ -49,6 +52,7 @@ final class JsonReport {
     json.put("group", outcome.row());
     json.put("dtype", outcome.dtype());
     json.put("count", outcome.count());
+    json.put("unchecked_elements", outcome.unchecked());
     json.put("origin", outcome.origin());
     json.put("message", outcome.message());
     json.putAll(outcome.facts());

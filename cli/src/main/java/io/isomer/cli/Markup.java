@@ -1,6 +1,6 @@
 package io.isomer.cli;
 
-/** Builds XML or HTML from templates, in which every value is escaped. */
+/** Builds HTML from templates, in which every value is escaped. */
 final class Markup {
   private final StringBuilder text = new StringBuilder();
 
@@ -16,14 +16,16 @@ final class Markup {
   }
 
   private static String escape(String value) {
-    return Terminal.printableLines(value)
+    return legal(value)
         .replace("&", "&amp;")
         .replace("<", "&lt;")
         .replace(">", "&gt;")
-        .replace("\"", "&quot;")
-        // XML forbids these two even as references.
-        .replace("\ufffe", "\\ufffe")
-        .replace("\uffff", "\\uffff");
+        .replace("\"", "&quot;");
+  }
+
+  /** Spells out the characters that XML forbids even as references. */
+  static String legal(String value) {
+    return Terminal.printableLines(value).replace("\ufffe", "\\ufffe").replace("\uffff", "\\uffff");
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.isomer.cli;
 
 import io.isomer.conformance.internal.cases.Case;
+import io.isomer.conformance.internal.cases.Expectation;
 import io.isomer.conformance.internal.data.Text;
 import io.isomer.conformance.internal.run.Result;
 import java.util.Locale;
@@ -13,6 +14,8 @@ import java.util.Map;
  * @param origin its file and line; may be empty
  * @param message several lines; may be empty
  * @param count how many comparisons it stands for
+ * @param unchecked the elements that its tolerance does not hold to their own size
+ * @param seconds how long it took, or 0 if it was not timed by itself
  * @param facts more for the JSON report
  */
 record Outcome(
@@ -23,9 +26,39 @@ record Outcome(
     Status status,
     String message,
     long count,
+    long unchecked,
+    double seconds,
     Map<String, Object> facts) {
+  Outcome(
+      String id,
+      String row,
+      String dtype,
+      Status status,
+      String message,
+      Map<String, Object> facts) {
+    this(id, row, dtype, "", status, message, 1, 0, 0, facts);
+  }
+
+  Outcome took(long nanoseconds) {
+    return new Outcome(
+        id,
+        row,
+        dtype,
+        origin,
+        status,
+        message,
+        count,
+        unchecked,
+        (double) nanoseconds / 1e9,
+        facts);
+  }
+
   enum Status {
     PASSED,
+    /** Nothing is wrong, but no element was held to its own size. */
+    UNCHECKED,
+    /** The backend declined a fuzzed call, so that there was nothing to compare. */
+    NOT_COMPARED,
     KNOWN_FAILURE,
     FAILED,
     UNSUPPORTED,
@@ -34,7 +67,7 @@ record Outcome(
     STALE_ENTRY;
 
     boolean failsRun() {
-      return this != PASSED && this != KNOWN_FAILURE;
+      return compareTo(FAILED) >= 0;
     }
 
     /** Its name in the JSON and JUnit reports. */
@@ -49,14 +82,22 @@ record Outcome(
 
   static Outcome of(Result result, Status status, String message, Map<String, Object> facts) {
     Case testCase = result.testCase();
+    Expectation expected = testCase.expectation();
+    long unchecked = expected == null || status != Status.PASSED ? 0 : expected.unchecked();
+    boolean idle = expected != null && unchecked > 0 && unchecked == expected.elements();
     return new Outcome(
         testCase.id(),
         testCase.op(),
         testCase.dtype(),
         testCase.origin(),
-        status,
-        message,
+        idle ? Status.UNCHECKED : status,
+        unchecked == 0
+            ? message
+            : Terminal.count(unchecked, "element")
+                + " unchecked: any value will do, or the tolerance is past the value's own size",
         1,
+        unchecked,
+        0,
         facts);
   }
 

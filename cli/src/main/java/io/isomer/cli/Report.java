@@ -20,7 +20,17 @@ record Report(String command, String subject, List<Section> sections) {
    *
    * @param description the version and device or, if it did not run, why
    */
-  record Section(String name, String description, State state, List<Outcome> outcomes) {
+  record Section(
+      String name, String description, State state, List<Outcome> outcomes, double seconds) {
+    Section(String name, String description, State state, List<Outcome> outcomes) {
+      this(
+          name,
+          description,
+          state,
+          outcomes,
+          outcomes.stream().mapToDouble(Outcome::seconds).sum());
+    }
+
     static Section notRun(Target target, BackendUnavailableException cause) {
       return new Section(
           target.label(),
@@ -53,7 +63,7 @@ record Report(String command, String subject, List<Section> sections) {
 
   int exitStatus() {
     if (sections.stream().anyMatch(section -> section.state == State.UNAVAILABLE)
-        || sections.stream().allMatch(section -> section.outcomes.isEmpty())) {
+        || sections.stream().allMatch(section -> section.counts().checkedNothing())) {
       return Exit.FAULT;
     }
     return sections.stream().anyMatch(section -> section.counts().failed() > 0)

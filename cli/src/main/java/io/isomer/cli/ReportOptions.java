@@ -4,9 +4,12 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +29,14 @@ final class ReportOptions {
       description = "Write a report as one self-contained page.")
   @Nullable Path html;
 
+  boolean any() {
+    return junit != null || json != null || html != null;
+  }
+
   /**
    * Makes the reports' folders, so that a bad path fails before the work and never costs an input.
    */
-  void prepare(List<Path> inputs) throws IOException {
+  void prepare(Collection<Path> inputs) throws IOException {
     List<Path> taken = new ArrayList<>(inputs);
     for (Path file : Stream.of(junit, json, html).filter(Objects::nonNull).toList()) {
       for (Path other : taken) {
@@ -51,7 +58,11 @@ final class ReportOptions {
   }
 
   /** Writes the reports that were asked for, and returns the exit status. */
-  int finish(Report report) throws IOException {
+  int finish(Report report, Terminal terminal) throws IOException {
+    if (report.outcomes().findAny().isPresent()
+        && Counts.of(report.outcomes().toList()).checkedNothing()) {
+      terminal.note("nothing was checked");
+    }
     write(junit, JunitReport::render, report);
     write(json, JsonReport::render, report);
     write(html, HtmlReport::render, report);
@@ -62,17 +73,46 @@ final class ReportOptions {
     if (Files.exists(a) && Files.exists(b)) {
       return Files.isSameFile(a, b);
     }
-    return a.toAbsolutePath().normalize().equals(b.toAbsolutePath().normalize());
+    return resolved(a).equals(resolved(b));
   }
 
   private static void write(@Nullable Path file, Function<Report, String> format, Report report)
       throws IOException {
     if (file != null) {
       try {
-        Files.write(file, format.apply(report).getBytes(StandardCharsets.UTF_8));
+        replace(file, format.apply(report).getBytes(StandardCharsets.UTF_8));
       } catch (IOException e) {
         throw new IOException(file + ": cannot write the report: " + e.getMessage(), e);
       }
     }
+  }
+
+  /** Writes beside the file and then renames, so that a failure leaves the old report whole. */
+  private static void replace(Path file, byte[] bytes) throws IOException {
+    boolean exists = Files.exists(file);
+    if (exists && !Files.isRegularFile(file)) {
+      Files.write(file, bytes); // A device or a pipe.
+      return;
+    }
+    Path target = exists ? file.toRealPath() : file;
+    Path pending = target.resolveSibling(".isomer-" + UUID.randomUUID() + ".tmp");
+    try {
+      if (exists) {
+        Files.copy(target, pending, StandardCopyOption.COPY_ATTRIBUTES);
+      }
+      Files.write(pending, bytes);
+      Files.move(pending, target, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(pending);
+    }
+  }
+
+  /** The path with the links followed in as much of it as exists. */
+  private static Path resolved(Path path) throws IOException {
+    Path absolute = path.toAbsolutePath();
+    Path parent = absolute.getParent();
+    return Files.exists(absolute) || parent == null
+        ? absolute.toRealPath()
+        : resolved(parent).resolve(absolute.getFileName()).normalize();
   }
 }

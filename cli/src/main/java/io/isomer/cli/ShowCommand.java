@@ -7,8 +7,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -25,19 +26,23 @@ import picocli.CommandLine.Parameters;
         isomer show model.safetensors""")
 @SuppressWarnings("NullAway.Init") // Picocli sets the required arguments.
 final class ShowCommand extends Subcommand {
-  @Parameters(paramLabel = "FILE", description = "A .npy, .npz or .safetensors file.")
+  @Parameters(
+      paramLabel = "FILE",
+      description = "A .npy, .npz or .safetensors file, or an index of shards.")
   Path path;
 
   @Override
   int run(Terminal terminal) throws IOException {
     try (TensorFile file = TensorFile.open(path)) {
-      Collection<FileTensor> tensors = FileTensor.allOf(file).values();
-      long elements = FileTensor.elements(tensors);
+      Map<String, String> unreadable = new LinkedHashMap<>();
+      Map<String, FileTensor> tensors = FileTensor.allOf(file, unreadable);
+      long elements = FileTensor.elements(tensors.values());
       Table table = new Table();
       table.add("name", "dtype", "shape", "min", "max", "mean", "not finite", "values");
       try (Progress progress = Progress.start(terminal, "show", elements)) {
-        for (FileTensor tensor : tensors) {
-          table.add(row(tensor, progress));
+        for (String name : file.names()) {
+          FileTensor tensor = tensors.get(name);
+          table.add(tensor == null ? List.of(name, "unknown") : row(tensor, progress));
         }
       }
       table.print(terminal.out());
@@ -46,7 +51,11 @@ final class ShowCommand extends Subcommand {
           .println(
               Terminal.count(tensors.size(), "tensor")
                   + ", "
-                  + Terminal.count(elements, "element"));
+                  + Terminal.count(elements, "element")
+                  + (unreadable.isEmpty()
+                      ? ""
+                      : "; " + unreadable.size() + " more of an unknown dtype"));
+      unreadable.values().forEach(terminal::note);
       file.metadata()
           .forEach(
               (key, value) ->

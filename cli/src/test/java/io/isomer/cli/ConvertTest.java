@@ -3,6 +3,7 @@ package io.isomer.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.isomer.DType;
+import io.isomer.conformance.internal.data.Glob;
 import io.isomer.files.TensorFile;
 import io.isomer.files.TensorFileWriter;
 import java.io.IOException;
@@ -106,7 +107,7 @@ class ConvertTest extends CommandTestBase {
     "a+(, a+(, true"
   })
   void globs(String glob, String name, boolean matches) {
-    assertThat(Glob.compile(glob).test(name)).isEqualTo(matches);
+    assertThat(Glob.withSets(glob).test(name)).isEqualTo(matches);
   }
 
   @Test

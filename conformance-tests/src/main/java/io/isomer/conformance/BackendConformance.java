@@ -1,6 +1,5 @@
 package io.isomer.conformance;
 
-import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.CaseReader;
 import io.isomer.conformance.internal.kit.Check;
 import io.isomer.conformance.internal.kit.Checks;
@@ -35,7 +34,8 @@ import org.junit.jupiter.api.TestFactory;
  * }</pre>
  *
  * <p>There is one test for each case, grouped by operation, and then the checks that values cannot
- * show: sharing, lifetimes, leaks and threads. An unsupported operation fails its tests.
+ * show: sharing, lifetimes, leaks and threads. An unsupported operation fails its tests. The system
+ * property {@code isomer.op} picks some groups, as in {@code -Disomer.op=sum,kit/threads}.
  */
 public abstract class BackendConformance {
   // Given a source that is not a method, Surefire names a test by its id and its group.
@@ -64,11 +64,12 @@ public abstract class BackendConformance {
   final Stream<DynamicNode> conformance() {
     Path file = knownFailures();
     KnownFailures known = file == null ? KnownFailures.none() : KnownFailures.read(file);
-    List<Case> cases = CaseReader.builtIn();
+    String only = System.getProperty("isomer.op", "");
+    List<Check> checks = Checks.inGroups(Checks.all(CaseReader.builtIn()), only);
     Subject subject = new Subject(this::createEngine, device());
     KnownFailures.Ledger ledger = known.forBackend(subject.backend().name());
     Map<String, List<DynamicTest>> groups = new LinkedHashMap<>();
-    List<Check> checks = Checks.all(cases);
+
     AtomicInteger waiting = new AtomicInteger(checks.size());
     for (Check check : checks) {
       groups
@@ -90,7 +91,8 @@ public abstract class BackendConformance {
           DynamicTest.dynamicTest(
               "every known failure matches a test",
               () -> {
-                Assumptions.assumeTrue(waiting.get() == 0, "only some of the tests were run");
+                Assumptions.assumeTrue(
+                    waiting.get() == 0 && only.isBlank(), "only some of the tests were run");
                 Assertions.assertEquals(List.of(), ledger.staleEntries());
               }));
     }

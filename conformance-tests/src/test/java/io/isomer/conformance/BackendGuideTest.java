@@ -24,7 +24,9 @@ class BackendGuideTest {
   void theGuidesEngineCompilesAndFailsOnlyWhereItIsUnsupported(@TempDir Path folder)
       throws Exception {
     String guide = Files.readString(Path.of("../docs/backend-guide.md"));
-    Path source = Files.writeString(folder.resolve("MyEngine.java"), guide.split("```(java)?")[3]);
+    Path source =
+        Files.writeString(
+            folder.resolve("MyEngine.java"), guide.split("```java")[1].split("```")[0]);
     assertThat(
             ToolProvider.getSystemJavaCompiler()
                 .run(null, null, null, "-proc:none", source.toString()))

@@ -1,6 +1,7 @@
 package io.isomer.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.isomer.Backend;
 import io.isomer.Backends;
@@ -8,6 +9,7 @@ import io.isomer.conformance.internal.cases.Call;
 import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.CaseReader;
 import io.isomer.conformance.internal.cases.CaseWriter;
+import io.isomer.conformance.internal.cases.Expectation;
 import io.isomer.conformance.internal.kit.Check;
 import io.isomer.conformance.internal.kit.Checks;
 import io.isomer.conformance.internal.ops.Draw;
@@ -25,8 +27,10 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -108,5 +112,28 @@ class CoverageTest {
     assertThat(checks.stream().filter(check -> check.rules().isEmpty()).map(Check::id)).isEmpty();
     assertThat(checks.stream().flatMap(check -> check.rules().stream()).distinct())
         .containsExactlyInAnyOrderElementsOf(rules);
+  }
+
+  @Test
+  void theSuiteLeavesNextToNothingUnchecked() {
+    Map<String, List<Expectation>> byOperation =
+        CASES.stream()
+            .collect(
+                Collectors.groupingBy(
+                    Case::op, Collectors.mapping(Case::expectation, Collectors.toList())));
+    byOperation.forEach(
+        (op, all) ->
+            assertThat(all.stream().mapToLong(Expectation::unchecked).sum())
+                .as(op)
+                .isLessThanOrEqualTo(all.stream().mapToLong(Expectation::elements).sum() / 50));
+  }
+
+  @Test
+  void theKitCanRunSomeGroupsAlone() {
+    List<Check> all = Checks.all(CASES);
+    assertThat(Checks.inGroups(all, "sum, kit/threads").stream().map(Check::group).distinct())
+        .containsExactly("sum", "kit/threads");
+    assertThatThrownBy(() -> Checks.inGroups(all, "summ"))
+        .hasMessageContaining("did you mean \"sum\"");
   }
 }

@@ -21,6 +21,7 @@ import io.isomer.files.TensorFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -168,5 +169,43 @@ class RecorderTest {
             .isEmpty();
       }
     }
+  }
+
+  @Test
+  void aWholeModelGetsABoundNearItsRealError() throws IOException {
+    String layer =
+        "{" + call("sin", "'x':{" + call("arange", "'start':784,'dtype':'float32'") + "}") + "}";
+    for (int[] sides : new int[][] {{784, 128}, {128, 64}, {64, 10}}) {
+      String waves =
+          call(
+              "sin",
+              "'x':{"
+                  + call(
+                      "square",
+                      "'x':{"
+                          + call("arange", "'start':" + sides[0] * sides[1] + ",'dtype':'float32'")
+                          + "}")
+                  + "}");
+      String weights =
+          call(
+              "reshape",
+              "'x':{"
+                  + call("divide", "'x1':{" + waves + "},'x2':" + Math.sqrt(sides[0] / 4.0))
+                  + "},'newshape':"
+                  + Arrays.toString(sides));
+      layer =
+          "{"
+              + call("matmul", "'x1':{" + call("relu", "'x':" + layer) + "},'x2':{" + weights + "}")
+              + "}";
+    }
+    String body = layer.substring(1, layer.length() - 1);
+    assertReplaysBothWays(body);
+    assertThat(
+            replay(reference, record(reference, body))
+                .testCase()
+                .expectation()
+                .tolerance()
+                .allowance(0, 1))
+        .isLessThan(2e-3);
   }
 }

@@ -2,13 +2,11 @@ package io.isomer.files;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.util.Objects;
 
 /** A stream of a known length, which fails if its source ends early. */
 abstract class ExactStream extends InputStream {
-  /** A channel copies each read through a native buffer of the same size, so reads stay small. */
+  /** Each read is copied through a native buffer of the same size, so reads stay small. */
   static final int CHUNK = 1 << 18;
 
   private final long length;
@@ -22,11 +20,11 @@ abstract class ExactStream extends InputStream {
   abstract int readAt(long position, byte[] into, int offset, int count) throws IOException;
 
   /** A range of a file. Any number may be read at once. */
-  static InputStream of(FileChannel channel, long start, long length) {
+  static InputStream of(OpenFile file, long start, long length) {
     return new ExactStream(length) {
       @Override
       int readAt(long position, byte[] into, int offset, int count) throws IOException {
-        return channel.read(ByteBuffer.wrap(into, offset, count), start + position);
+        return file.read(start + position, into, offset, count);
       }
     };
   }

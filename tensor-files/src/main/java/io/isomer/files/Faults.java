@@ -1,5 +1,6 @@
 package io.isomer.files;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -56,7 +57,10 @@ final class Faults {
   /** Text from a file, made short and safe to print. */
   static String quote(@Nullable Object value) {
     String text = String.valueOf(value);
-    return Json.quote(
-        text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text);
+    String cut = text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
+    // JSON escapes only the lower control characters.
+    return '"'
+        + new String(JsonStringEncoder.getInstance().quoteAsString(cut)).replaceAll("\\p{Cc}", "?")
+        + '"';
   }
 }

@@ -1,7 +1,6 @@
 package io.isomer.files;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +12,8 @@ final class FormatDetector {
 
   private FormatDetector() {}
 
-  static Contents open(Path path) throws IOException {
+  /** Only the file that the user names may be an index, so that none can lead back to itself. */
+  static Contents open(Path path, boolean mayBeIndex) throws IOException {
     BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
     if (!attributes.isRegularFile()) {
       throw new TensorFileException(
@@ -21,7 +21,7 @@ final class FormatDetector {
               ? "it is a folder, not a tensor file"
               : "it is a pipe or device; save it to a file first");
     }
-    FileChannel file = FileChannel.open(path);
+    OpenFile file = OpenFile.of(path);
     try {
       long size = file.size();
       String start =
@@ -30,8 +30,14 @@ final class FormatDetector {
         return NpyArray.open(file, stem(path));
       }
       if (start.startsWith("PK\3\4") || start.startsWith("PK\5\6")) {
-        file.close();
-        return NpzReader.open(path, size);
+        try (file) {
+          return NpzReader.open(path, file);
+        }
+      }
+      if (mayBeIndex && ShardIndex.isOne(path, start)) {
+        try (file) {
+          return ShardIndex.open(path, file);
+        }
       }
       if (start.startsWith("{", Long.BYTES)
           || (size > Long.BYTES

@@ -6,8 +6,8 @@ import io.isomer.Tensor;
 import io.isomer.spi.TensorType;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Map;
 import org.tensorflow.ndarray.Shape;
 
@@ -17,7 +17,7 @@ import org.tensorflow.ndarray.Shape;
  * @param data the bytes after the header, as they are stored
  */
 record NpyArray(NpyHeader header, ByteSource data) implements StoredTensor {
-  static Contents open(FileChannel file, String name) throws IOException {
+  static Contents open(OpenFile file, String name) throws IOException {
     long size = file.size();
     NpyHeader header = NpyHeader.read(ExactStream.of(file, 0, size), size);
     long end = header.length() + header.dataLength();
@@ -29,7 +29,7 @@ record NpyArray(NpyHeader header, ByteSource data) implements StoredTensor {
     }
     NpyArray array =
         new NpyArray(header, () -> ExactStream.of(file, header.length(), header.dataLength()));
-    return new Contents(TensorFormat.NPY, Map.of(name, () -> array), Map.of(), file);
+    return new Contents(TensorFormat.NPY, Map.of(name, () -> array), Map.of(), List.of(), file);
   }
 
   @Override

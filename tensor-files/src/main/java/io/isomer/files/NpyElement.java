@@ -21,7 +21,7 @@ record NpyElement(DType dtype, int size, int wordSize, boolean bigEndian) {
 
   static NpyElement parse(@Nullable Object descr) throws TensorFileException {
     if (descr instanceof List) {
-      throw new TensorFileException(
+      throw TensorFileException.unknownDtype(
           "a structured array is not a tensor; save each field by itself: np.savez(path, **{n: a[n] for n in a.dtype.names})");
     }
     Matcher parts = DESCR.matcher(descr instanceof String text ? text : "");
@@ -45,7 +45,7 @@ record NpyElement(DType dtype, int size, int wordSize, boolean bigEndian) {
         return new NpyElement(dtype, dtype.itemSize(), dtype.realPart().itemSize(), bigEndian);
       }
     }
-    throw new TensorFileException("cannot read " + descr + ": " + wayOut(kind, code));
+    throw TensorFileException.unknownDtype("cannot read " + descr + ": " + wayOut(kind, code));
   }
 
   /** NumPy's code for a numeric dtype, or null if it has none. */

@@ -95,7 +95,7 @@ record NpyHeader(NpyElement element, TensorType type, boolean fortranOrder, int 
   }
 
   private static NpyHeader parse(String text, int length) throws TensorFileException {
-    Map<String, Object> fields = HeaderParser.parse(text);
+    Map<String, Object> fields = PythonLiteral.parse(text);
     if (!fields.keySet().equals(KEYS)) {
       throw Faults.badHeader(
           "its keys are " + Faults.quote(fields.keySet()) + ", not descr, fortran_order and shape");
@@ -106,7 +106,7 @@ record NpyHeader(NpyElement element, TensorType type, boolean fortranOrder, int 
     }
     return new NpyHeader(
         element,
-        HeaderParser.type(element.dtype(), HeaderParser.integers(fields, "shape")),
+        HeaderFields.type(element.dtype(), HeaderFields.integers(fields, "shape")),
         fortranOrder,
         length);
   }

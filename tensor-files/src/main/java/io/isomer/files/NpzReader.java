@@ -6,8 +6,12 @@ import io.isomer.spi.TensorType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +30,12 @@ final class NpzReader {
 
   private static final int TRUSTED_RATIO = 4;
 
+  private static final Charset DOS = Charset.forName("IBM437");
+  private static final int LOCAL_HEADER = 30;
+
+  /** The lengths that the record after a streamed entry's data may have, or none. */
+  private static final int[] DESCRIPTORS = {0, 12, 16, 20, 24};
+
   private final ZipFile zip;
   private final long fileSize;
 
@@ -34,11 +44,14 @@ final class NpzReader {
     this.fileSize = fileSize;
   }
 
-  static Contents open(Path path, long fileSize) throws IOException {
+  static Contents open(Path path, OpenFile file) throws IOException {
     // Names flagged as UTF-8 are read so; for the rest, Python assumes the DOS code page too.
-    ZipFile zip = new ZipFile(path.toFile(), Charset.forName("IBM437"));
+    ZipFile zip = new ZipFile(path.toFile(), DOS);
     try {
-      return new Contents(TensorFormat.NPZ, new NpzReader(zip, fileSize).entries(), Map.of(), zip);
+      NpzReader reader = new NpzReader(zip, file.size());
+      Map<String, Contents.Entry> entries = reader.entries();
+      reader.requireAllListed(file);
+      return new Contents(TensorFormat.NPZ, entries, Map.of(), List.of(), zip);
     } catch (IOException | RuntimeException e) {
       zip.close();
       throw e;
@@ -66,6 +79,48 @@ final class NpzReader {
       }
     }
     return entries;
+  }
+
+  /**
+   * {@link ZipFile} trusts the directory, so a damaged one would hide arrays that the file holds.
+   */
+  private void requireAllListed(OpenFile file) throws IOException {
+    for (long at = nextEntry(file, 0); at >= 0; ) {
+      ByteBuffer header =
+          ByteBuffer.wrap(bytes(file, at, LOCAL_HEADER)).order(ByteOrder.LITTLE_ENDIAN);
+      int nameLength = header.getChar(ZipFile.LOCNAM);
+      boolean utf8 = (header.getChar(ZipFile.LOCFLG) & 0x800) != 0;
+      String name =
+          new String(
+              bytes(file, at + LOCAL_HEADER, nameLength), utf8 ? StandardCharsets.UTF_8 : DOS);
+      ZipEntry member = zip.getEntry(name);
+      if (member == null) {
+        throw new ZipException("its directory does not list " + Faults.quote(name));
+      }
+      at =
+          nextEntry(
+              file,
+              at
+                  + LOCAL_HEADER
+                  + nameLength
+                  + header.getChar(ZipFile.LOCEXT)
+                  + Math.max(0, Math.min(member.getCompressedSize(), fileSize)));
+    }
+  }
+
+  /** Where the entry starts that follows data ending here, or -1 if none does. */
+  private long nextEntry(OpenFile file, long end) throws IOException {
+    for (int gap : DESCRIPTORS) {
+      if (end + gap + LOCAL_HEADER <= fileSize
+          && Arrays.equals(bytes(file, end + gap, 4), new byte[] {'P', 'K', 3, 4})) {
+        return end + gap;
+      }
+    }
+    return -1;
+  }
+
+  private static byte[] bytes(OpenFile file, long at, int count) throws IOException {
+    return ExactStream.of(file, at, count).readNBytes(count);
   }
 
   private StoredTensor locate(ZipEntry member) throws IOException {

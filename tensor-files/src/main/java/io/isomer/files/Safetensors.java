@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -41,7 +40,7 @@ final class Safetensors {
     };
   }
 
-  static Contents open(FileChannel file) throws IOException {
+  static Contents open(OpenFile file) throws IOException {
     long size = file.size();
     InputStream in = ExactStream.of(file, 0, size);
     long length =
@@ -52,12 +51,12 @@ final class Safetensors {
     if (length > MAX_HEADER) {
       throw Faults.badHeader("its " + length + " bytes are above the limit of " + MAX_HEADER);
     }
-    Map<String, Object> header = HeaderParser.parse(Text.utf8Header(in.readNBytes((int) length)));
+    Map<String, @Nullable Object> header = Json.read(Text.utf8Header(in.readNBytes((int) length)));
     Map<String, String> metadata = metadata(header.remove(METADATA));
     long dataStart = Long.BYTES + length;
     List<Span> spans = new ArrayList<>();
     Map<String, Contents.Entry> entries = new LinkedHashMap<>();
-    for (Map.Entry<String, Object> field : header.entrySet()) {
+    for (Map.Entry<String, @Nullable Object> field : header.entrySet()) {
       try {
         if (!(field.getValue() instanceof Map<?, ?> fields)) {
           throw Faults.badHeader("expected dtype, shape and data_offsets");
@@ -72,7 +71,7 @@ final class Safetensors {
       }
     }
     requireTiling(spans, size - dataStart);
-    return new Contents(TensorFormat.SAFETENSORS, entries, metadata, file);
+    return new Contents(TensorFormat.SAFETENSORS, entries, metadata, List.of(), file);
   }
 
   private static Contents.Entry entry(Map<?, ?> fields, Span span, ByteSource data)
@@ -82,7 +81,7 @@ final class Safetensors {
     }
     for (DType dtype : DType.values()) {
       if (code.equals(code(dtype))) {
-        TensorType type = HeaderParser.type(dtype, HeaderParser.integers(fields, "shape"));
+        TensorType type = HeaderFields.type(dtype, HeaderFields.integers(fields, "shape"));
         if (type.byteSize() != span.length()) {
           throw Faults.badHeader(
               type
@@ -95,7 +94,7 @@ final class Safetensors {
       }
     }
     return () -> {
-      throw new TensorFileException(
+      throw TensorFileException.unknownDtype(
           "there is no dtype for "
               + Faults.quote(code)
               + "; save it as float32, or view its bytes as uint8");
@@ -103,7 +102,7 @@ final class Safetensors {
   }
 
   private static Map<String, String> metadata(@Nullable Object value) throws TensorFileException {
-    if (value == null || value.equals(new HeaderParser.Word("null"))) {
+    if (value == null) {
       return Map.of();
     }
     if (!(value instanceof Map<?, ?> fields)
@@ -135,7 +134,7 @@ final class Safetensors {
 
   private record Span(String name, long begin, long end) {
     static Span parse(String name, Map<?, ?> fields, long dataLength) throws TensorFileException {
-      long[] offsets = HeaderParser.integers(fields, "data_offsets");
+      long[] offsets = HeaderFields.integers(fields, "data_offsets");
       if (offsets.length != 2 || offsets[0] < 0 || offsets[1] < offsets[0]) {
         throw Faults.badHeader(
             "data_offsets " + Faults.quote(Arrays.toString(offsets)) + " is not a range");

@@ -1,9 +1,11 @@
 package io.isomer.files;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.isomer.Tensor;
 import io.isomer.spi.TensorType;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
@@ -12,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 
 /**
  * Writes .safetensors. The header comes first and lists every tensor, so their bytes wait in a
@@ -96,24 +97,28 @@ final class SafetensorsEncoder implements Encoder {
     return offsets;
   }
 
-  private byte[] header(Map<String, String> metadata, long[] offsets) {
-    StringJoiner fields = new StringJoiner(",", "{", "}");
-    if (!metadata.isEmpty()) {
-      StringJoiner pairs = new StringJoiner(",", Json.quote(Safetensors.METADATA) + ":{", "}");
-      metadata.forEach((key, value) -> pairs.add(Json.quote(key) + ":" + Json.quote(value)));
-      fields.add(pairs.toString());
-    }
-    for (int i = 0; i < offsets.length; i++) {
-      TensorType type = tensors.get(i).type;
-      fields.add(
-          Json.quote(tensors.get(i).name)
-              + ":{\"dtype\":\""
-              + Safetensors.code(type.dtype())
-              + "\",\"shape\":"
-              + Json.list(type.dims())
-              + ",\"data_offsets\":"
-              + Json.list(offsets[i], offsets[i] + type.byteSize())
-              + "}");
+  private byte[] header(Map<String, String> metadata, long[] offsets) throws IOException {
+    StringWriter fields = new StringWriter();
+    try (JsonGenerator json = Json.writer(fields)) {
+      json.writeStartObject();
+      if (!metadata.isEmpty()) {
+        json.writeObjectFieldStart(Safetensors.METADATA);
+        for (Map.Entry<String, String> pair : metadata.entrySet()) {
+          json.writeStringField(pair.getKey(), pair.getValue());
+        }
+        json.writeEndObject();
+      }
+      for (int i = 0; i < offsets.length; i++) {
+        TensorType type = tensors.get(i).type;
+        json.writeObjectFieldStart(tensors.get(i).name);
+        json.writeStringField("dtype", Safetensors.code(type.dtype()));
+        json.writeFieldName("shape");
+        json.writeArray(type.dims(), 0, type.rank());
+        json.writeFieldName("data_offsets");
+        json.writeArray(new long[] {offsets[i], offsets[i] + type.byteSize()}, 0, 2);
+        json.writeEndObject();
+      }
+      json.writeEndObject();
     }
     byte[] text = fields.toString().getBytes(StandardCharsets.UTF_8);
     if (text.length > Safetensors.MAX_HEADER) {

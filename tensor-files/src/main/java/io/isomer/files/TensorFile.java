@@ -12,10 +12,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.tensorflow.ndarray.Shape;
 
 /**
- * An open .npy, .npz or .safetensors file, whose tensors are read one at a time.
+ * An open .npy, .npz or .safetensors file, whose tensors are read one at a time. The index of a
+ * sharded checkpoint, such as {@code model.safetensors.index.json}, opens as one .safetensors file.
  *
  * <pre>{@code
  * try (TensorFile file = TensorFile.open(Path.of("model.safetensors"))) {
@@ -25,7 +27,7 @@ import org.tensorflow.ndarray.Shape;
  *
  * <p>A damaged or unsupported file gives a {@link TensorFileException}, and a name that the file
  * lacks an {@link IllegalArgumentException}. Tensors outlive the file. Several threads may read at
- * once.
+ * once, and an interrupt of one does not disturb the others.
  */
 public final class TensorFile implements AutoCloseable {
   private static final int NAMES_LISTED = 20;
@@ -44,7 +46,7 @@ public final class TensorFile implements AutoCloseable {
   /** Opens a file and checks its header. Its first bytes decide the format, not its name. */
   public static TensorFile open(Path path) throws IOException {
     try {
-      return new TensorFile(path, FormatDetector.open(path));
+      return new TensorFile(path, FormatDetector.open(path, true));
     } catch (IOException e) {
       throw Faults.at(path.toString(), e);
     }
@@ -88,6 +90,11 @@ public final class TensorFile implements AutoCloseable {
   /** The format that the file turned out to have. */
   public TensorFormat format() {
     return contents.format();
+  }
+
+  /** The files that it reads: the one that was opened, then any shards. */
+  public List<Path> paths() {
+    return Stream.concat(Stream.of(path), contents.shards().stream()).toList();
   }
 
   /**

@@ -9,6 +9,8 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -135,5 +137,27 @@ class ReadingTest extends FileTestBase {
     assertThatThrownBy(() -> file.read(k, "scalar"))
         .isInstanceOf(IllegalStateException.class)
         .hasMessageContaining("closed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"x.npy", "x.npz", "x.safetensors"})
+  void anInterruptedReaderDisturbsNobody(String name) throws IOException {
+    TensorFile.save(folder.resolve(name), k.arange(100));
+    try (TensorFile file = TensorFile.open(folder.resolve(name))) {
+      Thread.currentThread().interrupt();
+      try {
+        assertSame(file.read(k), k.arange(100));
+      } finally {
+        assertThat(Thread.interrupted()).isTrue();
+      }
+      assertSame(file.read(k), k.arange(100));
+    }
+  }
+
+  @Test
+  void aFileInsideAZipFileSystemOpens() throws IOException {
+    try (FileSystem zip = FileSystems.newFileSystem(FIXTURES.resolve("stored.npz"))) {
+      assertSame(TensorFile.load(k, zip.getPath("float32.npy")), counting(DType.FLOAT32));
+    }
   }
 }

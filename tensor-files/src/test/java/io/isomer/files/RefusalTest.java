@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -147,5 +148,32 @@ class RefusalTest extends FileTestBase {
     assertThatThrownBy(() -> TensorFile.open(folder.resolve("none.npy")))
         .isInstanceOf(NoSuchFileException.class)
         .hasMessageEndingWith("none.npy: no such file or folder");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void noDamageToAnArchivesDirectoryHidesAnArray(boolean compressed) throws IOException {
+    Path path = folder.resolve("whole.npz");
+    try (TensorFileWriter writer =
+        compressed ? TensorFileWriter.createCompressed(path) : TensorFileWriter.create(path)) {
+      writer.write("a", k.arange(3));
+      writer.write("b", k.arange(4));
+      writer.commit();
+    }
+    byte[] whole = Files.readAllBytes(path);
+    int directory = new String(whole, StandardCharsets.ISO_8859_1).indexOf("PK\1\2");
+    int refused = 0;
+    for (int at = directory; at < whole.length; at++) {
+      for (int run : new int[] {1, 4, 12}) {
+        byte[] damaged = whole.clone();
+        Arrays.fill(damaged, at, Math.min(at + run, whole.length), (byte) 0);
+        try (TensorFile file = TensorFile.open(file("damaged.npz", damaged))) {
+          assertThat(file.names()).as("%d zeros at %d", run, at).containsExactly("a", "b");
+        } catch (TensorFileException e) {
+          refused++;
+        }
+      }
+    }
+    assertThat(refused).isPositive();
   }
 }

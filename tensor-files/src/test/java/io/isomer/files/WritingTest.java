@@ -100,8 +100,8 @@ class WritingTest extends FileTestBase {
     assertThat(path)
         .hasBinaryContent(
             safetensors(
-                "{'__metadata__':{'k':'\\u000a'},'b':{'dtype':'I8','shape':[],'data_offsets':[4,5]},'a':{'dtype':'I16','shape':[2],'data_offsets':[0,4]}}"
-                    + " ",
+                "{'__metadata__':{'k':'\\n'},'b':{'dtype':'I8','shape':[],'data_offsets':[4,5]},'a':{'dtype':'I16','shape':[2],'data_offsets':[0,4]}}"
+                    + "     ",
                 new byte[] {2, 0, 3, 0, 1}));
   }
 

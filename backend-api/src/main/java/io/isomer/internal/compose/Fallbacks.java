@@ -14,6 +14,8 @@ import java.util.List;
 
 /** Rewrites a step that the engine declined as other steps, each of which is offered in turn. */
 public final class Fallbacks {
+  private static final double ERFC_TAIL = 1.5;
+
   private Fallbacks() {}
 
   public static Value compose(Frame frame, Operation step, Value[] inputs) {
@@ -57,7 +59,22 @@ public final class Fallbacks {
       return widened(frame, step, inputs);
     }
     Value x = inputs[0];
+    if (LongSums.covers(step)) {
+      switch (step.code()) {
+        case SUM -> {
+          return LongSums.sum(step, x);
+        }
+        case CUMSUM -> {
+          return LongSums.cumsum(x, step.axis());
+        }
+        case AVERAGE_POOL -> {
+          return LongSums.averagePool(step, x);
+        }
+        default -> {}
+      }
+    }
     return switch (step.code()) {
+      case ERFC -> erfc(x);
       case CEIL -> x.negative().map(OpCode.FLOOR).negative();
       case SIGN -> sign(x);
       case RSQRT -> x.constant(1).over(x.map(OpCode.SQRT));
@@ -175,5 +192,16 @@ public final class Fallbacks {
     return step.code() == OpCode.SOFTMAX
         ? powers.over(total)
         : shifted.minus(total.map(OpCode.LOG));
+  }
+
+  /** Where 1 - erf would cancel, Laplace's continued fraction takes over. */
+  private static Value erfc(Value x) {
+    Value far = x.zip(OpCode.MAXIMUM, x.constant(ERFC_TAIL));
+    int terms = x.dtype() == DType.FLOAT64 ? 90 : 24;
+    Value fraction =
+        x.frame()
+            .fold(far, 0, terms, (below, i) -> far.plus(x.constant((terms - i) / 2.0).over(below)));
+    Value tail = far.times(far).negative().map(OpCode.EXP).over(fraction.times(Math.sqrt(Math.PI)));
+    return x.isLess(ERFC_TAIL).select(x.constant(1).minus(x.map(OpCode.ERF)), tail);
   }
 }

@@ -1,5 +1,7 @@
 package io.isomer.internal.data;
 
+import static io.isomer.internal.rules.Checks.refuse;
+
 import io.isomer.DType;
 import io.isomer.internal.rules.Shapes;
 import io.isomer.internal.runtime.Frame;
@@ -12,8 +14,12 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.BooleanNdArray;
 import org.tensorflow.ndarray.ByteNdArray;
@@ -25,9 +31,11 @@ import org.tensorflow.ndarray.NdArray;
 import org.tensorflow.ndarray.NdArrays;
 import org.tensorflow.ndarray.Shape;
 import org.tensorflow.ndarray.ShortNdArray;
+import org.tensorflow.ndarray.SparseNdArray;
 import org.tensorflow.ndarray.buffer.DataBuffer;
 import org.tensorflow.ndarray.buffer.DataBuffers;
 import org.tensorflow.ndarray.buffer.layout.DataLayouts;
+import org.tensorflow.ndarray.impl.dense.AbstractDenseNdArray;
 
 /** Converts to and from the arrays of org.tensorflow:ndarray. */
 final class NdArrayData {
@@ -42,14 +50,17 @@ final class NdArrayData {
     TensorType type =
         frame.withinLimit(TensorType.of(primitive == null ? DType.BOOL : primitive.dtype, dims));
     int size = Elements.arrayLength(type.size(), type);
-    if (primitive == null) {
-      Object[] values = new Object[size];
-      copy(array, DataBuffers.of(values, false, false));
+    if (tensorFlowType.equals("TString")) {
       return JavaData.ofLiterals(
           frame,
           dims,
-          Arrays.asList(values),
-          dtype == null && tensorFlowType.equals("TString") ? DType.STRING : dtype);
+          Arrays.asList(texts(array, dims, size)),
+          dtype != null ? dtype : DType.STRING);
+    }
+    if (primitive == null) {
+      Object[] values = new Object[size];
+      copy(array, DataBuffers.of(values, false, false));
+      return JavaData.ofLiterals(frame, dims, Arrays.asList(values), dtype);
     }
     Primitive stored = primitive == Primitive.BOOLEAN ? Primitive.BYTE : primitive;
     Object values = Array.newInstance(stored.javaType, size);
@@ -78,18 +89,24 @@ final class NdArrayData {
 
   /** The simple name of the TensorFlow Java type that the array is, if it is one, else "". */
   private static String tensorFlowType(NdArray<?> array) {
-    for (Class<?> type : array.getClass().getInterfaces()) {
-      if (type.getName().startsWith(TENSORFLOW_TYPES)) {
-        try {
-          // Reading a closed one would touch freed memory; this call checks that it is open.
-          type.getMethod("numBytes").invoke(array);
-        } catch (ReflectiveOperationException e) {
-          throw new IllegalStateException("array: the TensorFlow tensor is closed", e);
-        }
-        return type.getSimpleName();
+    Class<?> type = tensorFlowInterface(array.getClass());
+    if (type == null) {
+      return "";
+    }
+    // Reading a closed one would touch freed memory; this call checks that it is open.
+    call(array, "numBytes");
+    return type.getSimpleName();
+  }
+
+  private static @Nullable Class<?> tensorFlowInterface(Class<?> implementation) {
+    for (Class<?> type : implementation.getInterfaces()) {
+      Class<?> found =
+          type.getName().startsWith(TENSORFLOW_TYPES) ? type : tensorFlowInterface(type);
+      if (found != null) {
+        return found;
       }
     }
-    return "";
+    return null;
   }
 
   private static @Nullable Primitive primitive(NdArray<?> array) {
@@ -115,14 +132,63 @@ final class NdArrayData {
   }
 
   @SuppressWarnings("unchecked") // The buffer was made for the array's element type.
-  private static <T> void copy(NdArray<T> array, DataBuffer<?> target) {
+  private static <T> void copy(NdArray<T> array, DataBuffer<?> buffer) {
+    DataBuffer<T> target = (DataBuffer<T>) buffer;
     try {
-      if (target.size() > 0) {
-        array.copyTo((DataBuffer<T>) target);
+      if (target.size() > 0 && isOneRun(array)) {
+        array.copyTo(target);
+        return;
+      }
+      long[] dims = array.shape().asArray();
+      long[] index = new long[dims.length];
+      for (long flat = 0; flat < target.size(); flat++) {
+        target.setObject(array.getObject(index), flat);
+        for (int axis = dims.length - 1; axis >= 0 && ++index[axis] == dims[axis]; axis--) {
+          index[axis] = 0;
+        }
       }
     } finally {
       // TensorFlow Java frees a tensor that becomes unreachable, even in the middle of the copy.
       Reference.reachabilityFence(array);
+    }
+  }
+
+  /**
+   * The library's bulk copy misplaces the runs of a slice with gaps, and fails on a sparse slice.
+   */
+  private static boolean isOneRun(NdArray<?> array) {
+    if (array instanceof SparseNdArray<?, ?> sparse) {
+      return sparse.getIndices() != null;
+    }
+    return array instanceof AbstractDenseNdArray<?, ?> dense && !dense.dimensions().isSegmented();
+  }
+
+  /** A TString holds any bytes, and its own reader would replace those that are not UTF-8. */
+  private static Object[] texts(NdArray<?> array, long[] dims, int size) {
+    Object[] values = new Object[size];
+    copy((NdArray<?>) call(array, "asBytes"), DataBuffers.of(values, false, false));
+    CharsetDecoder decoder = StandardCharsets.UTF_8.newDecoder();
+    for (int i = 0; i < size; i++) {
+      try {
+        values[i] = decoder.decode(ByteBuffer.wrap((byte[]) values[i])).toString();
+      } catch (CharacterCodingException e) {
+        throw refuse(
+            "the string at index "
+                + JavaData.index(i, dims)
+                + " is not UTF-8: pass its bytes as uint8");
+      }
+    }
+    return values;
+  }
+
+  /** Calls a method of TensorFlow Java's, on which this module does not depend. */
+  private static Object call(NdArray<?> tensor, String method) {
+    try {
+      return Objects.requireNonNull(tensorFlowInterface(tensor.getClass()))
+          .getMethod(method)
+          .invoke(tensor);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("array: the TensorFlow tensor is closed", e);
     }
   }
 
@@ -156,22 +222,22 @@ final class NdArrayData {
     }
     Object values = reader.natural();
     if (values instanceof float[] floats) {
-      return NdArrays.wrap(shape, DataBuffers.of(FloatBuffer.wrap(floats)));
+      return NdArrays.wrap(shape, OpaqueBuffers.of(floats));
     }
     if (values instanceof double[] doubles) {
-      return NdArrays.wrap(shape, DataBuffers.of(DoubleBuffer.wrap(doubles)));
+      return NdArrays.wrap(shape, OpaqueBuffers.of(doubles));
     }
     if (values instanceof int[] ints) {
-      return NdArrays.wrap(shape, DataBuffers.of(IntBuffer.wrap(ints)));
+      return NdArrays.wrap(shape, OpaqueBuffers.of(ints));
     }
     if (values instanceof long[] longs) {
-      return NdArrays.wrap(shape, DataBuffers.of(LongBuffer.wrap(longs)));
+      return NdArrays.wrap(shape, OpaqueBuffers.of(longs));
     }
     if (values instanceof short[] shorts) {
-      return NdArrays.wrap(shape, DataBuffers.of(ShortBuffer.wrap(shorts)));
+      return NdArrays.wrap(shape, OpaqueBuffers.of(shorts));
     }
     if (values instanceof byte[] bytes) {
-      return NdArrays.wrap(shape, DataBuffers.of(ByteBuffer.wrap(bytes)));
+      return NdArrays.wrap(shape, OpaqueBuffers.of(bytes));
     }
     return NdArrays.wrap(shape, DataBuffers.of((Object[]) values, false, false));
   }

@@ -32,11 +32,20 @@ enum Comparison {
       return between(values[0], values[1]);
     }
     if (right instanceof Value tensor) {
-      return mirrored().against(tensor, Literals.number(left));
+      return mirrored().against(tensor, rounded(Literals.number(left), tensor.dtype()));
     }
-    return against(
-        left instanceof Value tensor ? tensor : frame.scalar(Literals.javaType(left), left),
-        Literals.number(right));
+    return left instanceof Value tensor
+        ? against(tensor, rounded(Literals.number(right), tensor.dtype()))
+        : against(frame.scalar(Literals.javaType(left), left), Literals.number(right));
+  }
+
+  /**
+   * A literal is first rounded to the float that it meets, unless it is past that float's range.
+   */
+  private static Number rounded(Number literal, DType dtype) {
+    double nearest =
+        dtype.realPart().isFloat() ? Elements.nearest(literal, dtype.realPart()) : Double.NaN;
+    return Double.isFinite(nearest) ? Double.valueOf(nearest) : literal;
   }
 
   private boolean isEquality() {

@@ -104,8 +104,9 @@ interface LayerRules extends LayerOps, Dispatcher {
     return x.times(x).times(0.044715 * slope).plus(slope).times(x).map(OpCode.SIGMOID);
   }
 
+  /** The gate (1 + erf(u)) / 2, as erfc(-u) / 2, for the same reason. */
   private static Value erfGate(Value x) {
-    return x.times(Math.sqrt(0.5)).map(OpCode.ERF).plus(1).times(0.5);
+    return x.times(-Math.sqrt(0.5)).map(OpCode.ERFC).times(0.5);
   }
 
   @Override
@@ -140,7 +141,10 @@ interface LayerRules extends LayerOps, Dispatcher {
           DType dtype = Promotion.inexact(Checks.real(value.dtype()));
           dtype = scale == null ? dtype : Checks.real(Promotion.of(dtype, scale.dtype()));
           dtype = shift == null ? dtype : Checks.real(Promotion.of(dtype, shift.dtype()));
-          Value centred = ReductionRules.centred(value.cast(Promotion.working(dtype)), axes);
+          // The second pass removes the rounding of the mean, which a tiny variance would magnify.
+          Value centred =
+              ReductionRules.centred(
+                  ReductionRules.centred(value.cast(Promotion.working(dtype)), axes), axes);
           Value result =
               centred.times(
                   centred

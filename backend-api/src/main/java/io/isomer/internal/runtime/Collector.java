@@ -1,15 +1,16 @@
 package io.isomer.internal.runtime;
 
 import java.lang.ref.Cleaner;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
 /** Frees the tensors that nobody closed. */
 final class Collector {
   static final Cleaner CLEANER = Cleaner.create();
 
-  private static final int PATIENCE_MILLIS = 200;
+  private static final int PATIENCE_MILLIS = 400;
   private static final AtomicLong FOUND = new AtomicLong();
 
   private Collector() {}
@@ -20,19 +21,21 @@ final class Collector {
 
   /** Runs the garbage collector, which cannot see native memory, and waits for the cleaner. */
   static void collect() {
-    CountDownLatch cleanerRan = new CountDownLatch(1);
-    CLEANER.register(new Object(), cleanerRan::countDown);
+    AtomicBoolean cleanerRan = new AtomicBoolean();
+    CLEANER.register(new Object(), () -> cleanerRan.set(true));
     System.gc();
-    try {
-      if (!cleanerRan.await(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
-        return;
-      }
-      long seen = -1;
-      for (int waited = 0; waited < PATIENCE_MILLIS && seen != FOUND.get(); waited += 2) {
-        seen = FOUND.get();
-        Thread.sleep(2);
-      }
-    } catch (InterruptedException e) {
+    // An interrupt is the caller's to act on; cutting the wait short would refuse memory that is
+    // free.
+    boolean interrupted = false;
+    long seen = -1;
+    for (int waited = 0;
+        waited < PATIENCE_MILLIS && (!cleanerRan.get() || seen != FOUND.get());
+        waited += 2) {
+      seen = cleanerRan.get() ? FOUND.get() : -1;
+      interrupted |= Thread.interrupted();
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2));
+    }
+    if (interrupted) {
       Thread.currentThread().interrupt();
     }
   }

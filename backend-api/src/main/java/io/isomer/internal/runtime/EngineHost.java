@@ -6,13 +6,13 @@ import io.isomer.DType;
 import io.isomer.Memory;
 import io.isomer.MemoryLimitException;
 import io.isomer.Scope;
+import io.isomer.internal.compose.LongSums;
 import io.isomer.spi.Engine;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -112,7 +112,8 @@ public final class EngineHost {
   // What follows is called only between tryEnter and leave.
 
   boolean supports(Operation operation, String device) {
-    return engine.supports(operation, device);
+    return (info.takesLongSums() || !LongSums.covers(operation))
+        && engine.supports(operation, device);
   }
 
   Storage execute(Operation operation, Value[] inputs, String device) {
@@ -124,7 +125,9 @@ public final class EngineHost {
           ? same.retain()
           : ledger.add(new Storage(data, device, 0, inputs[0].storage.owner().retain()));
     }
-    long bytes = estimatedBytes(operation.result(), inputs);
+    StringSizes strings =
+        operation.result().dtype() == DType.STRING ? StringSizes.of(operation, inputs) : null;
+    long bytes = strings == null ? operation.result().byteSize() : strings.bytes();
     Object data =
         allocate(operation.result(), bytes, () -> run(operation, arguments, device), () -> true);
     Storage same = holderOf(data, inputs);
@@ -132,21 +135,7 @@ public final class EngineHost {
       ledger.giveBack(bytes);
       return same.retain();
     }
-    return adopt(data, bytes, device);
-  }
-
-  /** The strings of a result are taken to be as long, on average, as those of its inputs. */
-  private static long estimatedBytes(TensorType result, Value[] inputs) {
-    if (result.dtype() != DType.STRING) {
-      return result.byteSize();
-    }
-    double each =
-        Arrays.stream(inputs)
-            .filter(input -> input.dtype() == DType.STRING)
-            .mapToDouble(input -> (double) input.storage.owner().bytes / (double) input.size())
-            .max()
-            .orElse(0);
-    return Math.min((long) (each * (double) result.size()), Long.MAX_VALUE / 4);
+    return adopt(data, bytes, device, strings);
   }
 
   private Object run(Operation operation, List<Object> arguments, String device) {
@@ -183,7 +172,8 @@ public final class EngineHost {
                 () -> engine.upload(type, device, checked),
                 order::isUntouched),
             type.byteSize(),
-            device);
+            device,
+            null);
     try {
       order.requireComplete();
     } catch (IllegalStateException e) {
@@ -194,19 +184,32 @@ public final class EngineHost {
   }
 
   Storage uploadStrings(TensorType type, String device, String[] values) {
-    long bytes = type.byteSize() + Arrays.stream(values).mapToLong(String::length).sum();
+    StringSizes sizes = StringSizes.of(values);
     return adopt(
-        allocate(type, bytes, () -> engine.uploadStrings(type, device, values), () -> true),
-        bytes,
-        device);
+        allocate(type, sizes.bytes(), () -> engine.uploadStrings(type, device, values), () -> true),
+        sizes.bytes(),
+        device,
+        sizes);
   }
 
-  private Storage adopt(Object data, long bytes, String device) {
-    return ledger.add(new Storage(data, device, bytes, null));
+  private Storage adopt(Object data, long bytes, String device, @Nullable StringSizes strings) {
+    Storage storage = new Storage(data, device, bytes, null);
+    storage.longestString = strings == null ? 0 : strings.longest();
+    return ledger.add(storage);
   }
 
   private Object allocate(
       TensorType type, long bytes, Supplier<Object> allocation, BooleanSupplier repeatable) {
+    if (bytes > info.maxTensorBytes() && info.maxTensorBytes() > Integer.MAX_VALUE) {
+      // Only strings get here. With a GPU no other limit stands between them and the host's memory.
+      throw new MemoryLimitException(
+          type
+              + " needs "
+              + bytes
+              + " bytes, past the limit of "
+              + info.maxTensorBytes()
+              + " for one tensor");
+    }
     ledger.reserve(type, bytes);
     try {
       try {

@@ -15,6 +15,14 @@ final class Storage {
   /** The storage that owns the memory, if this is a view. It has this one among its users. */
   final @Nullable Storage base;
 
+  /**
+   * For strings: the most that one element counts for and, once a step has needed it, what each
+   * does.
+   */
+  long longestString;
+
+  volatile long @Nullable [] stringSizes;
+
   // Links of the ledger's list, guarded by the ledger.
   @Nullable Storage older;
   @Nullable Storage newer;
@@ -42,6 +50,7 @@ final class Storage {
   Object takeData() {
     Object taken = data();
     data = null;
+    stringSizes = null;
     return taken;
   }
 

@@ -46,7 +46,7 @@ final class ThreadScope implements Scope {
     if (handle.isClosed()) {
       throw handle.closed("keep");
     }
-    if (handle.scope == this) {
+    if (encloses(handle.scope)) {
       handle.scope = null;
       if (enclosing != null) {
         enclosing.adopt(handle);
@@ -79,5 +79,14 @@ final class ThreadScope implements Scope {
       throw new IllegalStateException(
           call + ": the scope belongs to the thread " + thread.getName());
     }
+  }
+
+  /** Whether a scope is this one, or was opened inside it. */
+  private boolean encloses(@Nullable ThreadScope scope) {
+    ThreadScope level = scope;
+    while (level != null && level != this) {
+      level = level.enclosing;
+    }
+    return level == this;
   }
 }

@@ -56,7 +56,10 @@ final class Elementwise {
       case SIN -> x.apply("Sin");
       case COS -> x.apply("Cos");
       case TANH -> x.apply("Tanh");
-      case ERF -> x.apply("Erf");
+      // The kernel's approximation passes 1 by a rounding or two.
+      case ERF ->
+          x.apply("Erf").spend().apply("Minimum", x.real(1)).spend().apply("Maximum", x.real(-1));
+      case ERFC -> x.apply("Erfc");
       case SIGMOID -> x.apply("Sigmoid");
       default -> throw new IllegalStateException("no kernel for " + operation);
     };

@@ -11,6 +11,11 @@ final class Kernels {
   /** The rank up to which every kernel broadcasts, slices and pads. */
   static final int NATIVE_RANK = 5;
 
+  /**
+   * Up to here any order keeps the bound of a sum. Past it, backend-api splits what is declined.
+   */
+  private static final int MOST_TERMS_IN_TURN = 1024;
+
   private Kernels() {}
 
   /**
@@ -65,13 +70,14 @@ final class Kernels {
           COS,
           TANH,
           ERF,
+          ERFC,
           SIGMOID,
           ATAN2,
           IS_NAN,
           IS_INF,
-          IS_FINITE,
-          MEAN ->
+          IS_FINITE ->
           wideFloat;
+      case MEAN -> wideFloat && sumsWell(operation);
       case FLOOR_DIVIDE,
           MOD,
           POWER,
@@ -83,13 +89,30 @@ final class Kernels {
           ARGSORT,
           TOP_K ->
           wide;
-      case SUM, CUMSUM, MATMUL -> wide || dtype.isComplex();
+      case SUM, CUMSUM ->
+          dtype.isInteger() || ((wideFloat || dtype.isComplex()) && sumsWell(operation));
+      case MATMUL -> wide || dtype.isComplex();
       case MAX, MIN -> wide || dtype == DType.BOOL;
       case SOFTMAX, LOG_SOFTMAX ->
           wideFloat && Arrays.equals(operation.axes(), new int[] {operation.result().rank() - 1});
-      case CONV, MAX_POOL, AVERAGE_POOL -> wideFloat && Layers.hasKernel(operation);
+      case CONV, MAX_POOL -> wideFloat && Layers.hasKernel(operation);
+      case AVERAGE_POOL -> wideFloat && Layers.hasKernel(operation) && sumsWell(operation);
       // A code from a later backend-api.
       default -> false;
+    };
+  }
+
+  /** The kernels add pairwise along the last axes, and term by term anywhere else. */
+  private static boolean sumsWell(Operation operation) {
+    TensorType input = operation.input(0);
+    long terms = input.size() / operation.result().size();
+    return switch (operation.code()) {
+      case CUMSUM ->
+          operation.dtype() == DType.FLOAT32 || input.dim(operation.axis()) <= MOST_TERMS_IN_TURN;
+      case AVERAGE_POOL ->
+          operation.dtype() == DType.FLOAT64 || Layers.windowSize(operation) <= MOST_TERMS_IN_TURN;
+      default ->
+          terms <= MOST_TERMS_IN_TURN || input.size(operation.axes()[0], input.rank()) == terms;
     };
   }
 
@@ -120,7 +143,7 @@ final class Kernels {
       case SUM, PROD, MEAN, MAX, MIN ->
           inputs[0].reduce(
               reducer(operation), operation.axes(), result.rank() == operation.input(0).rank());
-      case CUMSUM -> inputs[0].apply("Cumsum", steps.int32(operation.axis()));
+      case CUMSUM -> cumsum(inputs[0], operation);
       case ARGMAX, ARGMIN -> Ordering.search(inputs[0], operation);
       case ARGSORT, TOP_K -> Ordering.order(inputs[0], operation);
       case MATMUL -> Layers.matmul(inputs[0], inputs[1], operation);
@@ -129,6 +152,16 @@ final class Kernels {
       case CONV, MAX_POOL, AVERAGE_POOL -> Layers.slide(inputs, operation);
       default -> Elementwise.run(operation, inputs);
     };
+  }
+
+  private static Node cumsum(Node x, Operation operation) {
+    boolean isLong =
+        x.dtype() == DType.FLOAT32 && operation.input(0).dim(operation.axis()) > MOST_TERMS_IN_TURN;
+    return x.convert(isLong ? DType.FLOAT64 : x.dtype())
+        .spend()
+        .apply("Cumsum", x.steps().int32(operation.axis()))
+        .spend()
+        .convert(x.dtype());
   }
 
   private static String reducer(Operation operation) {

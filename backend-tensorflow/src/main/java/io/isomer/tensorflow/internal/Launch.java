@@ -7,14 +7,32 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
- * One kernel call. If the GPU lacks the kernel it runs on the host, and its result is moved back.
+ * One kernel call. If the GPU lacks the kernel, or would miscount, it runs on the host, and its
+ * result is moved back.
  */
 final class Launch {
-  private final Steps steps;
-  private final String kernel;
-  private final Node[] inputs;
+  private static final Set<String> REDUCTIONS =
+      Set.of(
+          "Sum",
+          "Prod",
+          "Mean",
+          "Max",
+          "Min",
+          "Any",
+          "All",
+          "ArgMax",
+          "ArgMin",
+          "Cumsum",
+          "TopKV2",
+          "Softmax",
+          "LogSoftmax");
+
+  final Steps steps;
+  final String kernel;
+  final Node[] inputs;
   private final List<Map.Entry<String, Object>> attributes = new ArrayList<>(0);
 
   Launch(Steps steps, String kernel, Node[] inputs) {
@@ -44,9 +62,24 @@ final class Launch {
   }
 
   Node run(DType result) {
-    boolean onDevice = !steps.device.gpu() || existsOnGpu();
+    Gpu card = steps.device.card();
+    if (card == null) {
+      return execute(steps.device.fullName(), result);
+    }
+    Map<String, DType> types = types();
+    if (dataType() != DType.STRING
+        && card.has(kernel, types)
+        && !(REDUCTIONS.contains(kernel)
+            && steps.caller.sizeOf(inputs[0].tensor()) > card.mostReduced())) {
+      return card.run(this, result);
+    }
+    card.missed(kernel, types);
+    return steps.transfer(execute(steps.device.hostName(), result).spend());
+  }
+
+  Node execute(String device, DType result) {
     Caller caller = steps.caller;
-    caller.begin(kernel, onDevice ? steps.device.fullName() : steps.device.hostName());
+    caller.begin(kernel, device);
     int listed = kernel.equals("ConcatV2") ? inputs.length - 1 : 0;
     if (listed > 0) {
       caller.inputList(Arrays.stream(inputs, 0, listed).map(Node::tensor).toList());
@@ -61,17 +94,15 @@ final class Launch {
     for (Node input : inputs) {
       steps.discard(input);
     }
-    Node output =
-        steps.own(
-            kernel.equals("TopKV2") ? caller.executeForSecond(result) : caller.execute(result));
-    return onDevice ? output : steps.transfer(output.spend());
+    return steps.own(
+        kernel.equals("TopKV2") ? caller.executeForSecond(result) : caller.execute(result));
   }
 
   private DType dataType() {
     return inputs[kernel.equals("SelectV2") || kernel.equals("Fill") ? 1 : 0].dtype();
   }
 
-  private boolean existsOnGpu() {
+  private Map<String, DType> types() {
     Map<String, DType> types =
         KernelRegistry.inferredTypes(kernel, Arrays.stream(inputs).map(Node::dtype).toList());
     attributes.forEach(
@@ -80,8 +111,6 @@ final class Launch {
             types.put(attribute.getKey(), dtype);
           }
         });
-    boolean exists = dataType() != DType.STRING && KernelRegistry.onGpu(kernel, types);
-    steps.device.observer().accept(new Device.Kernel(kernel, types), exists);
-    return exists;
+    return types;
   }
 }

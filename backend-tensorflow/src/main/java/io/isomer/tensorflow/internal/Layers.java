@@ -11,6 +11,9 @@ import java.util.List;
 
 /** Matrix products, convolution and pooling. */
 final class Layers {
+  /** The rank at which oneDNN's batched product stops. */
+  private static final int ONE_DNN_RANK = 12;
+
   private Layers() {}
 
   static Node matmul(Node left, Node right, Operation operation) {
@@ -21,6 +24,16 @@ final class Layers {
     Node b = right.convert(working);
     TensorType type = operation.input(0);
     long rows = type.size(0, type.rank() - 1);
+    if (operation.result().rank() > ONE_DNN_RANK) {
+      TensorType result = operation.result();
+      return asOneBatch(a, type, result)
+          .spend()
+          .apply("BatchMatMulV2", asOneBatch(b, operation.input(1), result).spend())
+          .spend()
+          .reshape(result.dims())
+          .spend()
+          .convert(dtype);
+    }
     if (operation.input(1).rank() > 2 || (type.rank() > 2 && rows == type.dim(-2))) {
       return a.apply("BatchMatMulV2", b).convert(dtype);
     }
@@ -29,6 +42,21 @@ final class Layers {
             ? a.apply("MatMul", b)
             : a.reshape(rows, type.dim(-1)).apply("MatMul", b).reshape(operation.result().dims()))
         .convert(dtype);
+  }
+
+  /**
+   * The matrices with one leading axis: of 1 if there is only one, else of the result's whole
+   * batch.
+   */
+  private static Node asOneBatch(Node matrices, TensorType type, TensorType result) {
+    long[] dims = result.dims();
+    dims[dims.length - 2] = type.dim(-2);
+    dims[dims.length - 1] = type.dim(-1);
+    Node all =
+        type.size(0, type.rank() - 2) == 1
+            ? matrices
+            : Moves.broadcast(matrices, type, TensorType.of(type.dtype(), dims));
+    return all.reshape(-1, type.dim(-2), type.dim(-1));
   }
 
   /** Whether the CPU and the GPU both have a kernel for this window. */
@@ -57,6 +85,16 @@ final class Layers {
     return operation.code() == OpCode.CONV
         ? operation.input(1).dim(-2) == input.dim(-1) && !(dilated && input.rank() == 5)
         : input.rank() < 5;
+  }
+
+  /** The most places of the input that one window holds. */
+  static long windowSize(Operation operation) {
+    List<Long> sizes = operation.attributes(Attributes.Window.class).sizes();
+    long size = 1;
+    for (int axis = 0; axis < sizes.size(); axis++) {
+      size *= Math.min(sizes.get(axis), operation.input(0).dim(axis + 1));
+    }
+    return size;
   }
 
   static Node slide(Node[] inputs, Operation operation) {

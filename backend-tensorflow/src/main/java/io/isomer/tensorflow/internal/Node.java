@@ -55,11 +55,28 @@ record Node(Steps steps, NativeTensor tensor, boolean spent) {
   }
 
   Node reshape(long... dims) {
+    if (steps.device.gpu() && dtype() == DType.INT32) {
+      // The GPU's int32 Reshape works in host memory, and so would copy.
+      return bitcast(DType.FLOAT32).spend().reshape(dims).spend().bitcast(DType.INT32);
+    }
     return steps.kernel("Reshape", this, steps.longs(dims)).run();
   }
 
   Node reduce(String kernel, int[] axes, boolean keepdims) {
-    return steps.kernel(kernel, this, steps.ints(axes)).with("keep_dims", keepdims).run();
+    Node result =
+        steps.kernel(kernel, retained(), steps.ints(axes)).with("keep_dims", keepdims).run();
+    if (!steps.device.gpu()
+        || !dtype().isFloat()
+        || !(kernel.equals("Max") || kernel.equals("Min"))) {
+      steps.discard(this);
+      return result;
+    }
+    // The GPU starts from the finite extreme, which an infinity never beats. Dividing by 0 restores
+    // it.
+    Node infinity =
+        real(kernel.equals("Max") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
+    Node others = test("NotEqual", infinity).spend().reduce("Any", axes, keepdims).spend();
+    return result.spend().apply("RealDiv", others.convert(dtype()).spend());
   }
 
   /** TensorFlow's own Cast, with all its faults. {@link Casts} has the exact one. */

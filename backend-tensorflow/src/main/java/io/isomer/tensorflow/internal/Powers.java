@@ -11,6 +11,9 @@ final class Powers {
   /** Far past this, the float32 kernel takes an exponent as infinite, even for a base next to 1. */
   private static final double SAFE_FLOAT32_EXPONENT = 0x1p24;
 
+  /** One fewer than the GPU reads, so that the radix itself is a valid exponent. */
+  private static final int GPU_DIGIT_BITS = 5;
+
   private Powers() {}
 
   static Node floats(Node input, Node exponent) {
@@ -54,9 +57,7 @@ final class Powers {
               : exponent.apply(
                   "Minimum",
                   exponent.apply("BitwiseAnd", (1L << 62) - 1).apply("BitwiseOr", 1L << 62));
-      return base.convert(DType.INT64)
-          .spend()
-          .apply("Pow", reduced.convert(DType.INT64).spend())
+      return ofLongs(base.convert(DType.INT64), reduced.convert(DType.INT64))
           .spend()
           .convert(base.dtype());
     }
@@ -68,7 +69,29 @@ final class Powers {
               if (wide.reshape(-1).readExtreme("Min", 1).longValue() < 0) {
                 throw new InvalidValueException();
               }
-              return base.convert(DType.INT64).apply("Pow", wide).convert(base.dtype());
+              return ofLongs(base.convert(DType.INT64), wide).spend().convert(base.dtype());
             });
+  }
+
+  /**
+   * The GPU's kernel reads only the low bits of an exponent, so it is given one digit at a time.
+   */
+  private static Node ofLongs(Node base, Node exponent) {
+    if (!base.steps().device.gpu()) {
+      return base.apply("Pow", exponent);
+    }
+    long radix = 1L << GPU_DIGIT_BITS;
+    long largest = exponent.reshape(-1).readExtreme("Max", 1).longValue();
+    Node result = base.apply("Pow", exponent.apply("BitwiseAnd", radix - 1).spend());
+    Node weight = base;
+    for (int shift = GPU_DIGIT_BITS;
+        shift < Long.SIZE && (largest >> shift) != 0;
+        shift += GPU_DIGIT_BITS) {
+      weight = weight.apply("Pow", radix).spend();
+      Node digit =
+          exponent.apply("RightShift", shift).spend().apply("BitwiseAnd", radix - 1).spend();
+      result = result.spend().apply("Mul", weight.retained().apply("Pow", digit).spend());
+    }
+    return result;
   }
 }

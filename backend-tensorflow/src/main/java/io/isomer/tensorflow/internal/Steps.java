@@ -3,7 +3,6 @@ package io.isomer.tensorflow.internal;
 import io.isomer.DType;
 import io.isomer.tensorflow.internal.capi.Caller;
 import io.isomer.tensorflow.internal.capi.KernelException;
-import io.isomer.tensorflow.internal.capi.KernelRegistry;
 import io.isomer.tensorflow.internal.capi.NativeTensor;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -65,8 +64,8 @@ final class Steps implements AutoCloseable {
 
   /** Whether the device has this kernel for this value of its main type attribute. */
   boolean has(String kernel, DType dtype) {
-    return !device.gpu()
-        || KernelRegistry.onGpu(kernel, Map.of(Launch.mainAttribute(kernel), dtype));
+    Gpu card = device.card();
+    return card == null || card.has(kernel, Map.of(Launch.mainAttribute(kernel), dtype));
   }
 
   Node bits(DType dtype, long bits) {

@@ -10,14 +10,15 @@ import io.isomer.tensorflow.internal.capi.Caller;
 import io.isomer.tensorflow.internal.capi.EagerContext;
 import io.isomer.tensorflow.internal.capi.NativeLibrary;
 import io.isomer.tensorflow.internal.capi.NativeTensor;
+import io.isomer.tensorflow.internal.capi.SkippedGpu;
 import io.isomer.tensorflow.internal.capi.TypeCodes;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiConsumer;
-import java.util.function.Predicate;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Holds tensors as eager handles, and runs each operation on its tensor's device. */
 public final class TensorFlowEngine implements Engine<NativeTensor> {
@@ -26,37 +27,38 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
   private final EagerContext context;
   private final Map<String, Device> devices = new HashMap<>();
   private final BackendInfo info;
+  private final String hostName;
+  private final boolean hasGpu;
   private final boolean verifyPlacement = Boolean.getBoolean("isomer.tensorflow.verifyPlacement");
 
-  /** Tests pass {@code isGpu} to run a GPU's choice of kernels on a logical CPU. */
-  TensorFlowEngine(
-      String name,
-      int cpuDevices,
-      Predicate<String> isGpu,
-      BiConsumer<Device.Kernel, Boolean> observer) {
+  /** Tests pass {@code cardOf} to have a logical CPU stand in for a GPU. */
+  TensorFlowEngine(String name, int cpuDevices, Function<String, @Nullable Gpu> cardOf) {
     NativeLibrary library = NativeLibrary.load();
     context = new EagerContext(cpuDevices);
-    String host = Objects.requireNonNull(context.devices().get("cpu:0"));
+    hostName = Objects.requireNonNull(context.devices().get("cpu:0"));
     context
         .devices()
         .forEach(
             (device, fullName) ->
-                devices.put(device, new Device(fullName, host, isGpu.test(device), observer)));
+                devices.put(device, new Device(fullName, hostName, cardOf.apply(device))));
+    hasGpu = devices.values().stream().anyMatch(Device::gpu);
     List<String> gpusFirst =
         context.devices().keySet().stream()
-            .sorted(Comparator.comparing(device -> !isGpu.test(device)))
+            .sorted(Comparator.comparing(device -> cardOf.apply(device) == null))
             .toList();
     // The system promises more memory than it has, and kills the process that takes it.
     long usable = library.physicalMemory() / 10 * 9;
     BackendInfo described =
         BackendInfo.of(name, library.version(), gpusFirst)
             .withFlushedSubnormals()
+            .withLongSums()
             .withMaxTensorBytes(usable)
-            .withMemoryLimit(isGpu.test(gpusFirst.get(0)) ? Long.MAX_VALUE : usable);
+            .withMemoryLimit(hasGpu ? Long.MAX_VALUE : usable);
     for (Map.Entry<String, String> setting : library.settings().entrySet()) {
       described = described.withDetail(setting.getKey(), setting.getValue());
     }
-    info = described;
+    String skipped = hasGpu ? null : SkippedGpu.onThisMachine().why();
+    info = skipped == null ? described : described.withDetail("GPU not used", skipped);
   }
 
   public static Engine<?> open(String name) {
@@ -71,7 +73,7 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
           null);
     }
     return new TensorFlowEngine(
-        name, cpuDevices, device -> device.startsWith("gpu:"), (kernel, exists) -> {});
+        name, cpuDevices, device -> device.startsWith("gpu:") ? new Gpu() : null);
   }
 
   @Override
@@ -114,7 +116,14 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
   @Override
   public void download(NativeTensor storage, TensorType type, long offset, long length, Sink sink) {
     try (Caller caller = context.borrow()) {
-      caller.host().download(storage, offset, length, sink);
+      if (!hasGpu) {
+        caller.host().download(storage, offset, length, sink);
+        return;
+      }
+      // Reading the handle itself would leave a copy in host memory for as long as it lives.
+      try (NativeTensor onHost = caller.copyTo(storage, hostName)) {
+        caller.host().download(onHost, offset, length, sink);
+      }
     }
   }
 

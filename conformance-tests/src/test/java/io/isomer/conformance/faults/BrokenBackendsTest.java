@@ -66,7 +66,10 @@ class BrokenBackendsTest {
       assertThat(find.backend()).isSameAs(broken);
       assertThat(new CaseRunner(broken).check(replayed).status()).isEqualTo(Status.FAILED);
       assertThat(new CaseRunner(right).check(replayed).message()).isEmpty();
-      assertThat(find.line()).as("shrunk").hasSizeLessThan(900);
+      // Only thousands of terms show a naive sum.
+      if (fault != ValueFault.NAIVE_SUM) {
+        assertThat(find.line()).as("shrunk").hasSizeLessThan(900);
+      }
     }
   }
 

@@ -19,6 +19,7 @@ import io.isomer.spi.Engine;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
+import java.util.Arrays;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -66,6 +67,7 @@ enum ValueFault {
       "tanh", on(OpCode.TANH, FLOAT64), k -> k.floats(x -> (float) Math.tanh(x))),
   FLOAT64_SUM_IN_FLOAT32(
       "sum", on(OpCode.SUM, FLOAT64), k -> k.right().mapParts(i -> (float) k.right().part(i))),
+  NAIVE_SUM("sum", on(OpCode.SUM, FLOAT32), ValueFault::termByTerm),
   MATMUL_IN_TEN_BITS(
       "matmul", on(OpCode.MATMUL, FLOAT32), k -> k.bits(i -> k.right().bits(i) & ~0x1fff)),
   LAST_TIE_WINS("argmax", on(OpCode.ARGMAX, INT32), ValueFault::lastTie),
@@ -121,5 +123,21 @@ enum ValueFault {
               .max()
               .orElseThrow();
         });
+  }
+
+  private static HostTensor termByTerm(FaultyEngine.Kernel k) {
+    TensorType type = k.x().type();
+    int[] axes = k.operation().axes();
+    float[] sums = new float[k.right().size()];
+    for (int i = 0; i < type.size(); i++) {
+      long place = 0;
+      for (int axis = 0; axis < type.rank(); axis++) {
+        if (Arrays.binarySearch(axes, axis) < 0) {
+          place = place * type.dim(axis) + i / type.size(axis + 1, type.rank()) % type.dim(axis);
+        }
+      }
+      sums[(int) place] += (float) k.x().part(i);
+    }
+    return k.right().mapParts(i -> sums[i]);
   }
 }

@@ -19,7 +19,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -44,24 +43,30 @@ class GpuKernelsTest {
   @BeforeAll
   static void runTheSuite() {
     AtomicReference<Map<String, Set<String>>> onHost = new AtomicReference<>();
-    BiConsumer<Device.Kernel, Boolean> observer =
-        (kernel, exists) -> {
-          if (exists) {
-            ON_GPU.add(kernel.name());
-          } else if (!kernel.types().containsValue(DType.STRING)) {
-            DType dtype = kernel.types().get(Launch.mainAttribute(kernel.name()));
-            onHost
-                .get()
-                .computeIfAbsent(kernel.name(), name -> new TreeSet<>())
-                .add(
-                    dtype
-                        + (kernel.name().equals("Cast")
-                            ? " to " + kernel.types().get("DstT")
-                            : ""));
+    Gpu card =
+        new Gpu() {
+          @Override
+          Node run(Launch launch, DType result) {
+            ON_GPU.add(launch.kernel);
+            return super.run(launch, result);
+          }
+
+          @Override
+          void missed(String kernel, Map<String, DType> types) {
+            if (!types.containsValue(DType.STRING)) {
+              onHost
+                  .get()
+                  .computeIfAbsent(kernel, name -> new TreeSet<>())
+                  .add(
+                      types.get(Launch.mainAttribute(kernel))
+                          + (kernel.equals("Cast") ? " to " + types.get("DstT") : ""));
+            }
           }
         };
     try (Backend k =
-        Backends.of(new TensorFlowEngine("tensorflow", 2, "cpu:1"::equals, observer))) {
+        Backends.of(
+            new TensorFlowEngine(
+                "tensorflow", 2, device -> device.equals("cpu:1") ? card : null))) {
       CaseRunner runner = new CaseRunner(k.on("cpu:1"));
       for (Case each : CaseReader.builtIn()) {
         onHost.set(CORE.contains(each.op()) ? CORE_ON_HOST : OTHERS_ON_HOST);

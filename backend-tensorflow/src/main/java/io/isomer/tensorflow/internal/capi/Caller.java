@@ -15,6 +15,7 @@ import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpSetAttrType;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_TensorHandleBackingDeviceName;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_TensorHandleCopySharingTensor;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_TensorHandleCopyToDevice;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_TensorHandleNumElements;
 
 import io.isomer.DType;
 import io.isomer.spi.TensorType;
@@ -23,6 +24,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.PointerPointer;
@@ -43,9 +45,14 @@ public final class Caller implements AutoCloseable {
   private final TFE_Op op;
   private String kernel = "";
 
+  /** A hash of the attributes that can take any number of values, or 0 if the kernel has none. */
+  private long variant;
+
+  private int listed;
+
   Caller(EagerContext context) {
     this.context = context;
-    this.op = TFE_NewOp(context.raw, "Identity", status.raw);
+    this.op = TFE_NewOp(context.raw, Memories.name("Identity"), status.raw);
     status.check("making an operation");
   }
 
@@ -55,6 +62,8 @@ public final class Caller implements AutoCloseable {
 
   public void begin(String kernelName, String device) {
     kernel = kernelName;
+    variant = 0;
+    listed = 0;
     TFE_OpReset(op, Memories.name(kernelName), Memories.name(device), status.raw);
     status.check(kernel);
   }
@@ -78,12 +87,15 @@ public final class Caller implements AutoCloseable {
       TFE_OpSetAttrString(op, key, Memories.name(text), text.length());
     } else if (value instanceof long[] numbers) {
       TFE_OpSetAttrIntList(op, key, numbers, numbers.length);
+      variant = 31 * variant + Arrays.hashCode(numbers) + 1;
     } else {
       TFE_OpSetAttrInt(op, key, ((Number) value).longValue());
     }
   }
 
   public void inputList(List<NativeTensor> inputs) {
+    listed = inputs.size();
+    variant = listed;
     BytePointer memory = Memories.copyOf(new byte[Long.BYTES * inputs.size()]);
     try {
       PointerPointer<TFE_TensorHandle> handles = new PointerPointer<>(memory);
@@ -100,6 +112,9 @@ public final class Caller implements AutoCloseable {
   public NativeTensor execute(DType result) {
     TFE_TensorHandle output = new TFE_TensorHandle();
     outputCount[0] = 1;
+    if (variant != 0) {
+      context.kernels.admit(Objects.hash(kernel, result) + 1_000_003 * variant, listed);
+    }
     TFE_Execute(op, output, outputCount, status.raw);
     checkExecution();
     return new NativeTensor(output, result);
@@ -144,6 +159,12 @@ public final class Caller implements AutoCloseable {
     TFE_TensorHandle shared = TFE_TensorHandleCopySharingTensor(tensor.raw(), status.raw);
     status.check("sharing a tensor");
     return new NativeTensor(shared, tensor.dtype());
+  }
+
+  public long sizeOf(NativeTensor tensor) {
+    long size = TFE_TensorHandleNumElements(tensor.raw(), status.raw);
+    status.check("asking for a size");
+    return size;
   }
 
   /** The full name of the device whose memory holds the tensor. */

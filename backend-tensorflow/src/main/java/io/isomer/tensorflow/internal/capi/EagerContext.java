@@ -26,6 +26,7 @@ public final class EagerContext implements AutoCloseable {
   private static final int COPY_INPUTS_SILENTLY = 2;
 
   final TFE_Context raw;
+  final KernelCache kernels;
 
   private final Map<String, String> devices = new LinkedHashMap<>();
   private final Deque<Caller> idle = new ArrayDeque<>();
@@ -42,6 +43,7 @@ public final class EagerContext implements AutoCloseable {
       TFE_ContextOptionsSetDevicePlacementPolicy(options, COPY_INPUTS_SILENTLY);
       raw = TFE_NewContext(options, status.raw);
       status.check("starting");
+      kernels = new KernelCache(raw);
       TF_DeviceList list = TFE_ContextListDevices(raw, status.raw);
       status.check("listing devices");
       for (int i = 0; i < TF_DeviceListCount(list); i++) {

@@ -15,6 +15,9 @@ import org.bytedeco.javacpp.Pointer;
 final class Memories {
   private static final Map<String, BytePointer> NAMES = new ConcurrentHashMap<>();
 
+  /** At least 4 KiB of stack, however the JIT packs them. */
+  private static final int HEADROOM_CALLS = 512;
+
   private Memories() {}
 
   /** A copy that lives as long as the returned pointer, with a NUL after it. */
@@ -22,7 +25,10 @@ final class Memories {
     return new Pinned(ByteBuffer.allocateDirect(bytes.length + 1).put(0, bytes));
   }
 
-  /** One of the few names of kernels, attributes and devices, encoded once. */
+  /**
+   * One of the few names of kernels, attributes and devices, encoded once. No Java string may go to
+   * JavaCPP, which aborts the process if the stack runs out while it encodes one.
+   */
   static BytePointer name(String name) {
     BytePointer known = NAMES.get(name);
     return known != null
@@ -31,9 +37,18 @@ final class Memories {
   }
 
   static ByteBuffer window(Pointer memory, long offset, int length) {
+    descend(HEADROOM_CALLS);
     return new Span(memory.address() + offset, length)
         .asByteBuffer()
         .order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /**
+   * Overflows a nearly full stack here, in Java. JavaCPP calls back into Java to make a buffer, and
+   * crashes if it overflows there.
+   */
+  private static int descend(int calls) {
+    return calls == 0 ? 0 : descend(calls - 1) + calls;
   }
 
   /** Starts at its own address, because JavaCPP's buffers wrap a position near 2 GiB. */

@@ -9,12 +9,22 @@ import io.isomer.BackendUnavailableException;
 import java.lang.management.ManagementFactory;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.Pointer;
 import org.jspecify.annotations.Nullable;
+import org.tensorflow.internal.c_api.TF_Tensor;
 
 /** Loads TensorFlow once, having first set the variables that it reads from the C environment. */
 public final class NativeLibrary {
   private static final String POOL = "TF_CPU_ALLOCATOR_USE_BFC";
+
+  /**
+   * JavaCPP's limit on the whole process, by default four heaps. Native tensors soon outgrow it.
+   */
+  private static final String PROCESS_LIMIT = "org.bytedeco.javacpp.maxPhysicalBytes";
+
   private static final long POOL_DEFAULT_LIMIT = 64L << 30;
 
   private static @Nullable NativeLibrary loaded;
@@ -25,6 +35,10 @@ public final class NativeLibrary {
   private final String version;
 
   private NativeLibrary() {
+    if (System.getProperty(PROCESS_LIMIT) == null
+        && System.getProperty(PROCESS_LIMIT.toLowerCase(Locale.ROOT)) == null) {
+      System.setProperty(PROCESS_LIMIT, "0");
+    }
     boolean tooLate = isAlreadyLoaded();
     prefer(
         POOL,
@@ -38,6 +52,7 @@ public final class NativeLibrary {
     prefer("TF_ENABLE_ONEDNN_OPTS", "0", tooLate);
     prefer("NVIDIA_TF32_OVERRIDE", "0", tooLate);
     version = TF_Version().getString();
+    initializeTensorClass();
   }
 
   public static synchronized NativeLibrary load() {
@@ -57,10 +72,27 @@ public final class NativeLibrary {
             + System.getProperty("os.name")
             + " "
             + System.getProperty("os.arch")
-            + ": add org.tensorflow:tensorflow-core-platform:1.1.0 (or tensorflow-core-native with this platform's classifier) to the class path, and keep its cache, ~/.javacpp, writable ("
+            + ": add org.tensorflow:tensorflow-core-platform:1.1.0 (or tensorflow-core-native with this platform's classifier) to the class path or module path, and keep its cache, ~/.javacpp, writable ("
             + cause.toString().lines().findFirst().orElse("")
             + ")",
         cause);
+  }
+
+  /**
+   * That class allocates through JavaCPP, once. If the limit fails it, it stays failed for good.
+   */
+  private static void initializeTensorClass() {
+    try (Pointer trial = new BytePointer(1)) {
+      new TF_Tensor(trial).setNull();
+    } catch (OutOfMemoryError e) {
+      throw new BackendUnavailableException(
+          "JavaCPP refuses to allocate ("
+              + e.getMessage()
+              + "): start the JVM with -D"
+              + PROCESS_LIMIT
+              + "=0",
+          e);
+    }
   }
 
   private static boolean isAlreadyLoaded() {

@@ -47,6 +47,8 @@ final class CaseParser {
   private final Path folder;
   private final Map<String, Call> lets = new LinkedHashMap<>();
 
+  private final List<Path> files = new ArrayList<>();
+
   private CaseParser(JsonObject root, Path folder) {
     this.root = root;
     this.folder = folder;
@@ -67,13 +69,19 @@ final class CaseParser {
             "let " + Text.quoted(let.text("name")) + " is named twice");
       }
     }
-    Program program = new Program(lets, call(root));
+    Call call = call(root);
     if (needsExpect && !root.has("expect")) {
       throw new IllegalArgumentException("the case has no \"expect\"; isomer record fills it in");
     }
     Tolerance tolerance = tolerance();
+    Expectation expectation = needsExpect ? expectation(tolerance) : null;
     return new Case(
-        id, origin, rules(), program, needsExpect ? expectation(tolerance) : null, root.fields());
+        id,
+        origin,
+        rules(),
+        new Program(lets, call, List.copyOf(files)),
+        expectation,
+        root.fields());
   }
 
   /** Keys of the user's own are kept, but one that resembles a key of ours is taken as a slip. */
@@ -163,6 +171,7 @@ final class CaseParser {
       // A recording is often saved elsewhere than its source, and must still find its tensors.
       root.fields().put("recorded_in", folder.toString());
     }
+    files.add(path);
     return new Call.FileTensor(path, json.has("name") ? json.text("name") : null);
   }
 

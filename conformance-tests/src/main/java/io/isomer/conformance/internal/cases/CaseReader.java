@@ -53,7 +53,7 @@ public final class CaseReader {
 
   private static List<Case> read(Path path, boolean needsExpect) {
     List<Case> cases = new ArrayList<>();
-    for (Path file : Files.isDirectory(path) ? filesIn(path) : List.of(path)) {
+    for (Path file : filesAt(path)) {
       TextLines.read(file, collector(cases, file.toAbsolutePath().resolveSibling(""), needsExpect));
     }
     if (cases.isEmpty()) {
@@ -64,6 +64,11 @@ public final class CaseReader {
               : "holds no case");
     }
     return cases;
+  }
+
+  /** The case files that a path stands for: itself, or those in and below it. */
+  public static List<Path> filesAt(Path path) {
+    return Files.isDirectory(path) ? filesIn(path) : List.of(path);
   }
 
   private static List<Path> filesIn(Path folder) {

@@ -1,5 +1,7 @@
 package io.isomer.conformance.internal.cases;
 
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -7,9 +9,10 @@ import java.util.Map;
  *
  * @param lets named calls, which run first, in order
  * @param call the call under test
+ * @param files the tensor files that the case names, expected values included
  */
-public record Program(Map<String, Call> lets, Call call) {
+public record Program(Map<String, Call> lets, Call call, List<Path> files) {
   public static Program of(Call call) {
-    return new Program(Map.of(), call);
+    return new Program(Map.of(), call, List.of());
   }
 }

@@ -2,7 +2,9 @@ package io.isomer.conformance.internal.data;
 
 import io.isomer.DType;
 import java.math.BigInteger;
+import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 
 /**
  * How close a result must be to the expected one.
@@ -61,6 +63,33 @@ public record Tolerance(Mode mode, double rtol, double atol, IntToDoubleFunction
   /** The largest error allowed at one element, whose expected value has this size. */
   public double allowance(int index, double modulus) {
     return atol + (rtol == 0 ? 0 : rtol * modulus) + extra.applyAsDouble(index);
+  }
+
+  /**
+   * Tells the elements that it does not check: those where any value will do, or where the error
+   * allowed is past the value's own size. A zero counts as large as the largest element, or as 1.
+   */
+  public IntPredicate unchecked(HostTensor expected) {
+    if (!isNumeric() || !(FloatFormat.covers(expected.dtype()) || expected.dtype().isInteger())) {
+      return i -> extra.applyAsDouble(i) == OPEN;
+    }
+    IntToDoubleFunction size =
+        i ->
+            expected.dtype().isInteger()
+                ? expected.integer(i).abs().doubleValue()
+                : expected.modulus(i);
+    double largest =
+        IntStream.range(0, expected.size())
+            .mapToDouble(size)
+            .filter(each -> each > 0 && Double.isFinite(each))
+            .max()
+            .orElse(1);
+    return i -> {
+      double own = size.applyAsDouble(i);
+      return Double.isFinite(own)
+          ? allowance(i, own) >= (own == 0 ? largest : own)
+          : extra.applyAsDouble(i) == OPEN;
+    };
   }
 
   /** Whether one element of two tensors of the same type agrees. */

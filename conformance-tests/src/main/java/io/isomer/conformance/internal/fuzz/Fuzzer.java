@@ -5,8 +5,10 @@ import io.isomer.DType;
 import io.isomer.conformance.internal.cases.Call;
 import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.CaseWriter;
+import io.isomer.conformance.internal.cases.Expectation;
 import io.isomer.conformance.internal.cases.Outcome;
 import io.isomer.conformance.internal.data.HostTensor;
+import io.isomer.conformance.internal.data.Tolerance;
 import io.isomer.conformance.internal.ops.Draw;
 import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.ops.Operations;
@@ -68,8 +70,27 @@ public final class Fuzzer {
    */
   public record Find(Backend backend, long program, Result result, String line) {}
 
-  /** How many steps were compared for one operation and dtype. */
-  public record Tally(String op, String dtype, long steps) {}
+  /**
+   * What one backend did with one operation and dtype.
+   *
+   * @param backend its position among the backends, from 0 for the one that gives the expected
+   *     values
+   * @param steps the steps that were compared
+   * @param unsupported the steps that it declined
+   * @param unchecked the elements that differed, and that no bound held to their own size
+   */
+  public record Tally(
+      int backend, String op, String dtype, long steps, long unsupported, long unchecked) {
+    private Tally plus(Tally other) {
+      return new Tally(
+          backend,
+          op,
+          dtype,
+          steps + other.steps,
+          unsupported + other.unsupported,
+          unchecked + other.unchecked);
+    }
+  }
 
   /**
    * What a run did and found: one find for each backend, operation, dtype and kind of failure, with
@@ -92,11 +113,11 @@ public final class Fuzzer {
       pool.shutdown();
     }
     List<Tally> tallies =
-        run.steps.entrySet().stream()
-            .map(
-                entry ->
-                    new Tally(entry.getKey().op(), entry.getKey().dtype(), entry.getValue().sum()))
-            .sorted(Comparator.comparing(Tally::op).thenComparing(Tally::dtype))
+        run.tallies.values().stream()
+            .sorted(
+                Comparator.comparing(Tally::op)
+                    .thenComparing(Tally::dtype)
+                    .thenComparingInt(Tally::backend))
             .toList();
     List<Find> finds =
         run.suspicions.values().stream()
@@ -106,7 +127,22 @@ public final class Fuzzer {
                     .thenComparing(Suspicion.EARLIEST))
             .map(suspicion -> suspicion.shrink(seed))
             .toList();
-    return new Report(programs, tallies.stream().mapToLong(Tally::steps).sum(), tallies, finds);
+    return new Report(programs, run.steps.sum(), tallies, finds);
+  }
+
+  private static long uncheckedDifferences(Result passed, Outcome got) {
+    Expectation expectation = Objects.requireNonNull(passed.testCase().expectation());
+    long count = 0;
+    for (int result = 0; result < got.tensors().size(); result++) {
+      HostTensor wanted = expectation.outcome().tensors().get(result);
+      HostTensor actual = got.tensors().get(result);
+      count +=
+          IntStream.range(0, wanted.size())
+              .filter(expectation.tolerance().unchecked(wanted))
+              .filter(i -> !Tolerance.EXACT.accepts(wanted, actual, i))
+              .count();
+    }
+    return count;
   }
 
   private record Cell(String op, String dtype) {}
@@ -153,7 +189,8 @@ public final class Fuzzer {
     private final long programs;
     private final LongConsumer progress;
     private final AtomicLong next = new AtomicLong();
-    private final Map<Cell, LongAdder> steps = new ConcurrentHashMap<>();
+    private final LongAdder steps = new LongAdder();
+    private final Map<Signature, Tally> tallies = new ConcurrentHashMap<>();
     private final Map<Signature, Suspicion> suspicions = new ConcurrentHashMap<>();
     private long done;
 
@@ -190,11 +227,12 @@ public final class Fuzzer {
         OpSpec spec = draw.pick(operations);
         Call call = new Call(spec, spec.draw(draw));
         Cell cell = new Cell(spec.name(), call.dtype().map(DType::toString).orElse("-"));
-        steps.computeIfAbsent(cell, unused -> new LongAdder()).increment();
+        steps.increment();
         List<Outcome> outcomes = lanes.stream().map(lane -> lane.run(call)).toList();
         Outcome expected = outcomes.get(0);
         Call inContext = Shrinker.mapTensors(call, tensor -> makers.getOrDefault(tensor, tensor));
         for (int other = 1; other < lanes.size(); other++) {
+          long unchecked = 0;
           if (!expected.ran() || !expected.equals(outcomes.get(other))) {
             int suspect = expected.ran() ? other : 0;
             Duel duel = new Duel(backends.get(other - suspect), backends.get(suspect));
@@ -208,8 +246,21 @@ public final class Fuzzer {
                   Signature.of(suspect, cell, result.status()),
                   new Suspicion(program, step, suspect, duel, result, inContext),
                   BinaryOperator.minBy(Suspicion.EARLIEST));
+            } else {
+              unchecked = uncheckedDifferences(result, outcomes.get(other));
             }
           }
+          boolean declined = outcomes.get(other).kind() == Outcome.Kind.UNSUPPORTED;
+          tallies.merge(
+              new Signature(other, cell, Status.PASSED),
+              new Tally(
+                  other,
+                  cell.op(),
+                  cell.dtype(),
+                  expected.ran() && !declined ? 1 : 0,
+                  declined ? 1 : 0,
+                  unchecked),
+              Tally::plus);
         }
         if (expected.returned()) {
           HostTensor agreed = expected.tensors().get(0);

@@ -1,7 +1,9 @@
 package io.isomer.conformance.internal.kit;
 
 import io.isomer.conformance.internal.cases.Case;
+import io.isomer.conformance.internal.data.Text;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Lists the tests of the kit. */
@@ -20,5 +22,20 @@ public final class Checks {
             List.of(LeakCheck.check()))
         .flatMap(List::stream)
         .toList();
+  }
+
+  /** The checks of the groups that are named between commas, or all if none is. */
+  public static List<Check> inGroups(List<Check> checks, String names) {
+    if (names.isBlank()) {
+      return checks;
+    }
+    Set<String> wanted = Set.copyOf(List.of(names.strip().split("\\s*,\\s*")));
+    List<String> groups = checks.stream().map(Check::group).distinct().toList();
+    for (String name : wanted) {
+      if (!groups.contains(name)) {
+        throw new IllegalArgumentException("isomer.op: " + Text.unknown("operation", name, groups));
+      }
+    }
+    return checks.stream().filter(check -> wanted.contains(check.group())).toList();
   }
 }

@@ -134,18 +134,22 @@ final class LifetimeChecks {
   private static void nestedScopes(Backend k) {
     Tensor kept;
     Tensor keptTwice;
+    Tensor keptByOuter;
     try (Scope outer = k.scope()) {
       Tensor dropped;
       try (Scope inner = k.scope()) {
         dropped = k.array(1);
         kept = inner.keep(k.reshape(dropped, 1));
         keptTwice = outer.keep(inner.keep(k.array(2)));
+        keptByOuter = outer.keep(k.array(3));
       }
       assertTrue(dropped.isClosed(), "the inner scope must close its own");
       assertArrayEquals(new int[] {1}, kept.toIntArray());
     }
     assertTrue(kept.isClosed(), "the outer scope must close what the inner one kept");
     assertFalse(keptTwice.isClosed(), "what both kept must stay open");
+    assertFalse(
+        keptByOuter.isClosed(), "what the outer scope kept from the inner one must stay open");
   }
 
   private static void memory(Subject subject) {

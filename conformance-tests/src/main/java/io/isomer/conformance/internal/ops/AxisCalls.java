@@ -2,6 +2,7 @@ package io.isomer.conformance.internal.ops;
 
 import static io.isomer.conformance.internal.ops.Draw.arguments;
 
+import io.isomer.DType;
 import io.isomer.conformance.internal.data.HostTensor;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,12 +13,12 @@ final class AxisCalls {
   private AxisCalls() {}
 
   static List<@Nullable Object> overAxes(Draw d) {
-    HostTensor x = d.input(d.computedDtype());
+    HostTensor x = input(d);
     return arguments(x, d.oneIn(4) ? null : d.axes(x.type().rank()));
   }
 
   static List<@Nullable Object> alongAxis(Draw d) {
-    HostTensor x = d.input(d.computedDtype());
+    HostTensor x = input(d);
     return arguments(x, d.oneIn(4) ? null : d.axis(x.type().rank()));
   }
 
@@ -45,6 +46,17 @@ final class AxisCalls {
     HostTensor x = d.inputWithAxes(d.computedDtype());
     long length = x.type().rank() == 0 ? 1 : x.type().dim(-1);
     return arguments(x, d.invalid() ? d.pick(List.of(-1L, length + 1)) : d.between(0, length));
+  }
+
+  /** Seldom a long axis of one value, along which the roundings of a sum all lean the same way. */
+  private static HostTensor input(Draw d) {
+    DType dtype = d.computedDtype();
+    if (!d.oneIn(80)) {
+      return d.input(dtype);
+    }
+    long[] dims = {d.between(1, 2), d.between(1, 3), d.between(1, 3)};
+    dims[d.between(0, 2)] = d.between(1000, 30_000);
+    return d.tensor(dtype).gather(dims, i -> 0);
   }
 
   private static List<@Nullable Object> followedBy(

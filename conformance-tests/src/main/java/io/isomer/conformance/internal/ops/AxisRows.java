@@ -12,7 +12,6 @@ import static io.isomer.conformance.internal.ops.Bound.PROD;
 import static io.isomer.conformance.internal.ops.Bound.SOFTMAX;
 import static io.isomer.conformance.internal.ops.Bound.SUM;
 import static io.isomer.conformance.internal.ops.Bound.VARIANCE;
-import static io.isomer.conformance.internal.ops.Bound.WAVE;
 
 import io.isomer.Backend;
 import io.isomer.ConvOptions;
@@ -210,7 +209,7 @@ final class AxisRows extends Rows {
     op("matmul", "x1 x2", SUM, LayerCalls::matmul, (k, a) -> k.matmul(a.x(), a.tensor("x2")));
     unary("relu", ANY_ZERO, Backend::relu);
     unary("sigmoid", FUNCTION, Backend::sigmoid);
-    unary("silu", WAVE, Backend::silu);
+    unary("silu", Bound.SILU, Backend::silu);
     op(
         "gelu",
         "x approximate:flag=true",
@@ -226,7 +225,7 @@ final class AxisRows extends Rows {
     op(
         "log_softmax",
         "x axis:ints?=-1",
-        SOFTMAX,
+        Bound.LOG_SOFTMAX,
         AxisCalls::overAxes,
         (k, a) -> k.logSoftmax(a.x(), a.axes()));
     op(

@@ -6,6 +6,8 @@ import io.isomer.conformance.internal.data.FloatFormat;
 import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.conformance.internal.data.Tolerance;
 import java.util.List;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.IntToDoubleFunction;
 
 /** How far the results of two backends may be apart. Results that are not floats are exact. */
 public enum Bound {
@@ -17,10 +19,12 @@ public enum Bound {
   PRODUCT("exact; complex: rtol few, atol tiny"),
   SIGN("exact, but for the sign of a zero; complex: rtol few, atol tiny"),
   FUNCTION("rtol few, atol tiny"),
-  WAVE("rtol few, atol few"),
-  GELU("rtol few, atol 4 few"),
-  LOGSUMEXP("rtol few, atol 4 few + (n + 2) eps"),
-  SOFTMAX("rtol and atol 2 few + (n + 2) eps"),
+  WAVE("rtol few, atol 8 fine × min(1, abs(x))"),
+  SILU("rtol 2 few, atol 1024 tiny"),
+  GELU("rtol few + 8 (8 + min(x, 0)²) fine, atol 64 tiny"),
+  LOGSUMEXP("rtol few, atol 32 fine + s(n)"),
+  SOFTMAX("rtol 2 few + s(n) + abs(log y) fine, atol 2 tiny"),
+  LOG_SOFTMAX("rtol 2 few + s(n), atol 16 fine + s(n)"),
   SUM("the sum bound"),
   PROD("rtol (n + 2) eps, plus one rounding"),
   VARIANCE("the sum bound, about the mean"),
@@ -51,6 +55,7 @@ public enum Bound {
     }
     Precision precision = new Precision(dtype);
     double few = precision.few();
+    double fine = precision.accumulator().epsilon();
     Scope scope = step.backend().scope();
     try (scope) {
       boolean complex = step.isComplex();
@@ -62,12 +67,28 @@ public enum Bound {
         case SIGN -> complex ? ComplexBounds.of(step, flushing) : Tolerance.within(0, 0);
         case FUNCTION ->
             complex ? ComplexBounds.of(step, flushing) : Tolerance.rounded(few, precision.tiny());
-        case WAVE -> complex ? ComplexBounds.of(step, flushing) : Tolerance.rounded(few, few);
-        case GELU -> Tolerance.rounded(few, 4 * few);
-        case LOGSUMEXP -> Tolerance.rounded(few, 4 * few + precision.summing(step.terms()));
-        case SOFTMAX -> {
-          double both = 2 * few + precision.summing(step.terms());
-          yield Tolerance.rounded(both, both);
+        case WAVE ->
+            complex
+                ? ComplexBounds.of(step, flushing)
+                : Tolerance.rounded(few, precision.tiny())
+                    .plus(byElement(step, (x, y) -> 8 * fine * Math.min(1, Math.abs(x))));
+        case SILU ->
+            Tolerance.rounded(
+                2 * few, 1024 * precision.accumulator().smallestNormal() + precision.underflow(0));
+        case GELU ->
+            Tolerance.rounded(
+                    few, 64 * precision.accumulator().smallestNormal() + precision.underflow(0))
+                .plus(byElement(step, (x, y) -> y * 8 * (8 + Math.pow(Math.min(x, 0), 2)) * fine));
+        case LOGSUMEXP ->
+            Tolerance.rounded(
+                few, 32 * fine + precision.cappedSumming(step.terms()) + precision.underflow(0));
+        case SOFTMAX ->
+            Tolerance.rounded(
+                    2 * few + precision.cappedSumming(step.terms()), precision.underflow(0))
+                .plus(byElement(step, (x, y) -> y * Math.abs(Math.log(y)) * fine));
+        case LOG_SOFTMAX -> {
+          double summing = precision.cappedSumming(step.terms());
+          yield Tolerance.rounded(2 * few + summing, 16 * fine + summing + precision.underflow(0));
         }
         case SUM -> SumBounds.sum(step);
         case PROD -> SumBounds.product(step);
@@ -90,5 +111,18 @@ public enum Bound {
                   ? Tolerance.OPEN
                   : 0;
             });
+  }
+
+  /**
+   * A width for each element, from its input and the size of its result, where that is not 0 or
+   * infinite.
+   */
+  private static IntToDoubleFunction byElement(Step step, DoubleBinaryOperator width) {
+    HostTensor x = step.elementwiseOperands().get(0);
+    HostTensor y = HostTensor.download(step.result());
+    return i ->
+        Double.isFinite(y.part(i)) && y.part(i) != 0
+            ? width.applyAsDouble(x.part(i), y.modulus(i))
+            : 0;
   }
 }

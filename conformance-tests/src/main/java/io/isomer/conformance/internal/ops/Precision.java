@@ -21,9 +21,16 @@ record Precision(DType dtype) {
     return dtype.isHalf() ? FloatFormat.FLOAT32 : FloatFormat.of(dtype);
   }
 
-  /** The relative error of accumulating this many terms. */
+  /** The relative error of accumulating this many terms in any order. */
   double summing(double terms) {
     return (terms + 2) * accumulator().epsilon();
+  }
+
+  /**
+   * The same for a plain sum, which stops growing at 1e-4 in float32, and in proportion in float64.
+   */
+  double cappedSumming(double terms) {
+    return Math.min(summing(terms), 1e-4 * accumulator().epsilon() / FloatFormat.FLOAT32.epsilon());
   }
 
   /** The absolute error of this many partial results that underflow, and of the last rounding. */

@@ -83,7 +83,7 @@ public record Step(
   }
 
   /** The most terms that one element of the result gathers. */
-  double terms() {
+  public double terms() {
     Arguments a = arguments();
     long[] dims = a.x().shape().asArray();
     return switch (spec.name()) {

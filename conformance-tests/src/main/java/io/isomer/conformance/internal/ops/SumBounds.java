@@ -36,7 +36,8 @@ final class SumBounds {
                 .all(step.backend().isfinite(step.widened("kernel")))
                 .toBooleanArray()[0];
     HostTensor result = HostTensor.download(step.result());
-    double relative = precision.summing(terms);
+    double relative =
+        onlyAdds || name.equals("mean") ? precision.cappedSumming(terms) : precision.summing(terms);
     double safe =
         precision.accumulator().largest() / (1 + relative) / (averages ? Math.max(terms, 1) : 1);
     return Tolerance.rounded(precision.eps(), precision.underflow(terms))
@@ -142,7 +143,7 @@ final class SumBounds {
       Precision precision = new Precision(step.result().dtype());
       int[] axes = step.arguments().axes();
       double terms = step.terms();
-      double relative = precision.summing(terms);
+      double relative = precision.cappedSumming(terms);
       Tensor x = finite(step.widened("x"), 0);
       centred = k.subtract(x, k.mean(x, axes, true));
       variance = k.mean(k.square(k.abs(centred)), axes, true);

@@ -1,6 +1,7 @@
 package io.isomer.conformance.internal.run;
 
 import io.isomer.conformance.internal.cases.TextLines;
+import io.isomer.conformance.internal.data.Glob;
 import io.isomer.conformance.internal.data.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -60,30 +61,8 @@ public final class KnownFailures {
 
   /** Starts the account of one run on one backend. */
   public Ledger forBackend(String name) {
-    return new Ledger(entries.stream().filter(entry -> matches(entry.backend(), name)).toList());
-  }
-
-  /** Whether text fits a pattern in which * is any run of characters and ? any one. */
-  private static boolean matches(String pattern, String text) {
-    int at = 0;
-    int star = -1;
-    int resume = 0;
-    for (int i = 0; i < text.length(); ) {
-      if (at < pattern.length() && pattern.charAt(at) == '*') {
-        star = at++;
-        resume = i;
-      } else if (at < pattern.length()
-          && (pattern.charAt(at) == '?' || pattern.charAt(at) == text.charAt(i))) {
-        at++;
-        i++;
-      } else if (star >= 0) {
-        at = star + 1;
-        i = ++resume;
-      } else {
-        return false;
-      }
-    }
-    return pattern.chars().skip(at).allMatch(rest -> rest == '*');
+    return new Ledger(
+        entries.stream().filter(entry -> Glob.of(entry.backend()).test(name)).toList());
   }
 
   private record Entry(
@@ -113,10 +92,12 @@ public final class KnownFailures {
   public static final class Ledger {
     private final List<Entry> entries;
     private final Set<Entry> used = ConcurrentHashMap.newKeySet();
+    private final PatternIndex index;
     private volatile boolean ranKitChecks;
 
     private Ledger(List<Entry> entries) {
       this.entries = entries;
+      this.index = new PatternIndex(entries.stream().map(Entry::pattern).toList());
     }
 
     public Verdict judge(Result result) {
@@ -128,11 +109,10 @@ public final class KnownFailures {
         ranKitChecks = true;
       }
       List<Entry> matching =
-          entries.stream()
-              .filter(
-                  entry ->
-                      (!entry.onlyUnsupported() || status == Status.UNSUPPORTED)
-                          && matches(entry.pattern(), id))
+          index
+              .matching(id)
+              .mapToObj(entries::get)
+              .filter(entry -> !entry.onlyUnsupported() || status == Status.UNSUPPORTED)
               .toList();
       used.addAll(matching);
       if (matching.isEmpty()) {

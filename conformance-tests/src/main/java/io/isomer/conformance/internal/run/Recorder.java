@@ -2,9 +2,11 @@ package io.isomer.conformance.internal.run;
 
 import io.isomer.Backend;
 import io.isomer.conformance.internal.cases.Case;
+import io.isomer.conformance.internal.cases.CaseFileException;
 import io.isomer.conformance.internal.cases.CaseWriter;
 import io.isomer.conformance.internal.cases.Expectation;
 import io.isomer.conformance.internal.cases.Outcome;
+import io.isomer.conformance.internal.cases.TextLines;
 import io.isomer.conformance.internal.data.FloatFormat;
 import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.conformance.internal.data.Tolerance;
@@ -33,6 +35,12 @@ public final class Recorder {
 
   public Recording record(Case testCase) {
     Outcome outcome = Interpreter.run(backend, testCase);
+    requireFits(
+        testCase,
+        2
+            * outcome.tensors().stream()
+                .mapToLong(tensor -> tensor.dtype().itemSize() * (long) tensor.size())
+                .sum());
     Map<String, @Nullable Object> json = testCase.json();
     Expectation expectation;
     if (json.get("compare") == null) {
@@ -45,8 +53,17 @@ public final class Recorder {
     } else {
       expectation = new Expectation(outcome, Tolerance.EXACT, null, false);
     }
-    return new Recording(
-        CaseWriter.recorded(testCase, expectation).toLine(), expectation.outcome().ran());
+    String line = CaseWriter.recorded(testCase, expectation).toLine();
+    requireFits(testCase, line.length());
+    return new Recording(line, expectation.outcome().ran());
+  }
+
+  private static void requireFits(Case testCase, long characters) {
+    if (characters >= TextLines.MAX_LENGTH) {
+      throw new CaseFileException(
+          testCase.origin(),
+          "its recording would pass the limit of 256 MiB for a line; record a slice or a reduction of the result");
+    }
   }
 
   /** What the specification demands of another backend, given what this one returned for a case. */

@@ -6,6 +6,7 @@ import io.isomer.conformance.internal.cases.Outcome;
 import io.isomer.conformance.internal.data.FloatFormat;
 import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.conformance.internal.data.Tolerance;
+import io.isomer.conformance.internal.ops.Bound;
 import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.ops.Step;
 import java.util.Map;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StatedBound implements Interpreter.Interceptor {
   private static final int TRIALS = 6;
+  private static final int MARGIN = 4;
 
   private final Backend backend;
   private final boolean flushing;
@@ -57,7 +59,7 @@ final class StatedBound implements Interpreter.Interceptor {
         widen(drift, outcome.tensors().get(result), pushed.tensors().get(result));
       }
     }
-    return tolerance.plus(i -> 2 * drift[i]);
+    return tolerance.plus(i -> MARGIN * drift[i]);
   }
 
   @Override
@@ -72,7 +74,11 @@ final class StatedBound implements Interpreter.Interceptor {
     return result;
   }
 
-  /** The first trial pushes everything up, the second down, and the rest either way. */
+  /**
+   * The first trial pushes everything up, the second down, and the rest either way. The roundings
+   * inside a sum of n terms are taken to be independent, so that they grow with the root of n: at
+   * their worst in every layer, they would excuse a wrong model.
+   */
   private Interpreter.Interceptor pushing(int trial) {
     SplittableRandom random = new SplittableRandom(trial);
     return (spec, values, last) -> {
@@ -83,17 +89,21 @@ final class StatedBound implements Interpreter.Interceptor {
         return result;
       }
       HostTensor host = HostTensor.download(step.result());
+      double terms = spec.bound() == Bound.SUM ? Math.max(1, step.terms()) : 1;
       return host.mapParts(
               part -> {
                 int index = part / host.partsPerElement();
                 if (tolerance.extra().applyAsDouble(index) == Tolerance.OPEN) {
                   return Double.isNaN(host.part(part)) ? 1 : Double.NaN;
                 }
-                double direction = trial < 2 ? 1 - 2 * trial : random.nextDouble(-1, 1);
                 double modulus = host.modulus(index);
-                return Double.isFinite(modulus)
-                    ? host.part(part) + direction * tolerance.allowance(index, modulus)
-                    : host.part(part);
+                double own = tolerance.atol() + tolerance.rtol() * modulus;
+                double push =
+                    (trial < 2 ? 1 - 2 * trial : random.nextDouble(-1, 1)) * own
+                        + random.nextDouble(-1, 1)
+                            * tolerance.extra().applyAsDouble(index)
+                            / Math.sqrt(terms);
+                return Double.isFinite(modulus) ? host.part(part) + push : host.part(part);
               })
           .upload(backend);
     };

@@ -1,7 +1,5 @@
 package io.isomer.files;
 
-import io.isomer.DType;
-import io.isomer.spi.TensorType;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -12,13 +10,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads a header: JSON in a safetensors file, a Python literal in a .npy file. The two differ so
- * little that one grammar takes both. Values are maps, lists, strings, booleans, longs and {@link
- * Word}s. Nothing is ever evaluated.
+ * Reads the Python literal that heads a .npy file. Values are maps, lists, strings, booleans, longs
+ * and {@link Word}s. Nothing is ever evaluated.
  */
-final class HeaderParser {
-  private static final int MAX_DEPTH = 32;
-  private static final int MAX_LIST = 65_536;
+final class PythonLiteral {
+  static final int MAX_DEPTH = 32;
+  static final int MAX_LIST = 65_536;
   private static final int MAX_WORD = 400;
 
   /** Python 2 wrote an L after a long. */
@@ -37,12 +34,12 @@ final class HeaderParser {
   private final String text;
   private int at;
 
-  private HeaderParser(String text) {
+  private PythonLiteral(String text) {
     this.text = text;
   }
 
   static Map<String, Object> parse(String text) throws TensorFileException {
-    HeaderParser parser = new HeaderParser(text);
+    PythonLiteral parser = new PythonLiteral(text);
     parser.expect('{');
     Map<String, Object> header = parser.map(1);
     parser.skipSpace();
@@ -50,23 +47,6 @@ final class HeaderParser {
       throw parser.expected("the end");
     }
     return header;
-  }
-
-  /** The value of a key that must be a list of 64-bit integers. */
-  static long[] integers(Map<?, ?> fields, String key) throws TensorFileException {
-    Object value = fields.get(key);
-    if (value instanceof List<?> list && list.stream().allMatch(Long.class::isInstance)) {
-      return list.stream().mapToLong(Long.class::cast).toArray();
-    }
-    throw Faults.badHeader(key + " must be a list of 64-bit integers, not " + Faults.quote(value));
-  }
-
-  static TensorType type(DType dtype, long[] dims) throws TensorFileException {
-    try {
-      return TensorType.of(dtype, dims);
-    } catch (IllegalArgumentException e) {
-      throw Faults.badHeader(String.valueOf(e.getMessage()));
-    }
   }
 
   private Object value(int depth) throws TensorFileException {

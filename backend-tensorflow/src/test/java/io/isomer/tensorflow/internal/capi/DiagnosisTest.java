@@ -1,0 +1,42 @@
+package io.isomer.tensorflow.internal.capi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.isomer.MemoryLimitException;
+import org.junit.jupiter.api.Test;
+
+/** What users are told of a GPU that fails or is left out. */
+class DiagnosisTest {
+  private static final int INTERNAL = 13;
+
+  @Test
+  void aFailedCopyToTheDeviceIsALackOfMemory() {
+    assertThat(
+            Status.failure(
+                INTERNAL, "a copy", "Failed copying input tensor: Dst tensor is not initialized."))
+        .isInstanceOf(MemoryLimitException.class);
+    assertThat(Status.failure(INTERNAL, "Exp", "something else"))
+        .isInstanceOf(KernelException.class)
+        .hasMessageEndingWith("else");
+  }
+
+  @Test
+  void aKernelThatCannotLoadSaysWhatItNeeds() {
+    assertThat(Status.failure(2, "Exp", "JIT compilation failed."))
+        .hasMessageContaining("--xla_gpu_cuda_data_dir");
+    assertThat(Status.failure(INTERNAL, "Cast", "failed with 'CUDA_ERROR_NO_BINARY_FOR_GPU'"))
+        .hasMessageContaining("newer than Hopper");
+  }
+
+  @Test
+  void aSkippedGpuGetsItsCause() {
+    assertThat(new SkippedGpu(false, false, null, name -> false).why()).isNull();
+    assertThat(new SkippedGpu(true, false, null, name -> true).why()).contains("linux-x86_64-gpu");
+    assertThat(new SkippedGpu(true, true, "-1", name -> true).why())
+        .contains("CUDA_VISIBLE_DEVICES");
+    assertThat(new SkippedGpu(true, true, "0", name -> !name.contains("cudnn")).why())
+        .startsWith("cannot load libcudnn.so.9:");
+    assertThat(new SkippedGpu(true, true, null, name -> true).why())
+        .contains("TF_CPP_MIN_LOG_LEVEL=0");
+  }
+}

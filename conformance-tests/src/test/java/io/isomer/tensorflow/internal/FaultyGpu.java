@@ -1,0 +1,54 @@
+package io.isomer.tensorflow.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.isomer.DType;
+import java.util.Map;
+
+/**
+ * Has every kernel of the CPU, each with the faults that TensorFlow 2.18's GPU kernel is known for.
+ */
+final class FaultyGpu extends Gpu {
+  /** Stands for 2^31 - 1, which no test could reach. */
+  static final long MOST_REDUCED = 5000;
+
+  @Override
+  boolean has(String kernel, Map<String, DType> types) {
+    return true;
+  }
+
+  @Override
+  long mostReduced() {
+    return MOST_REDUCED;
+  }
+
+  @Override
+  Node run(Launch launch, DType result) {
+    Node[] inputs = launch.inputs;
+    Steps steps = launch.steps;
+    switch (launch.kernel) {
+      case "Pow" -> {
+        if (result.isInteger()) {
+          return super.run(
+              steps.kernel("Pow", inputs[0], inputs[1].apply("BitwiseAnd", 63)), result);
+        }
+      }
+      case "Reshape" ->
+          assertThat(result).as("a Reshape that works in host memory").isNotEqualTo(DType.INT32);
+      case "Sum", "Prod", "Mean", "Max", "Min", "Any", "All", "ArgMax", "ArgMin" -> {
+        assertThat(steps.caller.sizeOf(inputs[0].tensor()))
+            .as("elements to count in 32 bits")
+            .isLessThanOrEqualTo(MOST_REDUCED);
+        if (result.isFloat() && launch.kernel.matches("Max|Min")) {
+          Node right = super.run(launch, result);
+          double largest = result == DType.FLOAT32 ? Float.MAX_VALUE : Double.MAX_VALUE;
+          return launch.kernel.equals("Max")
+              ? right.apply("Maximum", right.real(-largest))
+              : right.apply("Minimum", right.real(largest));
+        }
+      }
+      default -> {}
+    }
+    return super.run(launch, result);
+  }
+}

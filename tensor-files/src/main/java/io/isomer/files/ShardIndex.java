@@ -1,0 +1,113 @@
+package io.isomer.files;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the index of a sharded checkpoint: JSON whose weight_map gives each tensor's file. */
+final class ShardIndex implements Closeable {
+  private final Path folder;
+  private final Map<Path, Contents> shards = new LinkedHashMap<>();
+
+  private ShardIndex(Path folder) {
+    this.folder = folder;
+  }
+
+  /**
+   * A .safetensors file may start with a brace too, but the length that it starts with has zero
+   * bytes.
+   */
+  static boolean isOne(Path path, String start) {
+    return !start.startsWith("\0\0\0\0", Integer.BYTES)
+        && (start.stripLeading().startsWith("{")
+            || path.toString().toLowerCase(Locale.ROOT).endsWith(".json"))
+        && !start.startsWith("version https://git-lfs")
+        && !start.isEmpty();
+  }
+
+  static Contents open(Path path, OpenFile file) throws IOException {
+    if (file.size() > Safetensors.MAX_HEADER) {
+      throw new TensorFileException(
+          "an index of " + file.size() + " bytes is above the limit of " + Safetensors.MAX_HEADER);
+    }
+    if (!(Json.read(ExactStream.of(file, 0, file.size())).get("weight_map")
+        instanceof Map<?, ?> places)) {
+      throw new TensorFileException(
+          "this JSON has no weight_map, so it is not the index of a sharded checkpoint");
+    }
+    ShardIndex index = new ShardIndex(path.resolveSibling(""));
+    try {
+      Map<String, Contents.Entry> entries = new LinkedHashMap<>();
+      for (Map.Entry<?, ?> place : places.entrySet()) {
+        entries.put(
+            (String) place.getKey(), index.entry((String) place.getKey(), place.getValue()));
+      }
+      Map<String, String> metadata = new LinkedHashMap<>();
+      index.shards.values().forEach(shard -> shard.metadata().forEach(metadata::putIfAbsent));
+      return new Contents(
+          TensorFormat.SAFETENSORS,
+          entries,
+          Collections.unmodifiableMap(metadata),
+          List.copyOf(index.shards.keySet()),
+          index);
+    } catch (IOException | RuntimeException e) {
+      index.close();
+      throw e;
+    }
+  }
+
+  private Contents.Entry entry(String name, @Nullable Object place) throws IOException {
+    Path path = folder.resolve(inside(name, place));
+    Contents shard = shards.get(path);
+    if (shard == null) {
+      try {
+        shard = FormatDetector.open(path, false);
+      } catch (IOException e) {
+        throw new TensorFileException(
+            String.valueOf(Faults.at("shard " + Faults.quote(place), e).getMessage()), e);
+      }
+      shards.put(path, shard);
+    }
+    Contents.Entry entry = shard.entries().get(name);
+    if (shard.format() != TensorFormat.SAFETENSORS || entry == null) {
+      throw new TensorFileException(
+          "shard "
+              + Faults.quote(place)
+              + (shard.format() != TensorFormat.SAFETENSORS
+                  ? " is not a .safetensors file"
+                  : " lacks the tensor " + Faults.quote(name) + "; copy the checkpoint again"));
+    }
+    return entry;
+  }
+
+  /** Goes by the name alone: a download cache makes each shard a link to somewhere else. */
+  private Path inside(String name, @Nullable Object place) throws TensorFileException {
+    String why = "is not the name of a file in the index's folder";
+    if (place instanceof String text && !text.isEmpty()) {
+      try {
+        Path relative = folder.getFileSystem().getPath(text).normalize();
+        if (relative.getRoot() == null && !relative.startsWith("..")) {
+          return relative;
+        }
+      } catch (InvalidPathException e) {
+        why = "is no file name here: " + e.getReason();
+      }
+    }
+    throw new TensorFileException(
+        "the shard of " + Faults.quote(name) + ", " + Faults.quote(place) + ", " + why);
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (Contents shard : shards.values()) {
+      shard.resource().close();
+    }
+  }
+}
