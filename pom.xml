@@ -323,6 +323,11 @@
                   <parameter>
                     <overrideCompatibilityChangeParameters>
                       <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_ABSTRACT_NOW_DEFAULT</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                      </overrideCompatibilityChangeParameter>
+                      <overrideCompatibilityChangeParameter>
                         <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
                         <binaryCompatible>true</binaryCompatible>
                         <sourceCompatible>true</sourceCompatible>

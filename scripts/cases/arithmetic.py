@@ -19,7 +19,7 @@ from .dtypes import (
     WHOLE,
     accumulator,
     dtype_of,
-    few,
+    ftol,
     float_info,
     float_of,
     item_size,
@@ -36,8 +36,8 @@ def no_bool(dtype):
     return "int32" if dtype == "bool" else dtype
 
 
-def within_few(values, dtype, condition=1):
-    return Near(rounded(values, dtype), few(dtype) * max(1, condition), tiny(dtype))
+def within_ftol(values, dtype, condition=1):
+    return Near(rounded(values, dtype), ftol(dtype) * max(1, condition), tiny(dtype))
 
 
 def any_zero(x):
@@ -57,7 +57,7 @@ def pairwise(function, x1, x2):
 
 def product_like(function, x1, x2):
     if dtype_of(x1) in COMPLEX:
-        return within_few(function(precise(x1), precise(x2)), dtype_of(x1))
+        return within_ftol(function(precise(x1), precise(x2)), dtype_of(x1))
     return by_numpy(function, x1, x2)
 
 
@@ -115,10 +115,10 @@ def power(x1, x2):
     dtype = no_bool(require(promote(x1, x2), ARITHMETIC))
     x1, x2 = aligned(dtype, x1, x2)
     if dtype in FLOATS:
-        return within_few(pairwise(real_power, x1, x2), dtype)
+        return within_ftol(pairwise(real_power, x1, x2), dtype)
     if dtype in COMPLEX:
         condition = pairwise(lambda z, w: abs(w) * (1 + abs(mpmath.log(z or 1))), x1, x2)
-        return within_few(pairwise(mpmath.power, x1, x2), dtype, largest(condition))
+        return within_ftol(pairwise(mpmath.power, x1, x2), dtype, largest(condition))
     if (x2 < 0).any():
         raise Refused("ARITH-4", "an integer to a negative power")
     return rounded(pairwise(lambda base, exponent: pow(base, exponent, 2**64), x1, x2), dtype)
@@ -149,14 +149,14 @@ def negative(x):
 @oracle
 def abs_(x):
     if require(dtype_of(x), ARITHMETIC) in COMPLEX:
-        return within_few(each(abs, precise(x)), real_part(dtype_of(x)))
+        return within_ftol(each(abs, precise(x)), real_part(dtype_of(x)))
     return by_numpy(np.abs, x)
 
 
 @oracle
 def sign(x):
     if require(dtype_of(x), INTEGERS + FLOATS + COMPLEX, "ARITH-6") in COMPLEX:
-        return within_few(each(mpmath.sign, precise(x)), dtype_of(x))
+        return within_ftol(each(mpmath.sign, precise(x)), dtype_of(x))
     return any_zero(by_numpy(np.sign, x))
 
 

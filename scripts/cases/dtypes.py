@@ -65,7 +65,7 @@ def eps(dtype):
     return float(float_info(dtype).eps)
 
 
-def few(dtype):
+def ftol(dtype):
     return (2 if dtype in HALVES else 8) * eps(dtype)
 
 

@@ -6,7 +6,7 @@ from itertools import product
 import mpmath
 import numpy as np
 
-from .arithmetic import any_zero, by_numpy, extreme_complex, within_few
+from .arithmetic import any_zero, by_numpy, extreme_complex, within_ftol
 from .case import ORACLES, Near, case, oracle
 from .dtypes import (
     ALL,
@@ -17,7 +17,7 @@ from .dtypes import (
     accumulator,
     dtype_of,
     eps,
-    few,
+    ftol,
     float_info,
     float_of,
     tensor,
@@ -67,15 +67,15 @@ def function_oracle(op):
         if dtype in COMPLEX:
             function = FUNCTIONS[op][1]
             worst = largest(each(lambda z: condition(function, z), inputs))
-            return within_few(each(lambda z: complex_value(function, z), inputs), dtype, worst)
-        result = within_few(each(lambda v: real_value(op, v), inputs), dtype)
+            return within_ftol(each(lambda z: complex_value(function, z), inputs), dtype, worst)
+        result = within_ftol(each(lambda v: real_value(op, v), inputs), dtype)
         if inputs.size and not any(inputs.ravel()) and op not in ("exp", "cos"):
             return result.value  # Zeros give zeros or infinities, whose signs a bound would hide.
         if op not in ("sin", "cos"):
             return result
         if largest(inputs) < 1e-2:  # The atol is a multiple of x, and so at most one of the result.
-            return result._replace(rtol=few(dtype) + few(accumulator(dtype)))
-        return result._replace(atol=few(accumulator(dtype)))
+            return result._replace(rtol=ftol(dtype) + ftol(accumulator(dtype)))
+        return result._replace(atol=ftol(accumulator(dtype)))
 
     return evaluate
 
@@ -87,7 +87,7 @@ def activation(formula, x, rtol, tinies):
     """A formula's values. Its rtol is a function of the dtype and the lowest input that matters."""
     dtype = float_of(require(dtype_of(x), ORDERED))
     inputs = precise(cast(x, dtype))
-    values = within_few(each(formula, inputs), dtype).value
+    values = within_ftol(each(formula, inputs), dtype).value
     lowest = min([0] + [float(v) for v, y in zip(inputs.ravel(), values.ravel()) if abs(y) > 0])
     atol = tinies * tiny(accumulator(dtype)) + tiny(dtype) * eps(dtype) if tinies else tiny(dtype)
     return Near(values, rtol(dtype, lowest), atol)
@@ -110,12 +110,12 @@ def relu(x):
 
 @oracle
 def sigmoid(x):
-    return activation(logistic, x, lambda dtype, _: few(dtype), 0)
+    return activation(logistic, x, lambda dtype, _: ftol(dtype), 0)
 
 
 @oracle
 def silu(x):
-    return activation(lambda v: v * logistic(v), x, lambda dtype, _: 2 * few(dtype), 1024)
+    return activation(lambda v: v * logistic(v), x, lambda dtype, _: 2 * ftol(dtype), 1024)
 
 
 @oracle
@@ -126,7 +126,7 @@ def gelu(x, approximate=True):
         return saturating(mpmath.erfc, -v / mpmath.sqrt(2)) / 2
 
     def rtol(dtype, lowest):
-        return few(dtype) + 8 * (8 + lowest**2) * eps(accumulator(dtype))
+        return ftol(dtype) + 8 * (8 + lowest**2) * eps(accumulator(dtype))
 
     return activation(lambda v: v if mpmath.isnan(v) else v * gate(v), x, rtol, 64)
 

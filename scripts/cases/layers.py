@@ -14,7 +14,7 @@ from .dtypes import (
     accumulator,
     dtype_of,
     eps,
-    few,
+    ftol,
     float_of,
     tensor,
     tiny,
@@ -57,15 +57,15 @@ def softmax(x, axis=-1):
     logarithms, dtype, summing = normalised_exponentials(x, axis)
     values = rounded(each(lambda v: 0.0 if v < -(10**4) else mpmath.exp(v), logarithms), dtype)
     depth = largest(logarithms[values != 0])
-    rtol = 2 * few(dtype) + summing + depth * eps(accumulator(dtype))
+    rtol = 2 * ftol(dtype) + summing + depth * eps(accumulator(dtype))
     return Near(values, rtol, 2 * tiny(accumulator(dtype)) + tiny(dtype) * eps(dtype))
 
 
 @oracle
 def log_softmax(x, axis=-1):
     logarithms, dtype, summing = normalised_exponentials(x, axis)
-    atol = 2 * few(accumulator(dtype)) + summing
-    return Near(rounded(logarithms, dtype), 2 * few(dtype) + summing, atol)
+    atol = 2 * ftol(accumulator(dtype)) + summing
+    return Near(rounded(logarithms, dtype), 2 * ftol(dtype) + summing, atol)
 
 
 @oracle
@@ -90,7 +90,7 @@ def layer_normalization(x, gamma=None, beta=None, axis=-1, epsilon=1e-7):
     relative = sum_error(rows.length, dtype)
     offset = relative * largest(rows.reduce(lambda row: absolute_average(row) / deviation(row)))
     atol = offset * largest(scale) + (relative + offset**2) * largest(scaled)
-    atol += few(accumulator(dtype)) * (largest(scaled) + largest(shift))
+    atol += ftol(accumulator(dtype)) * (largest(scaled) + largest(shift))
     return Near(rounded(scaled + shift, dtype), eps(dtype), atol)
 
 

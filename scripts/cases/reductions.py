@@ -21,7 +21,7 @@ from .dtypes import (
     accumulator,
     dtype_of,
     eps,
-    few,
+    ftol,
     float_of,
     real_part,
     tensor,
@@ -159,8 +159,8 @@ def any_(x, axis=None, keepdims=False):
 @oracle
 def logsumexp(x, axis=None, keepdims=False):
     rows, dtype = float_rows(x, axis, keepdims, ORDERED)
-    atol = 4 * few(accumulator(dtype)) + sum_error(rows.length, dtype)
-    return Near(rounded(rows.reduce(log_sum_exp), dtype), few(dtype), atol)
+    atol = 4 * ftol(accumulator(dtype)) + sum_error(rows.length, dtype)
+    return Near(rounded(rows.reduce(log_sum_exp), dtype), ftol(dtype), atol)
 
 
 @oracle

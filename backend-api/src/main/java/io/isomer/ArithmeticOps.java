@@ -1,5 +1,8 @@
 package io.isomer;
 
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.ArithmeticRules;
+
 /**
  * Element-wise arithmetic. Part of {@link Backend}.
  *
@@ -8,7 +11,9 @@ package io.isomer;
  */
 public interface ArithmeticOps {
   /** The sum, correctly rounded. For bools, their or. */
-  Tensor add(Operand x1, Operand x2);
+  default Tensor add(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "add", ArithmeticRules::add, x1, x2);
+  }
 
   /** {@link #add(Operand, Operand)} with a literal on the right. */
   default Tensor add(Tensor x1, Number x2) {
@@ -21,7 +26,9 @@ public interface ArithmeticOps {
   }
 
   /** The difference, correctly rounded. Two bools are refused. */
-  Tensor subtract(Operand x1, Operand x2);
+  default Tensor subtract(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "subtract", ArithmeticRules::subtract, x1, x2);
+  }
 
   /** {@link #subtract(Operand, Operand)} with a literal on the right. */
   default Tensor subtract(Tensor x1, Number x2) {
@@ -34,7 +41,9 @@ public interface ArithmeticOps {
   }
 
   /** The product, correctly rounded. For bools, their and. */
-  Tensor multiply(Operand x1, Operand x2);
+  default Tensor multiply(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "multiply", ArithmeticRules::multiply, x1, x2);
+  }
 
   /** {@link #multiply(Operand, Operand)} with a literal on the right. */
   default Tensor multiply(Tensor x1, Number x2) {
@@ -47,7 +56,9 @@ public interface ArithmeticOps {
   }
 
   /** The quotient, correctly rounded. Integers give float32, or float64 from 64 bits. */
-  Tensor divide(Operand x1, Operand x2);
+  default Tensor divide(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "divide", ArithmeticRules::divide, x1, x2);
+  }
 
   /** {@link #divide(Operand, Operand)} with a literal on the right. */
   default Tensor divide(Tensor x1, Number x2) {
@@ -60,7 +71,9 @@ public interface ArithmeticOps {
   }
 
   /** The quotient rounded down, from the exact remainder. An integer divided by zero gives 0. */
-  Tensor floorDivide(Operand x1, Operand x2);
+  default Tensor floorDivide(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "floor_divide", ArithmeticRules::floorDivide, x1, x2);
+  }
 
   /** {@link #floorDivide(Operand, Operand)} with a literal on the right. */
   default Tensor floorDivide(Tensor x1, Number x2) {
@@ -73,7 +86,9 @@ public interface ArithmeticOps {
   }
 
   /** The remainder, with the sign of the divisor. An integer modulo zero gives 0. */
-  Tensor mod(Operand x1, Operand x2);
+  default Tensor mod(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "mod", ArithmeticRules::mod, x1, x2);
+  }
 
   /** {@link #mod(Operand, Operand)} with a literal on the right. */
   default Tensor mod(Tensor x1, Number x2) {
@@ -86,7 +101,9 @@ public interface ArithmeticOps {
   }
 
   /** The power. An integer to a negative power is refused. */
-  Tensor power(Operand x1, Operand x2);
+  default Tensor power(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "power", ArithmeticRules::power, x1, x2);
+  }
 
   /** {@link #power(Operand, Operand)} with a literal on the right. */
   default Tensor power(Tensor x1, Number x2) {
@@ -99,7 +116,9 @@ public interface ArithmeticOps {
   }
 
   /** The larger operand; NaN wins. */
-  Tensor maximum(Operand x1, Operand x2);
+  default Tensor maximum(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "maximum", ArithmeticRules::maximum, x1, x2);
+  }
 
   /** {@link #maximum(Operand, Operand)} with a literal on the right. */
   default Tensor maximum(Tensor x1, Number x2) {
@@ -112,7 +131,9 @@ public interface ArithmeticOps {
   }
 
   /** The smaller operand; NaN wins. */
-  Tensor minimum(Operand x1, Operand x2);
+  default Tensor minimum(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "minimum", ArithmeticRules::minimum, x1, x2);
+  }
 
   /** {@link #minimum(Operand, Operand)} with a literal on the right. */
   default Tensor minimum(Tensor x1, Number x2) {
@@ -125,7 +146,9 @@ public interface ArithmeticOps {
   }
 
   /** Limits values, as {@code minimum(maximum(x, xMin), xMax)}. Bools give int32. */
-  Tensor clip(Tensor x, Operand xMin, Operand xMax);
+  default Tensor clip(Tensor x, Operand xMin, Operand xMax) {
+    return Calls.elementwise(this, "clip", ArithmeticRules::clip, x, xMin, xMax);
+  }
 
   /** {@link #clip(Tensor, Operand, Operand)} between literals. */
   default Tensor clip(Tensor x, Number xMin, Number xMax) {
@@ -133,22 +156,34 @@ public interface ArithmeticOps {
   }
 
   /** The negation. Unsigned integers wrap; bools are refused. */
-  Tensor negative(Tensor x);
+  default Tensor negative(Tensor x) {
+    return Calls.run(this, "negative", x, ArithmeticRules::negative);
+  }
 
   /** The absolute value; for a complex number, its modulus as a real. */
-  Tensor abs(Tensor x);
+  default Tensor abs(Tensor x) {
+    return Calls.run(this, "abs", x, ArithmeticRules::abs);
+  }
 
   /** The sign as -1, 0 or 1, and NaN for NaN; for a complex number, {@code x / abs(x)}. */
-  Tensor sign(Tensor x);
+  default Tensor sign(Tensor x) {
+    return Calls.run(this, "sign", x, ArithmeticRules::sign);
+  }
 
   /** The product of {@code x} with itself. Bools give int32. */
-  Tensor square(Tensor x);
+  default Tensor square(Tensor x) {
+    return Calls.run(this, "square", x, ArithmeticRules::square);
+  }
 
   /** Rounds down. Integers give a float. */
-  Tensor floor(Tensor x);
+  default Tensor floor(Tensor x) {
+    return Calls.run(this, "floor", x, ArithmeticRules::floor);
+  }
 
   /** Rounds up. Integers give a float. */
-  Tensor ceil(Tensor x);
+  default Tensor ceil(Tensor x) {
+    return Calls.run(this, "ceil", x, ArithmeticRules::ceil);
+  }
 
   /** Rounds to the nearest whole number, ties to even, keeping the dtype. */
   default Tensor round(Tensor x) {
@@ -156,19 +191,29 @@ public interface ArithmeticOps {
   }
 
   /** Rounds to a number of decimal places, which may be negative; ties go to even. */
-  Tensor round(Tensor x, int decimals);
+  default Tensor round(Tensor x, int decimals) {
+    return Calls.run(this, "round", x, value -> ArithmeticRules.round(value, decimals));
+  }
 
   /** The real part. */
-  Tensor real(Tensor x);
+  default Tensor real(Tensor x) {
+    return Calls.run(this, "real", x, ArithmeticRules::real);
+  }
 
   /** The imaginary part; zeros for a real tensor. */
-  Tensor imag(Tensor x);
+  default Tensor imag(Tensor x) {
+    return Calls.run(this, "imag", x, ArithmeticRules::imag);
+  }
 
   /** The complex conjugate. */
-  Tensor conj(Tensor x);
+  default Tensor conj(Tensor x) {
+    return Calls.run(this, "conj", x, ArithmeticRules::conj);
+  }
 
   /** Complex numbers from real parts: complex128 from 64-bit operands, else complex64. */
-  Tensor complex(Operand real, Operand imag);
+  default Tensor complex(Operand real, Operand imag) {
+    return Calls.elementwise(this, "complex", ArithmeticRules::complex, real, imag);
+  }
 
   /** {@link #complex(Operand, Operand)} with a literal on the right. */
   default Tensor complex(Tensor real, Number imag) {

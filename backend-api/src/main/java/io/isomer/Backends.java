@@ -1,7 +1,7 @@
 package io.isomer;
 
-import io.isomer.internal.ops.DeviceBinding;
-import io.isomer.internal.rules.Checks;
+import io.isomer.internal.calls.DeviceBinding;
+import io.isomer.internal.types.Checks;
 import io.isomer.spi.Engine;
 import io.isomer.spi.EngineProvider;
 import java.util.ArrayList;

@@ -1,9 +1,14 @@
 package io.isomer;
 
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.BitwiseRules;
+
 /** Operations on the bits of integers and, but for the shifts, bools. Part of {@link Backend}. */
 public interface BitwiseOps {
   /** The bitwise and. */
-  Tensor bitwiseAnd(Operand x, Operand y);
+  default Tensor bitwiseAnd(Operand x, Operand y) {
+    return Calls.elementwise(this, "bitwise_and", BitwiseRules::bitwiseAnd, x, y);
+  }
 
   /** {@link #bitwiseAnd(Operand, Operand)} with a literal on the right. */
   default Tensor bitwiseAnd(Tensor x, Number y) {
@@ -16,7 +21,9 @@ public interface BitwiseOps {
   }
 
   /** The bitwise or. */
-  Tensor bitwiseOr(Operand x, Operand y);
+  default Tensor bitwiseOr(Operand x, Operand y) {
+    return Calls.elementwise(this, "bitwise_or", BitwiseRules::bitwiseOr, x, y);
+  }
 
   /** {@link #bitwiseOr(Operand, Operand)} with a literal on the right. */
   default Tensor bitwiseOr(Tensor x, Number y) {
@@ -29,7 +36,9 @@ public interface BitwiseOps {
   }
 
   /** The bitwise exclusive or. */
-  Tensor bitwiseXor(Operand x, Operand y);
+  default Tensor bitwiseXor(Operand x, Operand y) {
+    return Calls.elementwise(this, "bitwise_xor", BitwiseRules::bitwiseXor, x, y);
+  }
 
   /** {@link #bitwiseXor(Operand, Operand)} with a literal on the right. */
   default Tensor bitwiseXor(Tensor x, Number y) {
@@ -42,10 +51,14 @@ public interface BitwiseOps {
   }
 
   /** Flips every bit; for a bool, its negation. */
-  Tensor bitwiseInvert(Tensor x);
+  default Tensor bitwiseInvert(Tensor x) {
+    return Calls.run(this, "bitwise_invert", x, BitwiseRules::bitwiseInvert);
+  }
 
   /** Shifts left. A negative count, or one of the width or more, gives 0. */
-  Tensor leftShift(Operand x, Operand y);
+  default Tensor leftShift(Operand x, Operand y) {
+    return Calls.elementwise(this, "left_shift", BitwiseRules::leftShift, x, y);
+  }
 
   /** {@link #leftShift(Operand, Operand)} with a literal on the right. */
   default Tensor leftShift(Tensor x, Number y) {
@@ -61,7 +74,9 @@ public interface BitwiseOps {
    * Shifts right, keeping the sign. A negative count, or one of the width or more, gives 0, or -1
    * for a negative number.
    */
-  Tensor rightShift(Operand x, Operand y);
+  default Tensor rightShift(Operand x, Operand y) {
+    return Calls.elementwise(this, "right_shift", BitwiseRules::rightShift, x, y);
+  }
 
   /** {@link #rightShift(Operand, Operand)} with a literal on the right. */
   default Tensor rightShift(Tensor x, Number y) {

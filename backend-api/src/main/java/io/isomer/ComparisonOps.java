@@ -1,5 +1,9 @@
 package io.isomer;
 
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.ComparisonRules;
+import io.isomer.internal.rules.Operands;
+
 /**
  * Comparisons, logic and selection. Part of {@link Backend}.
  *
@@ -9,7 +13,9 @@ package io.isomer;
  */
 public interface ComparisonOps {
   /** True where the operands are equal. NaN equals nothing. Takes strings too. */
-  Tensor equal(Operand x1, Operand x2);
+  default Tensor equal(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "equal", ComparisonRules::equal, x1, x2);
+  }
 
   /** {@link #equal(Operand, Operand)} with a literal on the right. */
   default Tensor equal(Tensor x1, Number x2) {
@@ -22,7 +28,9 @@ public interface ComparisonOps {
   }
 
   /** True where the operands differ. NaN differs from everything. Takes strings too. */
-  Tensor notEqual(Operand x1, Operand x2);
+  default Tensor notEqual(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "not_equal", ComparisonRules::notEqual, x1, x2);
+  }
 
   /** {@link #notEqual(Operand, Operand)} with a literal on the right. */
   default Tensor notEqual(Tensor x1, Number x2) {
@@ -35,7 +43,9 @@ public interface ComparisonOps {
   }
 
   /** True where {@code x1 < x2}; false where either is NaN. */
-  Tensor less(Operand x1, Operand x2);
+  default Tensor less(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "less", ComparisonRules::less, x1, x2);
+  }
 
   /** {@link #less(Operand, Operand)} with a literal on the right. */
   default Tensor less(Tensor x1, Number x2) {
@@ -48,7 +58,9 @@ public interface ComparisonOps {
   }
 
   /** True where {@code x1 <= x2}; false where either is NaN. */
-  Tensor lessEqual(Operand x1, Operand x2);
+  default Tensor lessEqual(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "less_equal", ComparisonRules::lessEqual, x1, x2);
+  }
 
   /** {@link #lessEqual(Operand, Operand)} with a literal on the right. */
   default Tensor lessEqual(Tensor x1, Number x2) {
@@ -61,7 +73,9 @@ public interface ComparisonOps {
   }
 
   /** True where {@code x1 > x2}; false where either is NaN. */
-  Tensor greater(Operand x1, Operand x2);
+  default Tensor greater(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "greater", ComparisonRules::greater, x1, x2);
+  }
 
   /** {@link #greater(Operand, Operand)} with a literal on the right. */
   default Tensor greater(Tensor x1, Number x2) {
@@ -74,7 +88,9 @@ public interface ComparisonOps {
   }
 
   /** True where {@code x1 >= x2}; false where either is NaN. */
-  Tensor greaterEqual(Operand x1, Operand x2);
+  default Tensor greaterEqual(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "greater_equal", ComparisonRules::greaterEqual, x1, x2);
+  }
 
   /** {@link #greaterEqual(Operand, Operand)} with a literal on the right. */
   default Tensor greaterEqual(Tensor x1, Number x2) {
@@ -87,25 +103,43 @@ public interface ComparisonOps {
   }
 
   /** True where a value, or either part of it, is NaN. */
-  Tensor isnan(Tensor x);
+  default Tensor isnan(Tensor x) {
+    return Calls.run(this, "isnan", x, ComparisonRules::isnan);
+  }
 
   /** True where a value, or either part of it, is infinite. */
-  Tensor isinf(Tensor x);
+  default Tensor isinf(Tensor x) {
+    return Calls.run(this, "isinf", x, ComparisonRules::isinf);
+  }
 
   /** True where a value is neither NaN nor infinite. */
-  Tensor isfinite(Tensor x);
+  default Tensor isfinite(Tensor x) {
+    return Calls.run(this, "isfinite", x, ComparisonRules::isfinite);
+  }
 
   /** True where both operands are. */
-  Tensor logicalAnd(Operand x1, Operand x2);
+  default Tensor logicalAnd(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "logical_and", ComparisonRules::logicalAnd, x1, x2);
+  }
 
   /** True where either operand is. */
-  Tensor logicalOr(Operand x1, Operand x2);
+  default Tensor logicalOr(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "logical_or", ComparisonRules::logicalOr, x1, x2);
+  }
 
   /** True where {@code x} is zero. */
-  Tensor logicalNot(Tensor x);
+  default Tensor logicalNot(Tensor x) {
+    return Calls.run(this, "logical_not", x, ComparisonRules::logicalNot);
+  }
 
   /** Takes {@code x1} where the condition holds and {@code x2} elsewhere. All three broadcast. */
-  Tensor where(Tensor condition, Operand x1, Operand x2);
+  default Tensor where(Tensor condition, Operand x1, Operand x2) {
+    return Calls.run(
+        this,
+        "where",
+        frame ->
+            ComparisonRules.where(frame.use(condition, "condition"), Operands.of(frame, x1, x2)));
+  }
 
   /** {@link #where(Tensor, Operand, Operand)} with a literal for the false places. */
   default Tensor where(Tensor condition, Tensor x1, Number x2) {

@@ -1,6 +1,6 @@
 package io.isomer;
 
-import io.isomer.internal.rules.Checks;
+import io.isomer.internal.types.Checks;
 
 /**
  * The options of {@code conv}. Immutable: each {@code with} method returns a copy. Strides and

@@ -1,5 +1,7 @@
 package io.isomer;
 
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.CoreRules;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -19,20 +21,28 @@ public interface CoreOps {
    * dimension scales by the ratio of the item sizes, and must come out whole. A view as bool is
    * {@code view(x, UINT8) != 0}, which copies. Strings are refused.
    */
-  Tensor view(Tensor x, @Nullable DType dtype);
+  default Tensor view(Tensor x, @Nullable DType dtype) {
+    return Calls.run(this, "view", x, value -> CoreRules.view(value, dtype));
+  }
 
   /**
    * Converts values. Integers wrap; floats become integers by dropping the fraction and saturating,
    * NaN giving 0; a float result is rounded once, ties to even. To the dtype of {@code x} it shares
    * storage.
    */
-  Tensor cast(Tensor x, DType dtype);
+  default Tensor cast(Tensor x, DType dtype) {
+    return Calls.run(this, "cast", x, value -> CoreRules.cast(value, dtype));
+  }
 
   /** The same storage under another shape. One dimension may be -1, and is then inferred. */
-  Tensor reshape(Tensor x, long... newshape);
+  default Tensor reshape(Tensor x, long... newshape) {
+    return Calls.run(this, "reshape", x, value -> CoreRules.reshape(value, newshape));
+  }
 
   /** {@link #reshape(Tensor, long...)} with a {@link Shape}. */
-  Tensor reshape(Tensor x, Shape newshape);
+  default Tensor reshape(Tensor x, Shape newshape) {
+    return Calls.run(this, "reshape", x, value -> CoreRules.reshape(value, newshape));
+  }
 
   /** {@link #array(Object, DType, int)} in the dtype that the Java type implies. */
   default Tensor array(Object x) {
@@ -54,7 +64,9 @@ public interface CoreOps {
    * @param dtype the dtype, or null for the one that the Java type implies
    * @param ndmin the least rank, reached by prepending dimensions of 1
    */
-  Tensor array(Object x, @Nullable DType dtype, int ndmin);
+  default Tensor array(Object x, @Nullable DType dtype, int ndmin) {
+    return Calls.run(this, "array", frame -> CoreRules.array(frame, x, dtype, ndmin));
+  }
 
   /** {@link #array(Object, Shape, DType)} in the dtype that the Java type implies. */
   default Tensor array(Object x, Shape shape) {
@@ -62,16 +74,22 @@ public interface CoreOps {
   }
 
   /** Makes a tensor of the given shape from flat, row-major data, such as an array or buffer. */
-  Tensor array(Object x, Shape shape, @Nullable DType dtype);
+  default Tensor array(Object x, Shape shape, @Nullable DType dtype) {
+    return Calls.run(this, "array", frame -> CoreRules.array(frame, x, shape, dtype));
+  }
 
   /** Makes a tensor from little-endian, row-major bytes. A bool is true where its byte is not 0. */
-  Tensor fromBytes(byte[] bytes, DType dtype, Shape shape);
+  default Tensor fromBytes(byte[] bytes, DType dtype, Shape shape) {
+    return Calls.run(this, "from_bytes", frame -> CoreRules.fromBytes(frame, bytes, dtype, shape));
+  }
 
   /**
    * {@link #fromBytes(byte[], DType, Shape)} from the remaining bytes of a buffer, whose position
    * stays and whose byte order is ignored.
    */
-  Tensor fromBytes(ByteBuffer bytes, DType dtype, Shape shape);
+  default Tensor fromBytes(ByteBuffer bytes, DType dtype, Shape shape) {
+    return Calls.run(this, "from_bytes", frame -> CoreRules.fromBytes(frame, bytes, dtype, shape));
+  }
 
   /**
    * {@link #fromBytes(byte[], DType, Shape)} from a stream, for tensors of any size. It reads
@@ -80,7 +98,9 @@ public interface CoreOps {
    * @throws IllegalArgumentException if the stream ends early
    * @throws UncheckedIOException if the stream fails
    */
-  Tensor fromBytes(InputStream bytes, DType dtype, Shape shape);
+  default Tensor fromBytes(InputStream bytes, DType dtype, Shape shape) {
+    return Calls.run(this, "from_bytes", frame -> CoreRules.fromBytes(frame, bytes, dtype, shape));
+  }
 
   /** The values from 0 up to, and without, {@code stop}. */
   default Tensor arange(Number stop) {
@@ -106,7 +126,9 @@ public interface CoreOps {
    * The values {@code start + i * step} before {@code stop}: exact for integer arguments, else in
    * float64. Each must fit the dtype. The wrong direction gives an empty tensor.
    */
-  Tensor arange(Number start, Number stop, Number step, @Nullable DType dtype);
+  default Tensor arange(Number start, Number stop, Number step, @Nullable DType dtype) {
+    return Calls.run(this, "arange", frame -> CoreRules.arange(frame, start, stop, step, dtype));
+  }
 
   /** Zeros with the shape, dtype and device of {@code x}. */
   default Tensor zerosLike(Tensor x) {
@@ -114,7 +136,9 @@ public interface CoreOps {
   }
 
   /** Zeros (for strings, empty ones) with the shape and device of {@code x}. */
-  Tensor zerosLike(Tensor x, @Nullable DType dtype);
+  default Tensor zerosLike(Tensor x, @Nullable DType dtype) {
+    return Calls.run(this, "zeros_like", x, value -> CoreRules.zerosLike(value, dtype));
+  }
 
   /** {@link #fullLike(Tensor, Object, DType)} in the dtype of {@code x}. */
   default Tensor fullLike(Tensor x, Object fillValue) {
@@ -125,5 +149,7 @@ public interface CoreOps {
    * A tensor with the shape and device of {@code x}, filled with a literal or with anything that
    * {@link #array(Object)} takes and that broadcasts to that shape.
    */
-  Tensor fullLike(Tensor x, Object fillValue, @Nullable DType dtype);
+  default Tensor fullLike(Tensor x, Object fillValue, @Nullable DType dtype) {
+    return Calls.run(this, "full_like", x, value -> CoreRules.fullLike(value, fillValue, dtype));
+  }
 }

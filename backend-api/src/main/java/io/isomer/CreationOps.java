@@ -1,6 +1,8 @@
 package io.isomer;
 
-import io.isomer.internal.rules.Checks;
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.CreationRules;
+import io.isomer.internal.types.Checks;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
 
@@ -21,7 +23,9 @@ public interface CreationOps {
   }
 
   /** Zeros of the given dtype. */
-  Tensor zeros(Shape shape, @Nullable DType dtype);
+  default Tensor zeros(Shape shape, @Nullable DType dtype) {
+    return Calls.run(this, "zeros", frame -> CreationRules.zeros(frame, shape, dtype));
+  }
 
   /** Float32 ones. */
   default Tensor ones(long... shape) {
@@ -34,7 +38,9 @@ public interface CreationOps {
   }
 
   /** Ones of the given dtype. */
-  Tensor ones(Shape shape, @Nullable DType dtype);
+  default Tensor ones(Shape shape, @Nullable DType dtype) {
+    return Calls.run(this, "ones", frame -> CreationRules.ones(frame, shape, dtype));
+  }
 
   /** {@link #full(Shape, Object, DType)} in the dtype that the fill's Java type implies. */
   default Tensor full(Shape shape, Object fillValue) {
@@ -42,7 +48,9 @@ public interface CreationOps {
   }
 
   /** A tensor filled with a literal, or with data that broadcasts to the shape. */
-  Tensor full(Shape shape, Object fillValue, @Nullable DType dtype);
+  default Tensor full(Shape shape, Object fillValue, @Nullable DType dtype) {
+    return Calls.run(this, "full", frame -> CreationRules.full(frame, shape, fillValue, dtype));
+  }
 
   /** Ones with the shape, dtype and device of {@code x}. */
   default Tensor onesLike(Tensor x) {
@@ -50,7 +58,9 @@ public interface CreationOps {
   }
 
   /** Ones with the shape and device of {@code x}, and its dtype unless one is given. */
-  Tensor onesLike(Tensor x, @Nullable DType dtype);
+  default Tensor onesLike(Tensor x, @Nullable DType dtype) {
+    return Calls.run(this, "ones_like", x, value -> CreationRules.onesLike(value, dtype));
+  }
 
   /** The float32 identity matrix. */
   default Tensor eye(long n) {
@@ -63,7 +73,9 @@ public interface CreationOps {
   }
 
   /** An n by m matrix with ones on diagonal {@code k}; positive is above the main one. */
-  Tensor eye(long n, long m, long k, @Nullable DType dtype);
+  default Tensor eye(long n, long m, long k, @Nullable DType dtype) {
+    return Calls.run(this, "eye", frame -> CreationRules.eye(frame, n, m, k, dtype));
+  }
 
   /** Fifty evenly spaced values, both ends included. */
   default Tensor linspace(Number start, Number stop) {
@@ -79,7 +91,13 @@ public interface CreationOps {
    * Evenly spaced values, worked out in float64; an integer dtype floors them. The default dtype is
    * float64 if an end is a {@code double} or {@code long}, else float32.
    */
-  Tensor linspace(Number start, Number stop, long num, boolean endpoint, @Nullable DType dtype);
+  default Tensor linspace(
+      Number start, Number stop, long num, boolean endpoint, @Nullable DType dtype) {
+    return Calls.run(
+        this,
+        "linspace",
+        frame -> CreationRules.linspace(frame, start, stop, num, endpoint, dtype));
+  }
 
   /** Float32 one-hot rows along a new last axis. */
   default Tensor oneHot(Tensor x, long numClasses) {
@@ -87,5 +105,8 @@ public interface CreationOps {
   }
 
   /** Encodes integer labels along a new axis. A label outside the classes gives zeros. */
-  Tensor oneHot(Tensor x, long numClasses, int axis, @Nullable DType dtype);
+  default Tensor oneHot(Tensor x, long numClasses, int axis, @Nullable DType dtype) {
+    return Calls.run(
+        this, "one_hot", x, value -> CreationRules.oneHot(value, numClasses, axis, dtype));
+  }
 }

@@ -1,5 +1,7 @@
 package io.isomer;
 
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.LayerRules;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,16 +15,25 @@ public interface LayerOps {
    * The matrix product over the last two axes; the others broadcast. A vector is a row on the left
    * and a column on the right. Two int8 operands give int32.
    */
-  Tensor matmul(Tensor x1, Tensor x2);
+  default Tensor matmul(Tensor x1, Tensor x2) {
+    return Calls.run(
+        this, "matmul", frame -> LayerRules.matmul(frame.use(x1, "x1"), frame.use(x2, "x2")));
+  }
 
   /** The larger of {@code x} and 0, in the same dtype; NaN stays. */
-  Tensor relu(Tensor x);
+  default Tensor relu(Tensor x) {
+    return Calls.run(this, "relu", x, LayerRules::relu);
+  }
 
   /** The logistic function, {@code 1 / (1 + exp(-x))}. */
-  Tensor sigmoid(Tensor x);
+  default Tensor sigmoid(Tensor x) {
+    return Calls.run(this, "sigmoid", x, LayerRules::sigmoid);
+  }
 
   /** The product {@code x * sigmoid(x)}. */
-  Tensor silu(Tensor x);
+  default Tensor silu(Tensor x) {
+    return Calls.run(this, "silu", x, LayerRules::silu);
+  }
 
   /** The GELU activation, in its tanh approximation. */
   default Tensor gelu(Tensor x) {
@@ -30,7 +41,9 @@ public interface LayerOps {
   }
 
   /** The GELU activation: by tanh if approximate, else by the error function. */
-  Tensor gelu(Tensor x, boolean approximate);
+  default Tensor gelu(Tensor x, boolean approximate) {
+    return Calls.run(this, "gelu", x, value -> LayerRules.gelu(value, approximate));
+  }
 
   /** The softmax over the last axis. */
   default Tensor softmax(Tensor x) {
@@ -38,7 +51,9 @@ public interface LayerOps {
   }
 
   /** The softmax over these axes together; null means all. */
-  Tensor softmax(Tensor x, int @Nullable ... axis);
+  default Tensor softmax(Tensor x, int @Nullable ... axis) {
+    return Calls.run(this, "softmax", x, value -> LayerRules.softmax(value, axis));
+  }
 
   /** The logarithm of the softmax over the last axis. */
   default Tensor logSoftmax(Tensor x) {
@@ -46,7 +61,9 @@ public interface LayerOps {
   }
 
   /** The logarithm of the softmax over these axes together; null means all. */
-  Tensor logSoftmax(Tensor x, int @Nullable ... axis);
+  default Tensor logSoftmax(Tensor x, int @Nullable ... axis) {
+    return Calls.run(this, "log_softmax", x, value -> LayerRules.logSoftmax(value, axis));
+  }
 
   /** Normalises the last axis with Keras's default epsilon, 1e-7. */
   default Tensor layerNormalization(Tensor x, @Nullable Tensor gamma, @Nullable Tensor beta) {
@@ -63,8 +80,19 @@ public interface LayerOps {
    * Computes {@code (x - mean) / sqrt(var + epsilon) * gamma + beta} over these axes. Gamma and
    * beta have the shape of those axes, and either may be null.
    */
-  Tensor layerNormalization(
-      Tensor x, @Nullable Tensor gamma, @Nullable Tensor beta, int[] axis, double epsilon);
+  default Tensor layerNormalization(
+      Tensor x, @Nullable Tensor gamma, @Nullable Tensor beta, int[] axis, double epsilon) {
+    return Calls.run(
+        this,
+        "layer_normalization",
+        frame ->
+            LayerRules.layerNormalization(
+                frame.use(x, "x"),
+                frame.useIfGiven(gamma, "gamma"),
+                frame.useIfGiven(beta, "beta"),
+                axis,
+                epsilon));
+  }
 
   /** A channels-last convolution with stride 1 and no padding. */
   default Tensor conv(Tensor inputs, Tensor kernel) {
@@ -76,7 +104,13 @@ public interface LayerOps {
    * input channels, output channels); inputs with a multiple of its input channels are convolved in
    * groups.
    */
-  Tensor conv(Tensor inputs, Tensor kernel, ConvOptions options);
+  default Tensor conv(Tensor inputs, Tensor kernel, ConvOptions options) {
+    return Calls.run(
+        this,
+        "conv",
+        frame ->
+            LayerRules.conv(frame.use(inputs, "inputs"), frame.use(kernel, "kernel"), options));
+  }
 
   /** The largest value of each square window, with windows side by side, channels last. */
   default Tensor maxPool(Tensor inputs, int poolSize) {
@@ -84,7 +118,9 @@ public interface LayerOps {
   }
 
   /** The largest value of each window, in 1 to 3 dimensions. Padding never counts; NaN wins. */
-  Tensor maxPool(Tensor inputs, PoolOptions options);
+  default Tensor maxPool(Tensor inputs, PoolOptions options) {
+    return Calls.run(this, "max_pool", inputs, value -> LayerRules.maxPool(value, options));
+  }
 
   /** The mean of each square window, with windows side by side, channels last. */
   default Tensor averagePool(Tensor inputs, int poolSize) {
@@ -92,5 +128,7 @@ public interface LayerOps {
   }
 
   /** The mean of each window, in 1 to 3 dimensions. Padding never counts. */
-  Tensor averagePool(Tensor inputs, PoolOptions options);
+  default Tensor averagePool(Tensor inputs, PoolOptions options) {
+    return Calls.run(this, "average_pool", inputs, value -> LayerRules.averagePool(value, options));
+  }
 }

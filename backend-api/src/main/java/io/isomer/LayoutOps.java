@@ -1,5 +1,8 @@
 package io.isomer;
 
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.IndexingRules;
+import io.isomer.internal.rules.LayoutRules;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
@@ -12,25 +15,39 @@ import org.tensorflow.ndarray.Shape;
  */
 public interface LayoutOps {
   /** Reverses the order of the axes. */
-  Tensor transpose(Tensor x);
+  default Tensor transpose(Tensor x) {
+    return Calls.run(this, "transpose", x, LayoutRules::transpose);
+  }
 
   /** Permutes the axes: axis i of the result is {@code axes[i]} of {@code x}. */
-  Tensor transpose(Tensor x, int... axes);
+  default Tensor transpose(Tensor x, int... axes) {
+    return Calls.run(this, "transpose", x, value -> LayoutRules.transpose(value, axes));
+  }
 
   /** Inserts axes of length 1 at these positions of the result, sharing storage. */
-  Tensor expandDims(Tensor x, int... axis);
+  default Tensor expandDims(Tensor x, int... axis) {
+    return Calls.run(this, "expand_dims", x, value -> LayoutRules.expandDims(value, axis));
+  }
 
   /** Drops every axis of length 1, sharing storage. */
-  Tensor squeeze(Tensor x);
+  default Tensor squeeze(Tensor x) {
+    return Calls.run(this, "squeeze", x, LayoutRules::squeeze);
+  }
 
   /** Drops these axes, each of which must have length 1, sharing storage. */
-  Tensor squeeze(Tensor x, int... axis);
+  default Tensor squeeze(Tensor x, int... axis) {
+    return Calls.run(this, "squeeze", x, value -> LayoutRules.squeeze(value, axis));
+  }
 
   /** Repeats {@code x} to a shape that it broadcasts to. */
-  Tensor broadcastTo(Tensor x, long... shape);
+  default Tensor broadcastTo(Tensor x, long... shape) {
+    return Calls.run(this, "broadcast_to", x, value -> LayoutRules.broadcastTo(value, shape));
+  }
 
   /** {@link #broadcastTo(Tensor, long...)} with a {@link Shape}. */
-  Tensor broadcastTo(Tensor x, Shape shape);
+  default Tensor broadcastTo(Tensor x, Shape shape) {
+    return Calls.run(this, "broadcast_to", x, value -> LayoutRules.broadcastTo(value, shape));
+  }
 
   /** Joins tensors along the first axis. */
   default Tensor concatenate(List<Tensor> xs) {
@@ -38,7 +55,9 @@ public interface LayoutOps {
   }
 
   /** Joins tensors along an axis, in their promoted dtype. */
-  Tensor concatenate(List<Tensor> xs, int axis);
+  default Tensor concatenate(List<Tensor> xs, int axis) {
+    return Calls.run(this, "concatenate", frame -> LayoutRules.concatenate(frame.useAll(xs), axis));
+  }
 
   /** Joins tensors of one shape along a new first axis. */
   default Tensor stack(List<Tensor> x) {
@@ -46,7 +65,9 @@ public interface LayoutOps {
   }
 
   /** Joins tensors of one shape along a new axis, in their promoted dtype. */
-  Tensor stack(List<Tensor> x, int axis);
+  default Tensor stack(List<Tensor> x, int axis) {
+    return Calls.run(this, "stack", frame -> LayoutRules.stack(frame.useAll(x), axis));
+  }
 
   /** Cuts the first axis into equal parts. */
   default List<Tensor> split(Tensor x, int sections) {
@@ -54,7 +75,10 @@ public interface LayoutOps {
   }
 
   /** Cuts an axis into equal parts, at most 2<sup>20</sup>; its length must divide. */
-  List<Tensor> split(Tensor x, int sections, int axis);
+  default List<Tensor> split(Tensor x, int sections, int axis) {
+    return Calls.runForMany(
+        this, "split", frame -> LayoutRules.split(frame.use(x, "x"), sections, axis));
+  }
 
   /** Cuts the first axis before each index. */
   default List<Tensor> split(Tensor x, long[] indices) {
@@ -62,16 +86,25 @@ public interface LayoutOps {
   }
 
   /** Cuts an axis before each index. As in NumPy, an index past the end gives an empty part. */
-  List<Tensor> split(Tensor x, long[] indices, int axis);
+  default List<Tensor> split(Tensor x, long[] indices, int axis) {
+    return Calls.runForMany(
+        this, "split", frame -> LayoutRules.split(frame.use(x, "x"), indices, axis));
+  }
 
   /** Repeats the whole tensor along each axis; the shorter of shape and repeats is led by ones. */
-  Tensor tile(Tensor x, long... repeats);
+  default Tensor tile(Tensor x, long... repeats) {
+    return Calls.run(this, "tile", x, value -> LayoutRules.tile(value, repeats));
+  }
 
   /** Reverses the elements along every axis. */
-  Tensor flip(Tensor x);
+  default Tensor flip(Tensor x) {
+    return Calls.run(this, "flip", x, LayoutRules::flip);
+  }
 
   /** Reverses the elements along these axes. */
-  Tensor flip(Tensor x, int... axis);
+  default Tensor flip(Tensor x, int... axis) {
+    return Calls.run(this, "flip", x, value -> LayoutRules.flip(value, axis));
+  }
 
   /** Pads with zeros. */
   default Tensor pad(Tensor x, long[][] padWidth) {
@@ -89,13 +122,26 @@ public interface LayoutOps {
    * @param padWidth a (before, after) pair for each axis, or one pair for all
    * @param constantValues a literal or scalar tensor for {@link PadMode#CONSTANT}; null is zero
    */
-  Tensor pad(Tensor x, long[][] padWidth, PadMode mode, @Nullable Object constantValues);
+  default Tensor pad(Tensor x, long[][] padWidth, PadMode mode, @Nullable Object constantValues) {
+    return Calls.run(
+        this, "pad", x, value -> LayoutRules.pad(value, padWidth, mode, constantValues));
+  }
 
   /** The block of this shape at these indices. A length of -1 runs to the end of its axis. */
-  Tensor slice(Tensor inputs, long[] startIndices, long[] shape);
+  default Tensor slice(Tensor inputs, long[] startIndices, long[] shape) {
+    return Calls.run(
+        this, "slice", inputs, value -> IndexingRules.slice(value, startIndices, shape));
+  }
 
   /** A copy of {@code inputs} with {@code updates}, cast to its dtype, written at these indices. */
-  Tensor sliceUpdate(Tensor inputs, long[] startIndices, Tensor updates);
+  default Tensor sliceUpdate(Tensor inputs, long[] startIndices, Tensor updates) {
+    return Calls.run(
+        this,
+        "slice_update",
+        frame ->
+            IndexingRules.sliceUpdate(
+                frame.use(inputs, "x"), startIndices, frame.use(updates, "updates")));
+  }
 
   /** Picks elements of the flattened tensor. */
   default Tensor take(Tensor x, Tensor indices) {
@@ -103,7 +149,12 @@ public interface LayoutOps {
   }
 
   /** Picks along an axis (null flattens), which the shape of the indices replaces. */
-  Tensor take(Tensor x, Tensor indices, @Nullable Integer axis);
+  default Tensor take(Tensor x, Tensor indices, @Nullable Integer axis) {
+    return Calls.run(
+        this,
+        "take",
+        frame -> IndexingRules.take(frame.use(x, "x"), frame.use(indices, "indices"), axis));
+  }
 
   /** Picks elements of the flattened tensor with indices of rank 1. */
   default Tensor takeAlongAxis(Tensor x, Tensor indices) {
@@ -113,7 +164,13 @@ public interface LayoutOps {
   /**
    * Picks along an axis (null flattens) with indices of the same rank; the other axes broadcast.
    */
-  Tensor takeAlongAxis(Tensor x, Tensor indices, @Nullable Integer axis);
+  default Tensor takeAlongAxis(Tensor x, Tensor indices, @Nullable Integer axis) {
+    return Calls.run(
+        this,
+        "take_along_axis",
+        frame ->
+            IndexingRules.takeAlongAxis(frame.use(x, "x"), frame.use(indices, "indices"), axis));
+  }
 
   /** The lower triangle of the last two axes. */
   default Tensor tril(Tensor x) {
@@ -121,7 +178,9 @@ public interface LayoutOps {
   }
 
   /** Zeroes what is above diagonal {@code k} of the last two axes. */
-  Tensor tril(Tensor x, long k);
+  default Tensor tril(Tensor x, long k) {
+    return Calls.run(this, "tril", x, value -> LayoutRules.tril(value, k));
+  }
 
   /** The upper triangle of the last two axes. */
   default Tensor triu(Tensor x) {
@@ -129,5 +188,7 @@ public interface LayoutOps {
   }
 
   /** Zeroes what is below diagonal {@code k} of the last two axes. */
-  Tensor triu(Tensor x, long k);
+  default Tensor triu(Tensor x, long k) {
+    return Calls.run(this, "triu", x, value -> LayoutRules.triu(value, k));
+  }
 }

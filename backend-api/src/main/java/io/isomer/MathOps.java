@@ -1,5 +1,8 @@
 package io.isomer;
 
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.MathRules;
+
 /**
  * Element-wise functions. Part of {@link Backend}.
  *
@@ -8,32 +11,52 @@ package io.isomer;
  */
 public interface MathOps {
   /** The square root. */
-  Tensor sqrt(Tensor x);
+  default Tensor sqrt(Tensor x) {
+    return Calls.run(this, "sqrt", x, MathRules::sqrt);
+  }
 
   /** One over the square root. */
-  Tensor rsqrt(Tensor x);
+  default Tensor rsqrt(Tensor x) {
+    return Calls.run(this, "rsqrt", x, MathRules::rsqrt);
+  }
 
   /** The exponential. */
-  Tensor exp(Tensor x);
+  default Tensor exp(Tensor x) {
+    return Calls.run(this, "exp", x, MathRules::exp);
+  }
 
   /** The exponential less one, accurate near 0. */
-  Tensor expm1(Tensor x);
+  default Tensor expm1(Tensor x) {
+    return Calls.run(this, "expm1", x, MathRules::expm1);
+  }
 
   /** The natural logarithm. */
-  Tensor log(Tensor x);
+  default Tensor log(Tensor x) {
+    return Calls.run(this, "log", x, MathRules::log);
+  }
 
   /** The logarithm of one plus {@code x}, accurate near 0. */
-  Tensor log1p(Tensor x);
+  default Tensor log1p(Tensor x) {
+    return Calls.run(this, "log1p", x, MathRules::log1p);
+  }
 
   /** The sine, of radians. */
-  Tensor sin(Tensor x);
+  default Tensor sin(Tensor x) {
+    return Calls.run(this, "sin", x, MathRules::sin);
+  }
 
   /** The cosine, of radians. */
-  Tensor cos(Tensor x);
+  default Tensor cos(Tensor x) {
+    return Calls.run(this, "cos", x, MathRules::cos);
+  }
 
   /** The hyperbolic tangent. */
-  Tensor tanh(Tensor x);
+  default Tensor tanh(Tensor x) {
+    return Calls.run(this, "tanh", x, MathRules::tanh);
+  }
 
   /** The error function. */
-  Tensor erf(Tensor x);
+  default Tensor erf(Tensor x) {
+    return Calls.run(this, "erf", x, MathRules::erf);
+  }
 }

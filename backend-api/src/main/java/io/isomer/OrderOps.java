@@ -1,5 +1,8 @@
 package io.isomer;
 
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.OrderRules;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +22,9 @@ public interface OrderOps {
   }
 
   /** The index of the largest value along an axis; NaN wins. An empty axis is refused. */
-  Tensor argmax(Tensor x, @Nullable Integer axis, boolean keepdims);
+  default Tensor argmax(Tensor x, @Nullable Integer axis, boolean keepdims) {
+    return Calls.run(this, "argmax", x, value -> OrderRules.argmax(value, axis, keepdims));
+  }
 
   /** The flat index of the smallest value. */
   default Tensor argmin(Tensor x) {
@@ -32,7 +37,9 @@ public interface OrderOps {
   }
 
   /** The index of the smallest value along an axis; NaN wins. An empty axis is refused. */
-  Tensor argmin(Tensor x, @Nullable Integer axis, boolean keepdims);
+  default Tensor argmin(Tensor x, @Nullable Integer axis, boolean keepdims) {
+    return Calls.run(this, "argmin", x, value -> OrderRules.argmin(value, axis, keepdims));
+  }
 
   /** Sorts along the last axis. */
   default Tensor sort(Tensor x) {
@@ -40,7 +47,9 @@ public interface OrderOps {
   }
 
   /** Sorts along an axis, ascending, with NaN last. */
-  Tensor sort(Tensor x, @Nullable Integer axis);
+  default Tensor sort(Tensor x, @Nullable Integer axis) {
+    return Calls.run(this, "sort", x, value -> OrderRules.sort(value, axis));
+  }
 
   /** The indices that sort the last axis. */
   default Tensor argsort(Tensor x) {
@@ -48,8 +57,14 @@ public interface OrderOps {
   }
 
   /** The indices that sort an axis. The sort is stable, with NaN last. */
-  Tensor argsort(Tensor x, @Nullable Integer axis);
+  default Tensor argsort(Tensor x, @Nullable Integer axis) {
+    return Calls.run(this, "argsort", x, value -> OrderRules.argsort(value, axis));
+  }
 
   /** The {@code k} largest values of the last axis, descending; NaN counts as the largest. */
-  TopK topK(Tensor x, int k);
+  default TopK topK(Tensor x, int k) {
+    List<Tensor> both =
+        Calls.runForMany(this, "top_k", frame -> OrderRules.topK(frame.use(x, "x"), k));
+    return new TopK(both.get(0), both.get(1));
+  }
 }

@@ -1,5 +1,7 @@
 package io.isomer;
 
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.ReductionRules;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +27,9 @@ public interface ReductionOps {
   }
 
   /** The sum. Bools and integers below 32 bits widen to int32 or uint32. */
-  Tensor sum(Tensor x, int @Nullable [] axis, boolean keepdims);
+  default Tensor sum(Tensor x, int @Nullable [] axis, boolean keepdims) {
+    return Calls.run(this, "sum", x, value -> ReductionRules.sum(value, axis, keepdims));
+  }
 
   /** {@link #prod(Tensor, int[], boolean)} over every axis. */
   default Tensor prod(Tensor x) {
@@ -45,10 +49,14 @@ public interface ReductionOps {
   }
 
   /** The product. Bools and integers below 32 bits widen to int32 or uint32. */
-  Tensor prod(Tensor x, int @Nullable [] axis, boolean keepdims);
+  default Tensor prod(Tensor x, int @Nullable [] axis, boolean keepdims) {
+    return prod(x, axis, keepdims, null);
+  }
 
   /** The product, after a cast to the dtype in which it is also returned. */
-  Tensor prod(Tensor x, int @Nullable [] axis, boolean keepdims, @Nullable DType dtype);
+  default Tensor prod(Tensor x, int @Nullable [] axis, boolean keepdims, @Nullable DType dtype) {
+    return Calls.run(this, "prod", x, value -> ReductionRules.prod(value, axis, keepdims, dtype));
+  }
 
   /** {@link #mean(Tensor, int[], boolean)} over every axis. */
   default Tensor mean(Tensor x) {
@@ -68,7 +76,9 @@ public interface ReductionOps {
   }
 
   /** The mean, as a float; NaN over an empty axis. */
-  Tensor mean(Tensor x, int @Nullable [] axis, boolean keepdims);
+  default Tensor mean(Tensor x, int @Nullable [] axis, boolean keepdims) {
+    return Calls.run(this, "mean", x, value -> ReductionRules.mean(value, axis, keepdims));
+  }
 
   /** {@link #var(Tensor, int[], boolean)} over every axis. */
   default Tensor var(Tensor x) {
@@ -86,7 +96,9 @@ public interface ReductionOps {
   }
 
   /** The population variance, taken about the mean, as a real float. */
-  Tensor var(Tensor x, int @Nullable [] axis, boolean keepdims);
+  default Tensor var(Tensor x, int @Nullable [] axis, boolean keepdims) {
+    return Calls.run(this, "var", x, value -> ReductionRules.var(value, axis, keepdims));
+  }
 
   /** {@link #max(Tensor, int[], boolean)} over every axis. */
   default Tensor max(Tensor x) {
@@ -104,10 +116,14 @@ public interface ReductionOps {
   }
 
   /** The largest value; NaN wins. An empty axis is refused. */
-  Tensor max(Tensor x, int @Nullable [] axis, boolean keepdims);
+  default Tensor max(Tensor x, int @Nullable [] axis, boolean keepdims) {
+    return Calls.run(this, "max", x, value -> ReductionRules.max(value, axis, keepdims));
+  }
 
   /** The largest of the values and {@code initial}, which lets an axis be empty. */
-  Tensor max(Tensor x, int @Nullable [] axis, boolean keepdims, Number initial);
+  default Tensor max(Tensor x, int @Nullable [] axis, boolean keepdims, Number initial) {
+    return Calls.run(this, "max", x, value -> ReductionRules.max(value, axis, keepdims, initial));
+  }
 
   /** {@link #min(Tensor, int[], boolean)} over every axis. */
   default Tensor min(Tensor x) {
@@ -125,10 +141,14 @@ public interface ReductionOps {
   }
 
   /** The smallest value; NaN wins. An empty axis is refused. */
-  Tensor min(Tensor x, int @Nullable [] axis, boolean keepdims);
+  default Tensor min(Tensor x, int @Nullable [] axis, boolean keepdims) {
+    return Calls.run(this, "min", x, value -> ReductionRules.min(value, axis, keepdims));
+  }
 
   /** The smallest of the values and {@code initial}, which lets an axis be empty. */
-  Tensor min(Tensor x, int @Nullable [] axis, boolean keepdims, Number initial);
+  default Tensor min(Tensor x, int @Nullable [] axis, boolean keepdims, Number initial) {
+    return Calls.run(this, "min", x, value -> ReductionRules.min(value, axis, keepdims, initial));
+  }
 
   /** {@link #all(Tensor, int[], boolean)} over every axis. */
   default Tensor all(Tensor x) {
@@ -146,7 +166,9 @@ public interface ReductionOps {
   }
 
   /** True where no value is zero. */
-  Tensor all(Tensor x, int @Nullable [] axis, boolean keepdims);
+  default Tensor all(Tensor x, int @Nullable [] axis, boolean keepdims) {
+    return Calls.run(this, "all", x, value -> ReductionRules.all(value, axis, keepdims));
+  }
 
   /** {@link #any(Tensor, int[], boolean)} over every axis. */
   default Tensor any(Tensor x) {
@@ -164,7 +186,9 @@ public interface ReductionOps {
   }
 
   /** True where some value is not zero. */
-  Tensor any(Tensor x, int @Nullable [] axis, boolean keepdims);
+  default Tensor any(Tensor x, int @Nullable [] axis, boolean keepdims) {
+    return Calls.run(this, "any", x, value -> ReductionRules.any(value, axis, keepdims));
+  }
 
   /** {@link #logsumexp(Tensor, int[], boolean)} over every axis. */
   default Tensor logsumexp(Tensor x) {
@@ -185,7 +209,10 @@ public interface ReductionOps {
   }
 
   /** The logarithm of the sum of exponentials, without overflow. */
-  Tensor logsumexp(Tensor x, int @Nullable [] axis, boolean keepdims);
+  default Tensor logsumexp(Tensor x, int @Nullable [] axis, boolean keepdims) {
+    return Calls.run(
+        this, "logsumexp", x, value -> ReductionRules.logsumexp(value, axis, keepdims));
+  }
 
   /** The running sum of the flattened tensor. */
   default Tensor cumsum(Tensor x) {
@@ -201,5 +228,7 @@ public interface ReductionOps {
    * The running sum along an axis (null flattens), after a cast to the dtype if one is given. Bools
    * give int32.
    */
-  Tensor cumsum(Tensor x, @Nullable Integer axis, @Nullable DType dtype);
+  default Tensor cumsum(Tensor x, @Nullable Integer axis, @Nullable DType dtype) {
+    return Calls.run(this, "cumsum", x, value -> ReductionRules.cumsum(value, axis, dtype));
+  }
 }

@@ -1,5 +1,8 @@
 package io.isomer.spi;
 
+import io.isomer.internal.steps.Definition;
+import io.isomer.internal.steps.Definitions;
+
 /**
  * What an {@link Engine} can be asked to do. The specification gives the values.
  *
@@ -12,180 +15,179 @@ package io.isomer.spi;
  */
 public enum OpCode {
   /** The same elements under the result's shape, without a copy. */
-  RESHAPE(true),
+  RESHAPE,
   /** The same bytes as the result's type, without a copy. The result is never bool. */
-  VIEW(true),
+  VIEW,
   /** Converts between two different dtypes. Complex ones may be declined. */
-  CAST(true),
+  CAST,
   /** Repeats an {@link Attributes.Element}; no inputs. The result may be empty. */
-  FILL(true),
+  FILL,
   /**
    * An {@link Attributes.IntegerRange} as int64 or an {@link Attributes.FloatRange} as float64; no
    * inputs. Any other result dtype is a cast of that, and may be declined.
    */
-  RANGE(true),
+  RANGE,
   /** Permutes by {@link Attributes.Axes}. */
-  TRANSPOSE(true),
+  TRANSPOSE,
   /** Repeats the input to the result's shape. */
-  BROADCAST(true),
+  BROADCAST,
   /** Joins two or more inputs along an {@link Attributes.Axis}. */
-  CONCATENATE(true),
+  CONCATENATE,
   /** Copies the places that {@link Attributes.Strided} names. */
-  SLICE(true),
+  SLICE,
   /**
    * Picks along an {@link Attributes.Axis} by the second input: int32 or int64 indices, perhaps
    * negative, which the engine checks.
    */
-  TAKE(true),
+  TAKE,
   /** As {@link #TAKE}, with indices of the result's shape, which is the input's on other axes. */
-  TAKE_ALONG_AXIS(true),
+  TAKE_ALONG_AXIS,
   /** Takes the second input where the first, a bool, is true, and the third elsewhere. */
-  WHERE(true),
+  WHERE,
 
   /** The negation, of integers and floats. */
-  NEGATIVE(true),
+  NEGATIVE,
   /** The absolute value, of signed integers and floats. */
-  ABS(true),
+  ABS,
   /** Rounds floats down. */
-  FLOOR(true),
+  FLOOR,
   /** Rounds floats to whole numbers, ties to even. */
-  ROUND(true),
+  ROUND,
   /** The square root of floats. */
-  SQRT(true),
+  SQRT,
   /** The exponential of floats. */
-  EXP(true),
+  EXP,
   /** The exponential of floats, less one. */
-  EXPM1(true),
+  EXPM1,
   /** The logarithm of floats. */
-  LOG(true),
+  LOG,
   /** The logarithm of one plus floats. */
-  LOG1P(true),
+  LOG1P,
   /** The sine of floats. */
-  SIN(true),
+  SIN,
   /** The cosine of floats. */
-  COS(true),
+  COS,
   /** The hyperbolic tangent of floats. */
-  TANH(true),
+  TANH,
   /** The error function of floats. */
-  ERF(true),
+  ERF,
 
   /** Adds integers or floats. */
-  ADD(true),
+  ADD,
   /** Subtracts integers or floats. */
-  SUBTRACT(true),
+  SUBTRACT,
   /** Multiplies integers or floats. */
-  MULTIPLY(true),
+  MULTIPLY,
   /** Divides floats. */
-  DIVIDE(true),
+  DIVIDE,
   /** Divides integers or floats, rounding down; an integer by zero gives 0. */
-  FLOOR_DIVIDE(true),
+  FLOOR_DIVIDE,
   /** The remainder of {@link #FLOOR_DIVIDE}; an integer by zero gives 0. */
-  MOD(true),
+  MOD,
   /** The power of integers or floats. The engine checks for a negative integer exponent. */
-  POWER(true),
+  POWER,
   /** The angle of the float64 point (second input, first input). */
-  ATAN2(true),
+  ATAN2,
   /** The larger of integers or floats; NaN wins. */
-  MAXIMUM(true),
+  MAXIMUM,
   /** The smaller of integers or floats; NaN wins. */
-  MINIMUM(true),
+  MINIMUM,
   /** Compares integers, floats or strings, giving bool. */
-  EQUAL(true),
+  EQUAL,
   /** Compares integers or floats, giving bool. */
-  LESS(true),
+  LESS,
   /** Compares integers or floats, giving bool. */
-  LESS_EQUAL(true),
+  LESS_EQUAL,
   /** The bitwise and of integers. */
-  AND(true),
+  AND,
   /** The bitwise or of integers. */
-  OR(true),
+  OR,
   /** The bitwise exclusive or of integers. */
-  XOR(true),
+  XOR,
   /** Shifts integers left; a count outside the width gives 0. */
-  LEFT_SHIFT(true),
+  LEFT_SHIFT,
   /** Shifts integers right; a count outside the width leaves only the sign. */
-  RIGHT_SHIFT(true),
+  RIGHT_SHIFT,
 
   /** Sums integers or floats over {@link Attributes.Axes}, which the result drops or keeps as 1. */
-  SUM(true),
+  SUM,
   /** The product, laid out as {@link #SUM}. */
-  PROD(true),
+  PROD,
   /** The largest value, laid out as {@link #SUM}; NaN wins. */
-  MAX(true),
+  MAX,
   /** The smallest value, laid out as {@link #SUM}; NaN wins. */
-  MIN(true),
+  MIN,
   /**
    * The int32 index of the first largest value along an {@link Attributes.Axis}, which is dropped.
    */
-  ARGMAX(true),
+  ARGMAX,
   /** As {@link #ARGMAX}, for the smallest. NaN wins in both. */
-  ARGMIN(true),
+  ARGMIN,
   /** The running sum of integers or floats along an {@link Attributes.Axis}. */
-  CUMSUM(true),
+  CUMSUM,
   /** The int32 indices that sort the last axis, stably, with NaN last. */
-  ARGSORT(true),
+  ARGSORT,
   /** Multiplies integer or float matrices of rank 2 or more, whose leading axes broadcast. */
-  MATMUL(true),
+  MATMUL,
 
   /** Copies the input, which is on another device, to this one. */
-  TRANSFER(false),
+  TRANSFER,
   /** Surrounds the first input, placed by {@link Attributes.Offsets}, with the second, a scalar. */
-  PAD(false),
+  PAD,
   /** Repeats the input along each axis up to the result's shape, which has the same rank. */
-  TILE(false),
+  TILE,
   /** The real part of complex numbers. */
-  REAL(false),
+  REAL,
   /** The imaginary part of complex numbers. */
-  IMAG(false),
+  IMAG,
   /** Complex numbers from float32 or float64 parts. */
-  COMPLEX(false),
+  COMPLEX,
   /** Rounds floats up. */
-  CEIL(false),
+  CEIL,
   /** The sign of integers or floats; NaN stays. */
-  SIGN(false),
+  SIGN,
   /** One over the square root of floats. */
-  RSQRT(false),
+  RSQRT,
   /** The logistic function of floats. */
-  SIGMOID(false),
+  SIGMOID,
   /** The larger of the input and 0; NaN stays. */
-  RELU(false),
+  RELU,
   /** The negation of {@link #EQUAL}. */
-  NOT_EQUAL(false),
+  NOT_EQUAL,
   /** Flips the bits of integers, or negates bools. */
-  NOT(false),
+  NOT,
   /** Whether floats are NaN. */
-  IS_NAN(false),
+  IS_NAN,
   /** Whether floats are infinite. */
-  IS_INF(false),
+  IS_INF,
   /** Whether floats are finite. */
-  IS_FINITE(false),
+  IS_FINITE,
   /** The mean of floats, laid out as {@link #SUM}. */
-  MEAN(false),
+  MEAN,
   /** The int32 indices of the largest values of the last axis, descending, NaN first, stable. */
-  TOP_K(false),
+  TOP_K,
   /** The softmax of floats over {@link Attributes.Axes}. */
-  SOFTMAX(false),
+  SOFTMAX,
   /** The logarithm of {@link #SOFTMAX}. */
-  LOG_SOFTMAX(false),
+  LOG_SOFTMAX,
   /**
    * Convolves channels-last inputs with a kernel, perhaps grouped, by an {@link Attributes.Window}.
    */
-  CONV(false),
+  CONV,
   /** The largest value in each {@link Attributes.Window} of channels-last inputs; NaN wins. */
-  MAX_POOL(false),
+  MAX_POOL,
   /** The mean of the places inside the input, for each {@link Attributes.Window}. */
-  AVERAGE_POOL(false),
+  AVERAGE_POOL,
   /** One less the error function of floats, with all its digits where that is small. */
-  ERFC(false);
-
-  private final boolean primitive;
-
-  OpCode(boolean primitive) {
-    this.primitive = primitive;
-  }
+  ERFC;
 
   /** Whether a complete engine must write it. The set never grows. */
   public boolean isPrimitive() {
-    return primitive;
+    return Definitions.of(this).fallback() == null;
+  }
+
+  /** Whether it only moves elements, so that it keeps their bits and takes every dtype. */
+  public boolean movesData() {
+    return Definitions.of(this).kind() == Definition.Kind.MOVES;
   }
 }

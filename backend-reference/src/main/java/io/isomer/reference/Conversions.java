@@ -22,7 +22,7 @@ final class Conversions {
     if (bits == 0 || bytes.length == 0) {
       return result;
     }
-    Parallel.over(
+    Parallel.forRanges(
         bytes.length / width,
         1,
         (from, to) -> {
@@ -43,7 +43,7 @@ final class Conversions {
   static Store range(Operation operation) {
     Store result = Store.allocate(operation.result());
     Attributes range = operation.attributes();
-    Parallel.over(
+    Parallel.forRanges(
         (int) operation.result().size(),
         1,
         (from, to) -> {

@@ -21,7 +21,7 @@ final class Elementwise {
    */
   static Store map(Operation operation, Store input, Consumer<Lane> step) {
     Store result = Store.allocate(operation.result());
-    Parallel.over(
+    Parallel.forRanges(
         (int) operation.result().size(),
         1,
         (from, to) -> {
@@ -47,7 +47,7 @@ final class Elementwise {
       }
       return result;
     }
-    Parallel.over(
+    Parallel.forRanges(
         (int) type.size(),
         1,
         (from, to) -> {

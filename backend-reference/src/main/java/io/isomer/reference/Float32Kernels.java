@@ -35,7 +35,7 @@ final class Float32Kernels {
 
   private static Store cast(byte[] x, TensorType type) {
     Store result = Store.allocate(type);
-    Parallel.over(
+    Parallel.forRanges(
         (int) type.size(),
         1,
         (from, to) -> {
@@ -50,7 +50,7 @@ final class Float32Kernels {
 
   private static Store arithmetic(OpCode code, byte[] a, byte[] b, TensorType type) {
     Store result = Store.allocate(type);
-    Parallel.over(
+    Parallel.forRanges(
         (int) type.size(),
         1,
         (from, to) -> {

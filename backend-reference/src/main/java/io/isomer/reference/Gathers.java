@@ -17,7 +17,7 @@ final class Gathers {
     int rows = (int) type.size(0, operation.axis());
     int rowLength = (int) type.size() / rows;
     int width = Store.width(type.dtype());
-    Parallel.over(
+    Parallel.forRanges(
         rows,
         rowLength,
         (from, to) -> {
@@ -45,7 +45,7 @@ final class Gathers {
     int indexCount = (int) operation.input(1).size();
     boolean wide = operation.input(1).dtype() == DType.INT64;
     int width = Store.width(type.dtype());
-    Parallel.over(
+    Parallel.forRanges(
         (int) operation.result().size() / run,
         run,
         (from, to) -> {
@@ -78,7 +78,7 @@ final class Gathers {
     Walk[] walks =
         operation.inputs().stream().map(input -> Walk.broadcast(input, type)).toArray(Walk[]::new);
     int width = Store.width(type.dtype());
-    Parallel.over(
+    Parallel.forRanges(
         (int) type.size(),
         1,
         (from, to) -> {

@@ -57,7 +57,7 @@ final class Matmul {
     int across = Parallel.parts(columns, TILE_COLUMNS);
     int matrices = (int) operation.result().size() / (rows * columns);
     long cost = (long) Math.min(rows, TILE_ROWS) * Math.min(columns, TILE_COLUMNS) * depth / 8;
-    Parallel.over(
+    Parallel.forRanges(
         matrices * down * across,
         cost,
         (from, to) -> {

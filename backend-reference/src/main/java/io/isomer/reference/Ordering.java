@@ -13,7 +13,7 @@ final class Ordering {
     Store result = Store.allocate(operation.result());
     boolean smallest = operation.code() == OpCode.ARGMIN;
     boolean hasNan = operation.dtype().isFloat();
-    Parallel.over(
+    Parallel.forRanges(
         rows.count(),
         rows.length(),
         (from, to) -> {
@@ -41,7 +41,7 @@ final class Ordering {
     Rows rows = Rows.along(input, operation.input(0), operation.input(0).rank() - 1);
     Store result = Store.allocate(operation.result());
     int length = rows.length();
-    Parallel.over(
+    Parallel.forRanges(
         rows.count(),
         16L * length,
         (from, to) -> {

@@ -13,7 +13,7 @@ final class Parallel {
     void run(int from, int to);
   }
 
-  static void over(int count, long costEach, RangeTask task) {
+  static void forRanges(int count, long costEach, RangeTask task) {
     if (count == 1 || count * costEach <= GRAIN) {
       task.run(0, count);
     } else {

@@ -16,7 +16,7 @@ final class Reductions {
     DType dtype = operation.dtype();
     Store result = Store.allocate(operation.result());
     int lanes = Parallel.parts(rows.length(), Lane.LENGTH);
-    Parallel.over(
+    Parallel.forRanges(
         rows.count(),
         rows.length(),
         (from, to) -> {
@@ -33,7 +33,7 @@ final class Reductions {
   }
 
   private static void foldLanes(Operation operation, Rows rows, int row, Lane partials, int lanes) {
-    Parallel.over(
+    Parallel.forRanges(
         lanes,
         Lane.LENGTH,
         (from, to) -> {
@@ -48,7 +48,7 @@ final class Reductions {
     TensorType type = operation.result();
     Rows rows = Rows.along(input, type, operation.axis());
     Store sums = Store.allocate(type);
-    Parallel.over(
+    Parallel.forRanges(
         rows.count(),
         rows.length(),
         (from, to) -> {

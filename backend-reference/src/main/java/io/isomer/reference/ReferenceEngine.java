@@ -70,24 +70,13 @@ final class ReferenceEngine implements Engine<Store> {
   public boolean supports(Operation operation, String device) {
     OpCode code = operation.code();
     DType dtype = operation.dtype();
-    return switch (code) {
-      case RESHAPE,
-          VIEW,
-          FILL,
-          TRANSPOSE,
-          BROADCAST,
-          CONCATENATE,
-          SLICE,
-          TAKE,
-          TAKE_ALONG_AXIS,
-          WHERE ->
-          true;
-      case MATMUL -> !dtype.isComplex() && !dtype.isHalf();
-      default ->
-          (code.isPrimitive() || EXTRAS.contains(code))
-              && !dtype.isComplex()
-              && !operation.result().dtype().isComplex();
-    };
+    if (code.movesData() || code == OpCode.FILL) {
+      return code.isPrimitive();
+    }
+    return (code.isPrimitive() || EXTRAS.contains(code))
+        && !dtype.isComplex()
+        && !operation.result().dtype().isComplex()
+        && !(code == OpCode.MATMUL && dtype.isHalf());
   }
 
   @Override

@@ -92,7 +92,7 @@ final class Walk {
 
   Store copyOf(Store source) {
     Store result = Store.allocate(dtype, size);
-    Parallel.over(size, 1, (from, to) -> copy(source, from, to - from, result, from));
+    Parallel.forRanges(size, 1, (from, to) -> copy(source, from, to - from, result, from));
     return result;
   }
 

@@ -84,7 +84,7 @@ final class CheckCommand extends Subcommand {
     for (Target target : targets) {
       try (Target.Started started = target.start();
           Progress progress = Progress.start(terminal, target.label(), cases.size())) {
-        List<Outcome> outcomes = check(started.backend(), cases, known, progress);
+        List<Finding> outcomes = check(started.backend(), cases, known, progress);
         sections.add(
             new Report.Section(target.label(), started.description(), Report.State.RAN, outcomes));
       } catch (BackendUnavailableException e) {
@@ -117,33 +117,33 @@ final class CheckCommand extends Subcommand {
     return inputs;
   }
 
-  private List<Outcome> check(
+  private List<Finding> check(
       Backend backend, List<Case> cases, KnownFailures known, Progress progress) {
     CaseRunner runner = new CaseRunner(backend);
     KnownFailures.Ledger ledger = known.forBackend(backend.name());
-    List<Outcome> outcomes = new ArrayList<>();
+    List<Finding> outcomes = new ArrayList<>();
     for (Case testCase : cases) {
       long start = System.nanoTime();
       Result result = runner.check(testCase);
       KnownFailures.Verdict verdict = ledger.judge(result);
-      Outcome.Status status =
+      Finding.Status status =
           switch (verdict.kind()) {
-            case PASSED, FAILED -> Outcome.statusOf(result);
-            case KNOWN_FAILURE -> Outcome.Status.KNOWN_FAILURE;
-            case UNEXPECTED_PASS -> Outcome.Status.UNEXPECTED_PASS;
+            case PASSED, FAILED -> Finding.statusOf(result);
+            case KNOWN_FAILURE -> Finding.Status.KNOWN_FAILURE;
+            case UNEXPECTED_PASS -> Finding.Status.UNEXPECTED_PASS;
           };
       outcomes.add(
-          Outcome.of(result, status, verdict.message(), Map.of()).took(System.nanoTime() - start));
+          Finding.of(result, status, verdict.message(), Map.of()).took(System.nanoTime() - start));
       progress.advance(1);
     }
     int number = 0;
     for (String stale : selection.isPartial() ? List.<String>of() : ledger.staleEntries()) {
       outcomes.add(
-          new Outcome(
+          new Finding(
               "known-failures/" + ++number,
               LEDGER_ROW,
               "-",
-              Outcome.Status.STALE_ENTRY,
+              Finding.Status.STALE_ENTRY,
               stale,
               Map.of()));
     }
@@ -152,7 +152,7 @@ final class CheckCommand extends Subcommand {
 
   private static void print(Report report, PrintWriter out) {
     List<Report.Section> sections = report.sections();
-    List<Map<String, List<Outcome>>> byRow = sections.stream().map(Report.Section::byRow).toList();
+    List<Map<String, List<Finding>>> byRow = sections.stream().map(Report.Section::byRow).toList();
     Table table = new Table();
     table.add(row("operation", sections.stream().map(Report.Section::name)));
     for (String operation : report.rows()) {
@@ -180,7 +180,7 @@ final class CheckCommand extends Subcommand {
     return Stream.concat(Stream.of(first), rest).toList();
   }
 
-  private static String cell(List<Outcome> outcomes) {
+  private static String cell(List<Finding> outcomes) {
     Counts counts = Counts.of(outcomes);
     if (counts.total() == 0) {
       return "-";

@@ -71,16 +71,16 @@ final class ConvertCommand extends Subcommand {
 
   @Mixin final BackendFinder finder = new BackendFinder();
 
-  private final List<Step> steps = new ArrayList<>();
+  private final List<Conversion> steps = new ArrayList<>();
 
   @Option(names = "--cast", paramLabel = "DTYPE", description = "Convert the values to a dtype.")
   void cast(DType dtype) {
-    steps.add(Step.cast(dtype));
+    steps.add(Conversion.cast(dtype));
   }
 
   @Option(names = "--view", paramLabel = "DTYPE", description = "Read the same bytes as a dtype.")
   void view(DType dtype) {
-    steps.add(Step.view(dtype));
+    steps.add(Conversion.view(dtype));
   }
 
   @Option(
@@ -88,7 +88,7 @@ final class ConvertCommand extends Subcommand {
       paramLabel = "DIMS",
       description = "Give a new shape, such as 2,3. One dimension may be -1.")
   void reshape(String dims) {
-    steps.add(Step.reshape(dims));
+    steps.add(Conversion.reshape(dims));
   }
 
   @Override
@@ -105,7 +105,7 @@ final class ConvertCommand extends Subcommand {
                 out + ": it is a shard of " + in + "; write to another file");
           }
         }
-        Map<FileTensor, List<Step>> plan = plan(file, format);
+        Map<FileTensor, List<Conversion>> plan = plan(file, format);
         if (format == TensorFormat.SAFETENSORS) {
           file.metadata().forEach(writer::putMetadata);
         } else if (!file.metadata().isEmpty()) {
@@ -126,7 +126,7 @@ final class ConvertCommand extends Subcommand {
    * The tensors to write and the steps for each. What OUT cannot hold is refused here, before any
    * is read.
    */
-  private Map<FileTensor, List<Step>> plan(TensorFile file, TensorFormat format)
+  private Map<FileTensor, List<Conversion>> plan(TensorFile file, TensorFormat format)
       throws IOException {
     Set<String> chosen = new LinkedHashSet<>(only.isEmpty() ? file.names() : List.of());
     for (String glob : only) {
@@ -147,11 +147,12 @@ final class ConvertCommand extends Subcommand {
               + chosen.size()
               + "; pick one with --only, or write .npz or .safetensors");
     }
-    Map<FileTensor, List<Step>> plan = new LinkedHashMap<>();
+    Map<FileTensor, List<Conversion>> plan = new LinkedHashMap<>();
     for (String name : format == TensorFormat.NPY ? chosen : file.names()) {
       FileTensor tensor = FileTensor.of(file, name);
-      List<Step> changes = chosen.contains(name) ? steps : List.of();
-      Optional<String> refusal = format.refusal(Step.dtypeAfter(changes, tensor.type().dtype()));
+      List<Conversion> changes = chosen.contains(name) ? steps : List.of();
+      Optional<String> refusal =
+          format.refusal(Conversion.dtypeAfter(changes, tensor.type().dtype()));
       if (refusal.isPresent()) {
         throw new IllegalArgumentException(
             out + ": tensor " + Text.quoted(name) + ": " + refusal.get());
@@ -162,19 +163,19 @@ final class ConvertCommand extends Subcommand {
   }
 
   private void convertAll(
-      Map<FileTensor, List<Step>> plan,
+      Map<FileTensor, List<Conversion>> plan,
       ConvertBackends backends,
       TensorFileWriter writer,
       Terminal terminal)
       throws IOException {
     try (Progress progress =
         Progress.start(terminal, "convert", FileTensor.elements(plan.keySet()))) {
-      for (Map.Entry<FileTensor, List<Step>> entry : plan.entrySet()) {
+      for (Map.Entry<FileTensor, List<Conversion>> entry : plan.entrySet()) {
         FileTensor tensor = entry.getKey();
-        Backend chosen = backends.forSize(Step.peakBytes(entry.getValue(), tensor.type()));
+        Backend chosen = backends.forSize(Conversion.peakBytes(entry.getValue(), tensor.type()));
         if (backend == null
             && chosen.info().flushesSubnormals()
-            && entry.getValue().stream().anyMatch(Step::casts)) {
+            && entry.getValue().stream().anyMatch(Conversion::casts)) {
           progress.print(
               () ->
                   terminal.note(
@@ -196,10 +197,11 @@ final class ConvertCommand extends Subcommand {
     }
   }
 
-  private Tensor convert(Backend chosen, FileTensor source, List<Step> changes) throws IOException {
+  private Tensor convert(Backend chosen, FileTensor source, List<Conversion> changes)
+      throws IOException {
     try {
       Tensor tensor = source.file().read(chosen, source.name());
-      for (Step step : changes) {
+      for (Conversion step : changes) {
         try (Tensor before = tensor) {
           tensor = step.action().apply(chosen, before);
         }

@@ -12,20 +12,20 @@ record Counts(
     long unchecked,
     long notCompared,
     long uncheckedElements) {
-  static Counts of(Collection<Outcome> outcomes) {
+  static Counts of(Collection<Finding> outcomes) {
     return new Counts(
-        sum(outcomes, Outcome.Status.PASSED::equals),
-        sum(outcomes, Outcome.Status.KNOWN_FAILURE::equals),
-        sum(outcomes, Outcome.Status::failsRun),
-        sum(outcomes, Outcome.Status.UNCHECKED::equals),
-        sum(outcomes, Outcome.Status.NOT_COMPARED::equals),
-        outcomes.stream().mapToLong(Outcome::unchecked).sum());
+        sum(outcomes, Finding.Status.PASSED::equals),
+        sum(outcomes, Finding.Status.KNOWN_FAILURE::equals),
+        sum(outcomes, Finding.Status::failsRun),
+        sum(outcomes, Finding.Status.UNCHECKED::equals),
+        sum(outcomes, Finding.Status.NOT_COMPARED::equals),
+        outcomes.stream().mapToLong(Finding::unchecked).sum());
   }
 
-  private static long sum(Collection<Outcome> outcomes, Predicate<Outcome.Status> wanted) {
+  private static long sum(Collection<Finding> outcomes, Predicate<Finding.Status> wanted) {
     return outcomes.stream()
         .filter(outcome -> wanted.test(outcome.status()))
-        .mapToLong(Outcome::count)
+        .mapToLong(Finding::count)
         .sum();
   }
 

@@ -57,11 +57,11 @@ final class DiffCommand extends Subcommand {
 
   @Override
   int run(Terminal terminal) throws IOException {
-    Difference.Tolerance tolerance =
+    ErrorStatistics.Tolerance tolerance =
         rtol == null && atol == null
             ? null
-            : new Difference.Tolerance(bound("--rtol", rtol), bound("--atol", atol));
-    List<Outcome> outcomes;
+            : new ErrorStatistics.Tolerance(bound("--rtol", rtol), bound("--atol", atol));
+    List<Finding> outcomes;
     try (TensorFile a = TensorFile.open(pathA);
         TensorFile b = TensorFile.open(pathB)) {
       reports.prepare(Stream.concat(a.paths().stream(), b.paths().stream()).toList());
@@ -70,7 +70,7 @@ final class DiffCommand extends Subcommand {
         terminal.note("the metadata differs, which does not count; isomer show prints it");
       }
     }
-    for (Outcome outcome : outcomes) {
+    for (Finding outcome : outcomes) {
       terminal
           .out()
           .println(
@@ -99,8 +99,8 @@ final class DiffCommand extends Subcommand {
     return value == null ? 0 : value;
   }
 
-  private List<Outcome> compareFiles(
-      TensorFile a, TensorFile b, Difference.@Nullable Tolerance tolerance, Terminal terminal)
+  private List<Finding> compareFiles(
+      TensorFile a, TensorFile b, ErrorStatistics.@Nullable Tolerance tolerance, Terminal terminal)
       throws IOException {
     Map<String, String> unreadable = new LinkedHashMap<>();
     Map<String, FileTensor> left = FileTensor.allOf(a, unreadable);
@@ -118,7 +118,7 @@ final class DiffCommand extends Subcommand {
         && (a.format() == TensorFormat.NPY || b.format() == TensorFormat.NPY)) {
       right = Map.of(a.names().get(0), right.values().iterator().next());
     }
-    List<Outcome> outcomes = new ArrayList<>();
+    List<Finding> outcomes = new ArrayList<>();
     try (Progress progress = Progress.start(terminal, "diff", FileTensor.elements(left.values()))) {
       for (FileTensor tensor : left.values()) {
         FileTensor other = right.get(tensor.name());
@@ -138,17 +138,17 @@ final class DiffCommand extends Subcommand {
     unreadable.forEach(
         (name, why) ->
             outcomes.add(
-                new Outcome(
+                new Finding(
                     name,
                     name,
                     "-",
-                    Outcome.Status.UNSUPPORTED,
+                    Finding.Status.UNSUPPORTED,
                     "not compared: " + why,
                     Map.of())));
     return outcomes;
   }
 
-  private static Outcome missing(FileTensor tensor, Path file) {
+  private static Finding missing(FileTensor tensor, Path file) {
     return outcome(
         tensor,
         false,
@@ -156,8 +156,8 @@ final class DiffCommand extends Subcommand {
         Map.of("missing_from", file.toString()));
   }
 
-  private static Outcome compare(
-      FileTensor a, FileTensor b, Difference.@Nullable Tolerance tolerance, Progress progress)
+  private static Finding compare(
+      FileTensor a, FileTensor b, ErrorStatistics.@Nullable Tolerance tolerance, Progress progress)
       throws IOException {
     TensorType type = a.type();
     if (!type.hasShapeOf(b.type())
@@ -173,7 +173,7 @@ final class DiffCommand extends Subcommand {
               + b.type(),
           Map.of());
     }
-    Difference difference = new Difference(type.dims(), tolerance);
+    ErrorStatistics difference = new ErrorStatistics(type.dims(), tolerance);
     try (FileTensor.Chunks left = a.chunks();
         FileTensor.Chunks right = b.chunks()) {
       while (left.hasNext()) {
@@ -193,13 +193,13 @@ final class DiffCommand extends Subcommand {
         a, sameType && difference.differing() == 0, String.join("\n", lines), difference.facts());
   }
 
-  private static Outcome outcome(
+  private static Finding outcome(
       FileTensor tensor, boolean passed, String message, Map<String, Object> facts) {
-    return new Outcome(
+    return new Finding(
         tensor.name(),
         tensor.name(),
         tensor.type().dtype().toString(),
-        passed ? Outcome.Status.PASSED : Outcome.Status.FAILED,
+        passed ? Finding.Status.PASSED : Finding.Status.FAILED,
         message,
         facts);
   }

@@ -122,13 +122,13 @@ final class FuzzCommand extends Subcommand {
     }
     double secondsEach = (double) (System.nanoTime() - start) / 1e9 / (running.size() - 1);
     List<Target> targets = List.copyOf(running.keySet());
-    List<Outcome> all = new ArrayList<>();
+    List<Finding> all = new ArrayList<>();
     running.forEach(
         (target, started) -> {
-          List<Outcome> outcomes =
+          List<Finding> outcomes =
               outcomes(found, started.backend(), targets.indexOf(target), known);
           all.addAll(outcomes);
-          for (Outcome outcome : outcomes) {
+          for (Finding outcome : outcomes) {
             if (outcome.status().failsRun()) {
               terminal.out().println(outcome.facts().get("case"));
               terminal.err().println(outcome.describe(target.label()));
@@ -149,8 +149,8 @@ final class FuzzCommand extends Subcommand {
       terminal.note(
           "unsupported, and so not compared: "
               + all.stream()
-                  .filter(outcome -> outcome.status() == Outcome.Status.NOT_COMPARED)
-                  .map(Outcome::row)
+                  .filter(outcome -> outcome.status() == Finding.Status.NOT_COMPARED)
+                  .map(Finding::row)
                   .distinct()
                   .collect(Collectors.joining(", ")));
     }
@@ -170,10 +170,10 @@ final class FuzzCommand extends Subcommand {
    * A backend's disagreements, the steps of each operation and dtype that has none, and those that
    * it declined.
    */
-  private static List<Outcome> outcomes(
+  private static List<Finding> outcomes(
       Fuzzer.Report found, Backend backend, int position, KnownFailures known) {
     KnownFailures.Ledger ledger = known.forBackend(backend.name());
-    List<Outcome> outcomes = new ArrayList<>();
+    List<Finding> outcomes = new ArrayList<>();
     Set<String> failing = new HashSet<>();
     for (Fuzzer.Find find : found.finds()) {
       Result result = find.result();
@@ -184,9 +184,9 @@ final class FuzzCommand extends Subcommand {
             Stream.of(cell, result.testCase().id())
                 .anyMatch(id -> !ledger.judge(id, result.status(), "").failsRun());
         outcomes.add(
-            Outcome.of(
+            Finding.of(
                 result,
-                listed ? Outcome.Status.KNOWN_FAILURE : Outcome.statusOf(result),
+                listed ? Finding.Status.KNOWN_FAILURE : Finding.statusOf(result),
                 result.message() + "\n" + find.line(),
                 Map.of("case", find.line())));
       }
@@ -195,12 +195,12 @@ final class FuzzCommand extends Subcommand {
       String id = tally.op() + "/" + tally.dtype();
       if (tally.backend() == position && tally.steps() > 0 && !failing.contains(id)) {
         outcomes.add(
-            new Outcome(
+            new Finding(
                 id,
                 tally.op(),
                 tally.dtype(),
                 "",
-                Outcome.Status.PASSED,
+                Finding.Status.PASSED,
                 "",
                 tally.steps(),
                 tally.unchecked(),
@@ -209,12 +209,12 @@ final class FuzzCommand extends Subcommand {
       }
       if (tally.backend() == position && tally.unsupported() > 0) {
         outcomes.add(
-            new Outcome(
+            new Finding(
                 id + "/unsupported",
                 tally.op(),
                 tally.dtype(),
                 "",
-                Outcome.Status.NOT_COMPARED,
+                Finding.Status.NOT_COMPARED,
                 "unsupported",
                 tally.unsupported(),
                 0,

@@ -27,21 +27,21 @@ final class HtmlReport {
   private final List<String> columns;
   private final List<Panel> panels = new ArrayList<>();
 
-  private record Panel(String title, List<Outcome> outcomes) {}
+  private record Panel(String title, List<Finding> outcomes) {}
 
   private HtmlReport(Report report) {
     Set<String> failing =
         report
             .outcomes()
             .filter(outcome -> outcome.status().failsRun())
-            .map(Outcome::row)
+            .map(Finding::row)
             .collect(Collectors.toSet());
     rows =
         report.rows().stream().sorted(Comparator.comparing(row -> !failing.contains(row))).toList();
     columns =
         report
             .outcomes()
-            .map(Outcome::dtype)
+            .map(Finding::dtype)
             .distinct()
             .sorted(Comparator.comparing(DTYPE_ORDER::indexOf, Integer::compareUnsigned))
             .toList();
@@ -103,12 +103,12 @@ final class HtmlReport {
       html.add("<table>\n<thead><tr><td></td>");
       columns.forEach(dtype -> html.add("<th scope=\"col\"><span>{}</span></th>", dtype));
       html.add("</tr></thead>\n");
-      Map<String, List<Outcome>> byRow = section.byRow();
+      Map<String, List<Finding>> byRow = section.byRow();
       for (String row : rows) {
         html.add("<tr><th scope=\"row\">{}</th>", row);
-        Map<String, List<Outcome>> byDtype =
+        Map<String, List<Finding>> byDtype =
             byRow.getOrDefault(row, List.of()).stream()
-                .collect(Collectors.groupingBy(Outcome::dtype));
+                .collect(Collectors.groupingBy(Finding::dtype));
         columns.forEach(
             dtype ->
                 cell(
@@ -121,7 +121,7 @@ final class HtmlReport {
     html.add("</section>\n");
   }
 
-  private void cell(String title, List<Outcome> outcomes) {
+  private void cell(String title, List<Finding> outcomes) {
     if (outcomes.isEmpty()) {
       html.add("<td></td>");
       return;
@@ -134,11 +134,11 @@ final class HtmlReport {
             ? "×" + counts.failed()
             : neither > 0 ? "~" + neither : Long.toString(counts.passed());
     html.add("<td class=\"{}\" title=\"{}: {}\">", style, title, counts.describe());
-    List<Outcome> told =
+    List<Finding> told =
         outcomes.stream()
             .filter(
                 outcome ->
-                    outcome.status() != Outcome.Status.PASSED || !outcome.message().isEmpty())
+                    outcome.status() != Finding.Status.PASSED || !outcome.message().isEmpty())
             .sorted(Comparator.comparing(outcome -> !outcome.status().failsRun()))
             .toList();
     if (told.isEmpty()) {
@@ -156,7 +156,7 @@ final class HtmlReport {
           "<aside id=\"cell-{}\">\n<h2>{} <a href=\"#none\">close</a></h2>\n",
           i,
           panels.get(i).title());
-      for (Outcome outcome : panels.get(i).outcomes()) {
+      for (Finding outcome : panels.get(i).outcomes()) {
         html.add(
             "<h3>{} <small>{} {}</small></h3>\n<pre>{}</pre>\n",
             outcome.id(),

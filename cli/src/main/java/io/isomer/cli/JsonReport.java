@@ -45,7 +45,7 @@ final class JsonReport {
     return json;
   }
 
-  private static Map<String, Object> outcome(Outcome outcome) {
+  private static Map<String, Object> outcome(Finding outcome) {
     Map<String, Object> json = new LinkedHashMap<>();
     json.put("id", outcome.id());
     json.put("status", outcome.status().key());

@@ -39,14 +39,14 @@ final class JunitReport {
         "time",
         seconds(report.sections().stream().mapToDouble(Report.Section::seconds).sum()));
     for (Report.Section section : report.sections()) {
-      Outcome.Status absence =
-          report.blames(section) ? Outcome.Status.CRASHED : Outcome.Status.KNOWN_FAILURE;
+      Finding.Status absence =
+          report.blames(section) ? Finding.Status.CRASHED : Finding.Status.KNOWN_FAILURE;
       suite(
           section,
           section.state() == Report.State.RAN
               ? section.outcomes()
               : List.of(
-                  new Outcome(
+                  new Finding(
                       "start",
                       "backend",
                       "-",
@@ -58,7 +58,7 @@ final class JunitReport {
     xml.close();
   }
 
-  private void suite(Report.Section section, List<Outcome> outcomes) throws XMLStreamException {
+  private void suite(Report.Section section, List<Finding> outcomes) throws XMLStreamException {
     List<String> elements = outcomes.stream().map(JunitReport::element).toList();
     start(
         "testsuite",
@@ -74,7 +74,7 @@ final class JunitReport {
         Collections.frequency(elements, "skipped"),
         "time",
         seconds(section.seconds()));
-    for (Outcome outcome : outcomes) {
+    for (Finding outcome : outcomes) {
       start(
           "testcase",
           "classname",
@@ -86,7 +86,7 @@ final class JunitReport {
       String element = element(outcome);
       if (!element.isEmpty()) {
         start(element);
-        if (outcome.status() != Outcome.Status.PASSED) {
+        if (outcome.status() != Finding.Status.PASSED) {
           xml.writeAttribute(
               "message", Markup.legal(outcome.message().lines().findFirst().orElse("")));
         }
@@ -114,7 +114,7 @@ final class JunitReport {
     return String.format(Locale.ROOT, "%.6f", seconds);
   }
 
-  private static String element(Outcome outcome) {
+  private static String element(Finding outcome) {
     return switch (outcome.status()) {
       case PASSED -> outcome.unchecked() > 0 ? "system-out" : "";
       case KNOWN_FAILURE, UNCHECKED, NOT_COMPARED -> "skipped";

@@ -21,14 +21,14 @@ record Report(String command, String subject, List<Section> sections) {
    * @param description the version and device or, if it did not run, why
    */
   record Section(
-      String name, String description, State state, List<Outcome> outcomes, double seconds) {
-    Section(String name, String description, State state, List<Outcome> outcomes) {
+      String name, String description, State state, List<Finding> outcomes, double seconds) {
+    Section(String name, String description, State state, List<Finding> outcomes) {
       this(
           name,
           description,
           state,
           outcomes,
-          outcomes.stream().mapToDouble(Outcome::seconds).sum());
+          outcomes.stream().mapToDouble(Finding::seconds).sum());
     }
 
     static Section notRun(Target target, BackendUnavailableException cause) {
@@ -43,9 +43,9 @@ record Report(String command, String subject, List<Section> sections) {
       return Counts.of(outcomes);
     }
 
-    Map<String, List<Outcome>> byRow() {
+    Map<String, List<Finding>> byRow() {
       return outcomes.stream()
-          .collect(Collectors.groupingBy(Outcome::row, LinkedHashMap::new, Collectors.toList()));
+          .collect(Collectors.groupingBy(Finding::row, LinkedHashMap::new, Collectors.toList()));
     }
 
     String summary() {
@@ -78,10 +78,10 @@ record Report(String command, String subject, List<Section> sections) {
 
   /** The rows of all sections, in order of first appearance. */
   Set<String> rows() {
-    return outcomes().map(Outcome::row).collect(Collectors.toCollection(LinkedHashSet::new));
+    return outcomes().map(Finding::row).collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
-  Stream<Outcome> outcomes() {
+  Stream<Finding> outcomes() {
     return sections.stream().flatMap(section -> section.outcomes.stream());
   }
 }

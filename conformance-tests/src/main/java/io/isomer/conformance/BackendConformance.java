@@ -2,7 +2,7 @@ package io.isomer.conformance;
 
 import io.isomer.conformance.internal.cases.CaseReader;
 import io.isomer.conformance.internal.kit.Check;
-import io.isomer.conformance.internal.kit.Checks;
+import io.isomer.conformance.internal.kit.KitChecks;
 import io.isomer.conformance.internal.kit.Subject;
 import io.isomer.conformance.internal.run.KnownFailures;
 import io.isomer.spi.Engine;
@@ -65,7 +65,7 @@ public abstract class BackendConformance {
     Path file = knownFailures();
     KnownFailures known = file == null ? KnownFailures.none() : KnownFailures.read(file);
     String only = System.getProperty("isomer.op", "");
-    List<Check> checks = Checks.inGroups(Checks.all(CaseReader.builtIn()), only);
+    List<Check> checks = KitChecks.inGroups(KitChecks.all(CaseReader.builtIn()), only);
     Subject subject = new Subject(this::createEngine, device());
     KnownFailures.Ledger ledger = known.forBackend(subject.backend().name());
     Map<String, List<DynamicTest>> groups = new LinkedHashMap<>();

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.isomer.conformance.internal.cases.CaseReader;
 import io.isomer.conformance.internal.kit.Check;
-import io.isomer.conformance.internal.kit.Checks;
+import io.isomer.conformance.internal.kit.KitChecks;
 import io.isomer.conformance.internal.kit.Subject;
 import io.isomer.conformance.internal.run.Status;
 import io.isomer.spi.Engine;
@@ -38,7 +38,7 @@ class BackendGuideTest {
       Engine<?> engine = (Engine<?>) loader.loadClass("MyEngine").getConstructor().newInstance();
       try (Subject subject = new Subject(() -> engine, null)) {
         Map<Status, List<String>> ids =
-            Checks.all(CaseReader.builtIn()).stream()
+            KitChecks.all(CaseReader.builtIn()).stream()
                 .collect(
                     Collectors.groupingBy(
                         check -> check.run(subject).status(),

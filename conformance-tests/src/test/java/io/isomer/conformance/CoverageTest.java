@@ -11,15 +11,16 @@ import io.isomer.conformance.internal.cases.CaseReader;
 import io.isomer.conformance.internal.cases.CaseWriter;
 import io.isomer.conformance.internal.cases.Expectation;
 import io.isomer.conformance.internal.kit.Check;
-import io.isomer.conformance.internal.kit.Checks;
+import io.isomer.conformance.internal.kit.ForwardingEngine;
+import io.isomer.conformance.internal.kit.KitChecks;
 import io.isomer.conformance.internal.ops.Draw;
 import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.ops.Operations;
 import io.isomer.conformance.internal.run.CaseRunner;
+import io.isomer.spi.Engine;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,7 +59,7 @@ class CoverageTest {
   }
 
   @Test
-  void theFuzzerReachesEveryOverloadAndMostOfItsCallsAreValid() {
+  void theFuzzerReachesEveryOperationAndMostOfItsCallsAreValid() {
     Set<Method> reached = new HashSet<>();
     try (Backend reference = Backends.load("reference")) {
       Backend spy =
@@ -83,14 +84,17 @@ class CoverageTest {
         assertThat(valid).as("valid calls of %s in 100", spec.name()).isGreaterThan(30);
       }
     }
-    // These only spell their long... twins with a Shape, and prod has a twin with a dtype.
+    // The fullest overloads.
+    Map<String, Integer> arity =
+        operationMethods()
+            .collect(Collectors.toMap(Method::getName, Method::getParameterCount, Math::max));
     assertThat(
-            operationMethods()
+            reached.stream()
                 .filter(
                     method ->
-                        Modifier.isAbstract(method.getModifiers()) && !reached.contains(method))
+                        arity.getOrDefault(method.getName(), -1) == method.getParameterCount())
                 .map(Method::getName))
-        .containsExactlyInAnyOrder("reshape", "broadcastTo", "prod");
+        .containsAll(arity.keySet());
   }
 
   @Test
@@ -101,7 +105,7 @@ class CoverageTest {
 
   @Test
   void everyTestNamesARuleAndEveryRuleHasATest() throws IOException {
-    List<Check> checks = Checks.all(CASES);
+    List<Check> checks = KitChecks.all(CASES);
     List<String> rules =
         Pattern.compile("^- \\*\\*([A-Z]+-\\d+)\\*\\*", Pattern.MULTILINE)
             .matcher(Files.readString(Path.of("../docs/specification.md")))
@@ -130,10 +134,17 @@ class CoverageTest {
 
   @Test
   void theKitCanRunSomeGroupsAlone() {
-    List<Check> all = Checks.all(CASES);
-    assertThat(Checks.inGroups(all, "sum, kit/threads").stream().map(Check::group).distinct())
+    List<Check> all = KitChecks.all(CASES);
+    assertThat(KitChecks.inGroups(all, "sum, kit/threads").stream().map(Check::group).distinct())
         .containsExactly("sum", "kit/threads");
-    assertThatThrownBy(() -> Checks.inGroups(all, "summ"))
+    assertThatThrownBy(() -> KitChecks.inGroups(all, "summ"))
         .hasMessageContaining("did you mean \"sum\"");
+  }
+
+  @Test
+  void theKitsWrapperForwardsEveryMethodOfAnEngine() {
+    assertThat(Arrays.stream(ForwardingEngine.class.getDeclaredMethods()).map(Method::getName))
+        .containsAll(
+            Arrays.stream(Engine.class.getDeclaredMethods()).map(Method::getName).toList());
   }
 }

@@ -42,18 +42,11 @@ public final class Engines {
 
   private static boolean isRequired(Operation operation) {
     DType dtype = operation.dtype();
+    if (operation.code().movesData()) {
+      return operation.code().isPrimitive();
+    }
     return switch (operation.code()) {
-      case RESHAPE,
-          VIEW,
-          FILL,
-          TRANSPOSE,
-          BROADCAST,
-          CONCATENATE,
-          SLICE,
-          TAKE,
-          TAKE_ALONG_AXIS,
-          WHERE ->
-          true;
+      case FILL -> true;
       case CAST -> !dtype.isComplex() && !operation.result().dtype().isComplex();
       case RANGE ->
           dtype

@@ -51,7 +51,7 @@ record NpyHeader(NpyElement element, TensorType type, boolean fortranOrder, int 
     byte[] text = take(in, VERSION_END + fieldSize, textSize, available);
     NpyHeader header =
         parse(
-            major == 3 ? Text.utf8Header(text) : new String(text, StandardCharsets.ISO_8859_1),
+            major == 3 ? Utf8.header(text) : new String(text, StandardCharsets.ISO_8859_1),
             VERSION_END + fieldSize + text.length);
     header.requireData(available - header.length);
     return header;

@@ -31,7 +31,7 @@ final class NpyStrings {
         length--;
       }
       try {
-        strings[i] = element.wordSize() == 1 ? Text.utf8(item, length) : utf32(item, length);
+        strings[i] = element.wordSize() == 1 ? Utf8.decode(item, length) : utf32(item, length);
       } catch (CharacterCodingException e) {
         throw new TensorFileException(
             "string "

@@ -51,7 +51,8 @@ final class Safetensors {
     if (length > MAX_HEADER) {
       throw Faults.badHeader("its " + length + " bytes are above the limit of " + MAX_HEADER);
     }
-    Map<String, @Nullable Object> header = Json.read(Text.utf8Header(in.readNBytes((int) length)));
+    Map<String, @Nullable Object> header =
+        HeaderJson.read(Utf8.header(in.readNBytes((int) length)));
     Map<String, String> metadata = metadata(header.remove(METADATA));
     long dataStart = Long.BYTES + length;
     List<Span> spans = new ArrayList<>();

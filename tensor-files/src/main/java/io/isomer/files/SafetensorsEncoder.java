@@ -99,7 +99,7 @@ final class SafetensorsEncoder implements Encoder {
 
   private byte[] header(Map<String, String> metadata, long[] offsets) throws IOException {
     StringWriter fields = new StringWriter();
-    try (JsonGenerator json = Json.writer(fields)) {
+    try (JsonGenerator json = HeaderJson.writer(fields)) {
       json.writeStartObject();
       if (!metadata.isEmpty()) {
         json.writeObjectFieldStart(Safetensors.METADATA);

@@ -37,7 +37,7 @@ final class ShardIndex implements Closeable {
       throw new TensorFileException(
           "an index of " + file.size() + " bytes is above the limit of " + Safetensors.MAX_HEADER);
     }
-    if (!(Json.read(ExactStream.of(file, 0, file.size())).get("weight_map")
+    if (!(HeaderJson.read(ExactStream.of(file, 0, file.size())).get("weight_map")
         instanceof Map<?, ?> places)) {
       throw new TensorFileException(
           "this JSON has no weight_map, so it is not the index of a sharded checkpoint");

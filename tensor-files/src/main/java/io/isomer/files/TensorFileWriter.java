@@ -82,7 +82,7 @@ public final class TensorFileWriter implements AutoCloseable {
       throw new IllegalArgumentException(
           path + ": " + format + " cannot hold metadata; write .safetensors");
     }
-    if (!Text.isWellFormed(key) || !Text.isWellFormed(value)) {
+    if (!Utf8.isWellFormed(key) || !Utf8.isWellFormed(value)) {
       throw new IllegalArgumentException(
           path + ": metadata " + Faults.quote(key) + " is not valid Unicode");
     }
@@ -101,7 +101,7 @@ public final class TensorFileWriter implements AutoCloseable {
           if (refusal.isPresent()) {
             throw new IllegalArgumentException(refusal.get());
           }
-          if (!Text.isWellFormed(name)) {
+          if (!Utf8.isWellFormed(name)) {
             throw new IllegalArgumentException("the name is not valid Unicode");
           }
           if (!names.add(name)) {

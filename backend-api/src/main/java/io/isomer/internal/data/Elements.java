@@ -1,8 +1,8 @@
 package io.isomer.internal.data;
 
 import io.isomer.DType;
-import io.isomer.internal.rules.Checks;
-import io.isomer.internal.rules.Literals;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Literals;
 import io.isomer.spi.SmallFloats;
 import io.isomer.spi.TensorType;
 import java.math.BigInteger;

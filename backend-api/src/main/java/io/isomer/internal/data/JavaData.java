@@ -1,15 +1,17 @@
 package io.isomer.internal.data;
 
-import static io.isomer.internal.rules.Checks.refuse;
+import static io.isomer.internal.types.Checks.refuse;
 
 import io.isomer.DType;
 import io.isomer.Literal;
 import io.isomer.Tensor;
-import io.isomer.internal.rules.Checks;
-import io.isomer.internal.rules.Literals;
-import io.isomer.internal.rules.Promotion;
+import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Transfers;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Literals;
+import io.isomer.internal.types.Promotion;
 import io.isomer.spi.Engine;
 import io.isomer.spi.TensorType;
 import java.lang.reflect.Array;
@@ -34,12 +36,14 @@ public record JavaData(TensorType type, Function<TensorType, Value> maker) {
   public static JavaData of(Frame frame, Object x, @Nullable DType dtype) {
     Object data = x instanceof Literal literal ? literal.value() : x;
     if (data instanceof Tensor tensor) {
-      return new JavaData(frame.typeOf(tensor), shape -> frame.fetch(tensor).reshape(shape.dims()))
+      return new JavaData(
+              Transfers.typeOf(tensor),
+              shape -> Transfers.fetch(frame, tensor).reshape(shape.dims()))
           .castTo(dtype);
     }
     if (Literals.isLiteral(data)) {
       DType target = dtype != null ? dtype : Literals.javaType(data);
-      return new JavaData(TensorType.of(target), shape -> frame.full(shape, data));
+      return new JavaData(TensorType.of(target), shape -> Constants.full(frame, shape, data));
     }
     if (data instanceof Buffer buffer) {
       return ofBuffer(frame, buffer).castTo(dtype);
@@ -75,7 +79,7 @@ public record JavaData(TensorType type, Function<TensorType, Value> maker) {
         (offset, window) ->
             primitive.transfer(
                 values.slice((int) (offset / size), window.remaining() / size),
-                primitive.over(window));
+                primitive.viewOf(window));
     return new JavaData(
         TensorType.of(primitive.dtype, values.remaining()), shape -> frame.upload(shape, source));
   }
@@ -85,7 +89,7 @@ public record JavaData(TensorType type, Function<TensorType, Value> maker) {
     int size = primitive.dtype.itemSize();
     Engine.Source source =
         (offset, window) -> {
-          Buffer target = primitive.over(window);
+          Buffer target = primitive.viewOf(window);
           for (long next = offset / size; target.hasRemaining(); ) {
             int length = Array.getLength(rows.get(0));
             int from = (int) (next % length);

@@ -1,10 +1,10 @@
 package io.isomer.internal.data;
 
-import static io.isomer.internal.rules.Checks.refuse;
+import static io.isomer.internal.types.Checks.refuse;
 
 import io.isomer.DType;
-import io.isomer.internal.rules.Shapes;
 import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.types.Shapes;
 import io.isomer.spi.TensorType;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;

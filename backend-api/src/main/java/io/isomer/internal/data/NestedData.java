@@ -1,6 +1,6 @@
 package io.isomer.internal.data;
 
-import static io.isomer.internal.rules.Checks.refuse;
+import static io.isomer.internal.types.Checks.refuse;
 
 import io.isomer.DType;
 import io.isomer.Tensor;

@@ -1,7 +1,7 @@
 package io.isomer.internal.data;
 
 import io.isomer.DType;
-import io.isomer.internal.rules.Checks;
+import io.isomer.internal.types.Checks;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
@@ -61,7 +61,7 @@ enum Primitive {
   }
 
   /** A buffer of this type over the remaining bytes; for booleans, of bytes. */
-  Buffer over(ByteBuffer bytes) {
+  Buffer viewOf(ByteBuffer bytes) {
     return switch (this) {
       case BOOLEAN, BYTE -> bytes.slice();
       case SHORT -> bytes.asShortBuffer();

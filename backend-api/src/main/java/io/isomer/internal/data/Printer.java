@@ -1,7 +1,7 @@
 package io.isomer.internal.data;
 
-import io.isomer.internal.rules.Shapes;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Shapes;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
 import java.util.Iterator;

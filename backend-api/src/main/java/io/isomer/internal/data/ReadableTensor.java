@@ -1,7 +1,7 @@
 package io.isomer.internal.data;
 
-import static io.isomer.internal.rules.Checks.refuse;
-import static io.isomer.internal.rules.Checks.required;
+import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.required;
 
 import io.isomer.Tensor;
 import io.isomer.internal.runtime.Value;
@@ -120,7 +120,7 @@ public abstract class ReadableTensor implements Tensor {
           value.download(
               0,
               value.type().byteSize(),
-              (offset, window) -> target.transfer(target.over(window), destination));
+              (offset, window) -> target.transfer(target.viewOf(window), destination));
           return destination;
         });
   }

@@ -1,10 +1,10 @@
 package io.isomer.internal.data;
 
-import static io.isomer.internal.rules.Checks.refuse;
+import static io.isomer.internal.types.Checks.refuse;
 
 import io.isomer.DType;
-import io.isomer.internal.rules.Shapes;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Shapes;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -139,7 +139,7 @@ public final class Reader {
         0,
         value.type().byteSize(),
         (offset, window) ->
-            target.get(target.over(window), array, (int) (offset / target.dtype.itemSize())));
+            target.get(target.viewOf(window), array, (int) (offset / target.dtype.itemSize())));
     return array;
   }
 

@@ -1,4 +1,4 @@
-/** The rules of shapes, dtypes and literals, free of any tensor. */
+/** What each operation means: its checks, its result type and its steps. Rules call each other. */
 @NullMarked
 package io.isomer.internal.rules;
 

@@ -1,10 +1,13 @@
 package io.isomer.internal.runtime;
 
+import static io.isomer.internal.types.Checks.refuse;
+
 import io.isomer.Backend;
 import io.isomer.DType;
 import io.isomer.Tensor;
 import io.isomer.internal.data.Printer;
 import io.isomer.internal.data.ReadableTensor;
+import io.isomer.internal.types.Checks;
 import io.isomer.spi.TensorType;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
@@ -17,6 +20,7 @@ final class Handle extends ReadableTensor {
   final EngineHost host;
   final Storage storage;
   final TensorType type;
+  final Node node;
 
   /** The scope that will close it. Only that scope's thread writes this. */
   @Nullable ThreadScope scope;
@@ -39,14 +43,7 @@ final class Handle extends ReadableTensor {
 
     @Override
     public void run() {
-      if (host.tryEnter()) {
-        try {
-          host.ledger.countTensors(-1);
-          host.release(storage);
-        } finally {
-          host.leave();
-        }
-      }
+      host.release(storage, 1);
       if (!closed) {
         Collector.noteForgotten();
       }
@@ -57,13 +54,21 @@ final class Handle extends ReadableTensor {
   }
 
   /** Takes over one of the storage's users. */
-  Handle(EngineHost host, Storage storage, TensorType type) {
+  Handle(EngineHost host, Storage storage, TensorType type, Node node) {
+    this.node = node;
     this.host = host;
     this.storage = storage;
     this.type = type;
     this.claim = new Claim(host, storage, host.ledger.tracker.opened(type));
     this.cleanable = Collector.CLEANER.register(this, claim);
     host.ledger.countTensors(1);
+  }
+
+  static Handle of(Tensor tensor, String name) {
+    if (Checks.required(tensor, name) instanceof Handle handle) {
+      return handle;
+    }
+    throw refuse(name + " was not made by a backend");
   }
 
   /** Makes the caller a user of the storage, which then survives a close on another thread. */
@@ -86,8 +91,7 @@ final class Handle extends ReadableTensor {
 
   @Override
   protected <T> T read(String call, Function<Value, T> reader) {
-    return Frame.within(
-        host, storage.device, call, frame -> reader.apply(frame.use(this, "the tensor")));
+    return host.call(storage.device, call, frame -> reader.apply(frame.use(this, "the tensor")));
   }
 
   @Override

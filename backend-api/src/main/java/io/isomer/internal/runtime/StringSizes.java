@@ -40,7 +40,7 @@ record StringSizes(long bytes, long longest) {
     double leastAverage = Double.POSITIVE_INFINITY;
     for (Value input : inputs) {
       if (input.dtype() == DType.STRING) {
-        Storage storage = input.storage.owner();
+        Storage storage = input.storage().owner();
         longest = Math.max(longest, storage.longestString);
         leastAverage = Math.min(leastAverage, (double) storage.bytes / (double) input.size());
       }
@@ -85,7 +85,7 @@ record StringSizes(long bytes, long longest) {
   }
 
   private static Value sizesOf(Value strings) {
-    Storage storage = strings.storage.owner();
+    Storage storage = strings.storage().owner();
     long[] known = storage.stringSizes;
     long[] sizes =
         known != null

@@ -1,7 +1,7 @@
 package io.isomer.internal.runtime;
 
 import io.isomer.DType;
-import io.isomer.internal.rules.Shapes;
+import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Engine;
 import io.isomer.spi.OpCode;
@@ -10,17 +10,20 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A tensor inside a {@link Frame}, and the vocabulary that operations are composed in. Its methods
  * infer result types but check nothing, and skip a step that would change nothing.
  */
 public final class Value {
-  final Storage storage;
+  private final @Nullable Storage storage;
+  private final Node node;
   private final Frame frame;
   private final TensorType type;
 
-  Value(Frame frame, Storage storage, TensorType type) {
+  Value(Frame frame, @Nullable Storage storage, TensorType type, Node node) {
+    this.node = node;
     this.frame = frame;
     this.storage = storage;
     this.type = type;
@@ -28,6 +31,21 @@ public final class Value {
 
   public Frame frame() {
     return frame;
+  }
+
+  public Node node() {
+    return node;
+  }
+
+  public String device() {
+    return storage().device;
+  }
+
+  Storage storage() {
+    if (storage == null) {
+      throw new IllegalStateException("only the type of this " + type + " was kept");
+    }
+    return storage;
   }
 
   public TensorType type() {
@@ -57,12 +75,12 @@ public final class Value {
   /** Lends the sink little-endian windows that start at position 0. */
   public void download(long offset, long length, Engine.Sink sink) {
     if (length > 0) {
-      frame.host().download(this, offset, length, sink);
+      frame.host().allocator.download(this, offset, length, sink);
     }
   }
 
   public String[] downloadStrings() {
-    return size() == 0 ? new String[0] : frame.host().downloadStrings(this);
+    return size() == 0 ? new String[0] : frame.host().allocator.downloadStrings(this);
   }
 
   /** A step whose result has this value's dtype and the given shape. */
@@ -71,7 +89,7 @@ public final class Value {
   }
 
   public Value cast(DType dtype) {
-    return dtype == dtype() ? this : map(OpCode.CAST, dtype);
+    return dtype == dtype() ? this : unary(OpCode.CAST, dtype);
   }
 
   public Value reshape(long... dims) {
@@ -189,28 +207,28 @@ public final class Value {
 
   /** A scalar of this value's dtype. */
   public Value constant(Object literal) {
-    return frame.scalar(dtype(), literal);
+    return Constants.scalar(frame, dtype(), literal);
   }
 
-  public Value map(OpCode code) {
+  public Value unary(OpCode code) {
     return frame.run(code, type, Frame.NONE, this);
   }
 
-  public Value map(OpCode code, DType result) {
+  public Value unary(OpCode code, DType result) {
     return frame.run(code, type.withDtype(result), Frame.NONE, this);
   }
 
-  public Value zip(OpCode code, Value other) {
-    return zip(code, other, dtype());
+  public Value binary(OpCode code, Value other) {
+    return binary(code, other, dtype());
   }
 
-  public Value zip(OpCode code, Value other, DType result) {
+  public Value binary(OpCode code, Value other, DType result) {
     return frame.run(
         code, Shapes.broadcast(type, other.type).withDtype(result), Frame.NONE, this, other);
   }
 
   public Value plus(Value other) {
-    return zip(OpCode.ADD, other);
+    return binary(OpCode.ADD, other);
   }
 
   public Value plus(Number literal) {
@@ -218,27 +236,91 @@ public final class Value {
   }
 
   public Value minus(Value other) {
-    return zip(OpCode.SUBTRACT, other);
+    return binary(OpCode.SUBTRACT, other);
   }
 
   public Value times(Value other) {
-    return zip(OpCode.MULTIPLY, other);
+    return binary(OpCode.MULTIPLY, other);
   }
 
   public Value times(Number literal) {
     return times(constant(literal));
   }
 
-  public Value over(Value other) {
-    return zip(OpCode.DIVIDE, other);
+  public Value dividedBy(Value other) {
+    return binary(OpCode.DIVIDE, other);
+  }
+
+  public Value maximum(Value other) {
+    return binary(OpCode.MAXIMUM, other);
+  }
+
+  public Value minimum(Value other) {
+    return binary(OpCode.MINIMUM, other);
+  }
+
+  public Value and(Value other) {
+    return binary(OpCode.AND, other);
+  }
+
+  public Value or(Value other) {
+    return binary(OpCode.OR, other);
+  }
+
+  public Value xor(Value other) {
+    return binary(OpCode.XOR, other);
+  }
+
+  public Value mod(Value other) {
+    return binary(OpCode.MOD, other);
+  }
+
+  public Value exp() {
+    return unary(OpCode.EXP);
+  }
+
+  public Value log() {
+    return unary(OpCode.LOG);
+  }
+
+  public Value sqrt() {
+    return unary(OpCode.SQRT);
+  }
+
+  public Value abs() {
+    return unary(OpCode.ABS);
+  }
+
+  public Value sin() {
+    return unary(OpCode.SIN);
+  }
+
+  public Value cos() {
+    return unary(OpCode.COS);
+  }
+
+  public Value sigmoid() {
+    return unary(OpCode.SIGMOID);
+  }
+
+  public Value not() {
+    return unary(OpCode.NOT);
+  }
+
+  public Value log1p() {
+    return unary(OpCode.LOG1P);
+  }
+
+  public Value expm1() {
+    return unary(OpCode.EXPM1);
   }
 
   public Value negative() {
-    return map(OpCode.NEGATIVE);
+    return unary(OpCode.NEGATIVE);
   }
 
   public Value isLess(Value other) {
-    return zip(OpCode.LESS, other, DType.BOOL);
+    return binary(OpCode.LESS, other, DType.BOOL);
   }
 
   public Value isLess(Number literal) {
@@ -246,7 +328,7 @@ public final class Value {
   }
 
   public Value isEqual(Value other) {
-    return zip(OpCode.EQUAL, other, DType.BOOL);
+    return binary(OpCode.EQUAL, other, DType.BOOL);
   }
 
   public Value isEqual(Number literal) {
@@ -263,22 +345,19 @@ public final class Value {
   public Value reduce(OpCode code, int[] axes, boolean keepdims) {
     long[] dims = Shapes.reduced(dims(), axes, keepdims);
     if (size() == 0) {
-      Value identity = frame.full(TensorType.of(dtype(), dims), code == OpCode.PROD ? 1 : 0);
-      return code == OpCode.MEAN ? identity.over(identity) : identity;
+      Value identity =
+          Constants.full(frame, TensorType.of(dtype(), dims), code == OpCode.PROD ? 1 : 0);
+      return code == OpCode.MEAN ? identity.dividedBy(identity) : identity;
     }
     return Shapes.count(type, axes) == 1 ? reshape(dims) : shaped(code, dims, axes(axes), this);
   }
 
   /** Multiplies matrices of rank 2 or more. */
   public Value matmul(Value other) {
-    long[] batch =
-        Objects.requireNonNull(
-            Shapes.broadcast(
-                Arrays.copyOf(dims(), rank() - 2), Arrays.copyOf(other.dims(), other.rank() - 2)));
     TensorType result =
-        TensorType.of(dtype(), Shapes.splice(batch, batch.length, 0, dim(-2), other.dim(-1)));
+        TensorType.of(dtype(), Objects.requireNonNull(Shapes.ofProduct(dims(), other.dims())));
     return dim(-1) == 0
-        ? frame.zeros(result)
+        ? Constants.zeros(frame, result)
         : frame.run(OpCode.MATMUL, result, Frame.NONE, this, other);
   }
 

@@ -8,7 +8,7 @@ import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.CaseReader;
 import io.isomer.conformance.internal.fuzz.Fuzzer;
 import io.isomer.conformance.internal.kit.Check;
-import io.isomer.conformance.internal.kit.Checks;
+import io.isomer.conformance.internal.kit.KitChecks;
 import io.isomer.conformance.internal.kit.Subject;
 import io.isomer.conformance.internal.ops.Operations;
 import io.isomer.conformance.internal.run.CaseRunner;
@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The suite and the fuzzer are themselves tested, on backends that are known to be wrong. */
 class BrokenBackendsTest {
-  private static final List<Check> SUITE = Checks.all(CaseReader.builtIn());
+  private static final List<Check> SUITE = KitChecks.all(CaseReader.builtIn());
 
   @ParameterizedTest
   @EnumSource

@@ -38,7 +38,7 @@ public final class Caller implements AutoCloseable {
   private static final int MOST_OUTPUTS = 2;
 
   private final EagerContext context;
-  private final Status status = new Status();
+  private final NativeStatus status = new NativeStatus();
   private final HostTensors host = new HostTensors(status);
   private final Map<Constant, NativeTensor> constants = new HashMap<>();
   private final int[] outputCount = new int[1];

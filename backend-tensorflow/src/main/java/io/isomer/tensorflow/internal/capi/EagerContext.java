@@ -38,7 +38,7 @@ public final class EagerContext implements AutoCloseable {
     // because loading the protobuf classes would slow every start.
     byte[] config = {0x0A, 7, 0x0A, 3, 'C', 'P', 'U', 0x10, (byte) cpuDevices, 0x32, 2, 0x20, 1};
     TFE_ContextOptions options = TFE_NewContextOptions();
-    try (Status status = new Status()) {
+    try (NativeStatus status = new NativeStatus()) {
       TFE_ContextOptionsSetConfig(options, Memories.copyOf(config), config.length, status.raw);
       TFE_ContextOptionsSetDevicePlacementPolicy(options, COPY_INPUTS_SILENTLY);
       raw = TFE_NewContext(options, status.raw);

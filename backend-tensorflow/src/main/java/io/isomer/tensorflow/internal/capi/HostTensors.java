@@ -36,9 +36,9 @@ public final class HostTensors {
 
   private static final int STRING_SLOT = 24;
 
-  private final Status status;
+  private final NativeStatus status;
 
-  HostTensors(Status status) {
+  HostTensors(NativeStatus status) {
     this.status = status;
   }
 

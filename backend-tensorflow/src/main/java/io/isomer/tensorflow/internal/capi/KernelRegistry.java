@@ -65,7 +65,7 @@ public final class KernelRegistry {
   }
 
   private static List<KernelDef> read(String kernel) {
-    try (Status status = new Status()) {
+    try (NativeStatus status = new NativeStatus()) {
       TF_Buffer buffer = TF_GetRegisteredKernelsForOp(kernel, status.raw);
       status.check("reading the kernel registry");
       // A DEFAULT kernel serves any device but the CPU.

@@ -12,19 +12,19 @@ class DiagnosisTest {
   @Test
   void aFailedCopyToTheDeviceIsALackOfMemory() {
     assertThat(
-            Status.failure(
+            NativeStatus.failure(
                 INTERNAL, "a copy", "Failed copying input tensor: Dst tensor is not initialized."))
         .isInstanceOf(MemoryLimitException.class);
-    assertThat(Status.failure(INTERNAL, "Exp", "something else"))
+    assertThat(NativeStatus.failure(INTERNAL, "Exp", "something else"))
         .isInstanceOf(KernelException.class)
         .hasMessageEndingWith("else");
   }
 
   @Test
   void aKernelThatCannotLoadSaysWhatItNeeds() {
-    assertThat(Status.failure(2, "Exp", "JIT compilation failed."))
+    assertThat(NativeStatus.failure(2, "Exp", "JIT compilation failed."))
         .hasMessageContaining("--xla_gpu_cuda_data_dir");
-    assertThat(Status.failure(INTERNAL, "Cast", "failed with 'CUDA_ERROR_NO_BINARY_FOR_GPU'"))
+    assertThat(NativeStatus.failure(INTERNAL, "Cast", "failed with 'CUDA_ERROR_NO_BINARY_FOR_GPU'"))
         .hasMessageContaining("newer than Hopper");
   }
 

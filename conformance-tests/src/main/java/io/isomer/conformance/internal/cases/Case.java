@@ -45,6 +45,6 @@ public record Case(
 
   /** The case as one line of JSON. */
   public String toLine() {
-    return Json.write(json);
+    return CaseJson.write(json);
   }
 }

@@ -92,7 +92,7 @@ public final class CaseReader {
         throw new IllegalArgumentException(
             "this is a JSON list; write one case a line, with no brackets round them");
       }
-      Case next = CaseParser.parse(Json.read(line), origin, folder, needsExpect);
+      Case next = CaseParser.parse(CaseJson.read(line), origin, folder, needsExpect);
       String earlier = origins.putIfAbsent(next.id(), origin);
       if (earlier != null) {
         throw new IllegalArgumentException(

@@ -159,7 +159,7 @@ public final class Fuzzer {
    * A disagreement as it was met; {@code inContext} has earlier steps in place of their results.
    */
   private record Suspicion(
-      long program, int step, int backend, Duel duel, Result result, Call inContext) {
+      long program, int step, int backend, Differential pair, Result result, Call inContext) {
     static final Comparator<Suspicion> EARLIEST =
         Comparator.comparingLong(Suspicion::program)
             .thenComparingInt(Suspicion::step)
@@ -168,8 +168,8 @@ public final class Fuzzer {
     Find shrink(long seed) {
       Call call = result.testCase().call();
       String id = call.spec().name() + "/fuzz-" + seed + "-" + program + "-" + step + "-" + backend;
-      Predicate<Call> fails = candidate -> duel.run(id, candidate).status() == result.status();
-      Result smallest = duel.run(id, fails.test(call) ? Shrinker.shrink(call, fails) : inContext);
+      Predicate<Call> fails = candidate -> pair.run(id, candidate).status() == result.status();
+      Result smallest = pair.run(id, fails.test(call) ? Shrinker.shrink(call, fails) : inContext);
       if (smallest.passed()) {
         Case seen =
             CaseWriter.recorded(
@@ -180,7 +180,7 @@ public final class Fuzzer {
                 result.status(),
                 result.message() + "\nit did not fail again when run by itself");
       }
-      return new Find(duel.suspect(), program, smallest, smallest.testCase().toLine());
+      return new Find(pair.suspect(), program, smallest, smallest.testCase().toLine());
     }
   }
 
@@ -205,12 +205,12 @@ public final class Fuzzer {
       for (long program = next.getAndIncrement();
           program < programs;
           program = next.getAndIncrement()) {
-        List<Lane> lanes = backends.stream().map(Lane::new).toList();
+        List<BackendRun> runs = backends.stream().map(BackendRun::new).toList();
         try {
-          runProgram(program, lanes);
+          runProgram(program, runs);
         } finally {
-          for (int i = lanes.size() - 1; i >= 0; i--) {
-            lanes.get(i).close();
+          for (int i = runs.size() - 1; i >= 0; i--) {
+            runs.get(i).close();
           }
         }
         synchronized (this) {
@@ -219,7 +219,7 @@ public final class Fuzzer {
       }
     }
 
-    private void runProgram(long program, List<Lane> lanes) {
+    private void runProgram(long program, List<BackendRun> runs) {
       Draw draw = new Draw(seed + program);
       IdentityHashMap<HostTensor, Object> makers = new IdentityHashMap<>();
       int length = draw.between(2, MAX_STEPS);
@@ -228,23 +228,24 @@ public final class Fuzzer {
         Call call = new Call(spec, spec.draw(draw));
         Cell cell = new Cell(spec.name(), call.dtype().map(DType::toString).orElse("-"));
         steps.increment();
-        List<Outcome> outcomes = lanes.stream().map(lane -> lane.run(call)).toList();
+        List<Outcome> outcomes = runs.stream().map(run -> run.run(call)).toList();
         Outcome expected = outcomes.get(0);
         Call inContext = Shrinker.mapTensors(call, tensor -> makers.getOrDefault(tensor, tensor));
-        for (int other = 1; other < lanes.size(); other++) {
+        for (int other = 1; other < runs.size(); other++) {
           long unchecked = 0;
           if (!expected.ran() || !expected.equals(outcomes.get(other))) {
             int suspect = expected.ran() ? other : 0;
-            Duel duel = new Duel(backends.get(other - suspect), backends.get(suspect));
+            Differential pair =
+                new Differential(backends.get(other - suspect), backends.get(suspect));
             Result result =
-                duel.judge(
+                pair.judge(
                     CaseWriter.of(spec.name(), call),
                     outcomes.get(other - suspect),
                     outcomes.get(suspect));
             if (!result.passed()) {
               suspicions.merge(
                   Signature.of(suspect, cell, result.status()),
-                  new Suspicion(program, step, suspect, duel, result, inContext),
+                  new Suspicion(program, step, suspect, pair, result, inContext),
                   BinaryOperator.minBy(Suspicion.EARLIEST));
             } else {
               unchecked = uncheckedDifferences(result, outcomes.get(other));
@@ -265,9 +266,9 @@ public final class Fuzzer {
         if (expected.returned()) {
           HostTensor agreed = expected.tensors().get(0);
           draw.offer(agreed);
-          IntStream.range(0, lanes.size())
+          IntStream.range(0, runs.size())
               .filter(i -> outcomes.get(i).equals(expected))
-              .forEach(i -> lanes.get(i).keepLastResultAs(agreed));
+              .forEach(i -> runs.get(i).keepLastResultAs(agreed));
           if (expected.kind() == Outcome.Kind.TENSOR) {
             makers.put(agreed, inContext);
           }

@@ -22,12 +22,12 @@ public final class Draw {
   private static final int LARGEST_REUSED = 2048;
 
   private final SplittableRandom random;
-  private final Elements elements;
+  private final RandomElements elements;
   private final List<HostTensor> results = new ArrayList<>();
 
   public Draw(long seed) {
     random = new SplittableRandom(seed);
-    elements = new Elements(random);
+    elements = new RandomElements(random);
   }
 
   /** Makes a step's result available to later steps. */

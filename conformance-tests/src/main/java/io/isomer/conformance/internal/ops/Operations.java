@@ -10,7 +10,14 @@ public final class Operations {
   private static final Map<String, OpSpec> TABLE = new LinkedHashMap<>();
 
   static {
-    for (Rows rows : List.of(new ValueRows(), new AxisRows())) {
+    for (Family rows :
+        List.of(
+            new CreationFamily(),
+            new ElementwiseFamily(),
+            new ReductionFamily(),
+            new LayoutFamily(),
+            new IndexingFamily(),
+            new LayerFamily())) {
       rows.specs.forEach(spec -> TABLE.put(spec.name(), spec));
     }
   }

@@ -1,8 +1,5 @@
 package io.isomer.conformance.internal.ops;
 
-import io.isomer.DataFormat;
-import io.isomer.PadMode;
-import io.isomer.Padding;
 import io.isomer.conformance.internal.data.DTypeNames;
 import io.isomer.conformance.internal.data.Text;
 import java.math.BigInteger;
@@ -34,9 +31,7 @@ public record Parameter(
     FLAG("true or false"),
     OFF("false, as Isomer lacks this option"),
     DTYPE("the name of a dtype"),
-    PADDING("\"valid\" or \"same\""),
-    FORMAT("\"channels_last\" or \"channels_first\""),
-    MODE("\"constant\", \"reflect\" or \"symmetric\"");
+    CHOICE("the name of one of its options");
 
     private final String description;
 
@@ -45,22 +40,58 @@ public record Parameter(
     }
   }
 
-  /** Reads {@code name[:kind[?]][=default]}. The kind is data unless given; "?" takes null. */
-  static Parameter parse(String text) {
-    String[] sides = text.split("=", -1);
-    String[] head = sides[0].replace("?", "").split(":", -1);
-    Kind kind = head.length == 1 ? Kind.DATA : Kind.valueOf(head[1].toUpperCase(Locale.ROOT));
-    Object fallback = null;
-    if (sides.length == 2 && !sides[1].equals("null")) {
-      fallback =
-          switch (kind) {
-            case INT, INTS -> Integer.valueOf(sides[1]);
-            case NUMBER -> Double.valueOf(sides[1]);
-            case FLAG, OFF -> Boolean.valueOf(sides[1]);
-            default -> convert(kind, sides[1]);
-          };
-    }
-    return new Parameter(head[0], kind, sides.length == 1, fallback, sides[0].endsWith("?"));
+  static Parameter data(String name) {
+    return new Parameter(name, Kind.DATA, true, null, false);
+  }
+
+  static Parameter tensors(String name) {
+    return new Parameter(name, Kind.TENSORS, true, null, false);
+  }
+
+  static Parameter number(String name) {
+    return new Parameter(name, Kind.NUMBER, true, null, false);
+  }
+
+  static Parameter integer(String name) {
+    return new Parameter(name, Kind.INT, true, null, false);
+  }
+
+  static Parameter integers(String name) {
+    return new Parameter(name, Kind.INTS, true, null, false);
+  }
+
+  static Parameter widths(String name) {
+    return new Parameter(name, Kind.WIDTHS, true, null, false);
+  }
+
+  static Parameter flag(String name) {
+    return new Parameter(name, Kind.FLAG, true, null, false);
+  }
+
+  static Parameter dtype(String name) {
+    return new Parameter(name, Kind.DTYPE, true, null, false);
+  }
+
+  /** An option of Keras's that Isomer lacks, and that must stay false. */
+  static Parameter absent(String name) {
+    return new Parameter(name, Kind.OFF, false, false, false);
+  }
+
+  /** One of an enum's constants, by its name in lower case. */
+  static Parameter choice(String name, Enum<?> fallback) {
+    return new Parameter(name, Kind.CHOICE, false, fallback, false);
+  }
+
+  Parameter optional() {
+    return new Parameter(name, kind, false, null, false);
+  }
+
+  Parameter or(Object value) {
+    return new Parameter(name, kind, false, value, false);
+  }
+
+  Parameter orNull() {
+    return new Parameter(name, kind, required, fallback, true);
   }
 
   /** Whether it carries elements, rather than an option. */
@@ -73,14 +104,14 @@ public record Parameter(
     if (value == null && !required) {
       return null;
     }
-    Object converted = value == null ? null : convert(kind, value);
+    Object converted = value == null ? null : convert(value);
     if (converted == null) {
       throw new IllegalArgumentException("argument \"" + name + "\" must be " + kind.description);
     }
     return converted;
   }
 
-  private static @Nullable Object convert(Kind kind, Object value) {
+  private @Nullable Object convert(Object value) {
     return switch (kind) {
       case DATA -> value;
       case TENSORS ->
@@ -92,9 +123,11 @@ public record Parameter(
       case FLAG -> value instanceof Boolean ? value : null;
       case OFF -> value.equals(false) ? value : null;
       case DTYPE -> value instanceof String name ? DTypeNames.parse(name) : null;
-      case PADDING -> constant("padding", Padding.values(), value);
-      case FORMAT -> constant("data format", DataFormat.values(), value);
-      case MODE -> constant("mode", PadMode.values(), value);
+      case CHOICE ->
+          constant(
+              name.replace('_', ' '),
+              ((Enum<?>) Objects.requireNonNull(fallback)).getDeclaringClass().getEnumConstants(),
+              value);
     };
   }
 

@@ -9,12 +9,16 @@ record Precision(DType dtype) {
     return FloatFormat.of(dtype).epsilon();
   }
 
-  double few() {
+  double ftol() {
     return (dtype.isHalf() ? 2 : 8) * eps();
   }
 
   double tiny() {
     return FloatFormat.of(dtype).smallestNormal();
+  }
+
+  double epsAcc() {
+    return accumulator().epsilon();
   }
 
   FloatFormat accumulator() {

@@ -8,19 +8,53 @@ import io.isomer.conformance.internal.data.Tolerance;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The bounds that depend on the inputs. Each is worked out in float64, on the step's backend. */
 final class SumBounds {
+  private static final String THE_SUM_BOUND = "the sum bound";
+
+  static final Bound SUM =
+      Bounds.overAxes(THE_SUM_BOUND, (call, p, flushing) -> sum(call, Form.SUM));
+  static final Bound MEAN =
+      Bounds.overAxes(THE_SUM_BOUND, (call, p, flushing) -> sum(call, Form.MEAN));
+  static final Bound PRODUCT =
+      Bounds.overAxes("rtol (n + 2) eps, plus one rounding", (call, p, flushing) -> product(call));
+  static final Bound VARIANCE =
+      Bounds.overAxes("the sum bound, about the mean", (call, p, flushing) -> variance(call));
+  static final Bound NORMALIZATION =
+      Bounds.overAxes(
+          "the bounds of mean and var, carried through",
+          (call, p, flushing) -> normalization(call));
+
+  private enum Form {
+    SUM,
+    MEAN,
+    PRODUCTS,
+    CONVOLUTION,
+    WINDOW_MEAN
+  }
+
   private SumBounds() {}
 
-  /** For sum, mean, cumsum, matmul, conv and average_pool. */
-  static Tolerance sum(Step step) {
+  static Bound products(ToDoubleFunction<Arguments> terms) {
+    return new Bound(THE_SUM_BOUND, terms, (call, p, flushing) -> sum(call, Form.PRODUCTS));
+  }
+
+  static Bound convolution(ToDoubleFunction<Arguments> terms) {
+    return new Bound(THE_SUM_BOUND, terms, (call, p, flushing) -> sum(call, Form.CONVOLUTION));
+  }
+
+  static Bound averages(ToDoubleFunction<Arguments> terms) {
+    return new Bound(THE_SUM_BOUND, terms, (call, p, flushing) -> sum(call, Form.WINDOW_MEAN));
+  }
+
+  private static Tolerance sum(FinishedCall step, Form form) {
     Precision precision = new Precision(step.result().dtype());
-    String name = step.spec().name();
     double terms = step.terms();
-    boolean averages = name.equals("mean") || name.equals("average_pool");
-    boolean onlyAdds = name.equals("sum") || name.equals("cumsum");
+    boolean averages = form == Form.MEAN || form == Form.WINDOW_MEAN;
+    boolean onlyAdds = form == Form.SUM;
     Map<String, @Nullable Object> absolute = new HashMap<>(step.values());
     absolute.remove("dtype");
     for (String operand : step.operands()) {
@@ -30,14 +64,14 @@ final class SumBounds {
     }
     double[] total = ((Tensor) step.spec().invoke(step.backend(), absolute)).toDoubleArray();
     boolean weightMeetsPadding =
-        name.equals("conv")
+        form == Form.CONVOLUTION
             && step.arguments().get("padding") == Padding.SAME
             && !step.backend()
                 .all(step.backend().isfinite(step.widened("kernel")))
                 .toBooleanArray()[0];
     HostTensor result = HostTensor.download(step.result());
     double relative =
-        onlyAdds || name.equals("mean") ? precision.cappedSumming(terms) : precision.summing(terms);
+        onlyAdds || form == Form.MEAN ? precision.cappedSumming(terms) : precision.summing(terms);
     double safe =
         precision.accumulator().largest() / (1 + relative) / (averages ? Math.max(terms, 1) : 1);
     return Tolerance.rounded(precision.eps(), precision.underflow(terms))
@@ -52,7 +86,7 @@ final class SumBounds {
             });
   }
 
-  static Tolerance product(Step step) {
+  private static Tolerance product(FinishedCall step) {
     Backend k = step.backend();
     Precision precision = new Precision(step.result().dtype());
     int[] axes = step.arguments().axes();
@@ -70,7 +104,7 @@ final class SumBounds {
         .plus(i -> growth[i] <= highest && decay[i] >= lowest ? 0 : Tolerance.OPEN);
   }
 
-  static Tolerance variance(Step step) {
+  private static Tolerance variance(FinishedCall step) {
     Precision precision = new Precision(step.result().dtype());
     Spread spread = new Spread(step);
     double[] error = spread.varianceError.toDoubleArray();
@@ -78,7 +112,7 @@ final class SumBounds {
         .plus(i -> step.terms() == 0 ? 0 : error[i]);
   }
 
-  static Tolerance normalization(Step step) {
+  private static Tolerance normalization(FinishedCall step) {
     Backend k = step.backend();
     Arguments a = step.arguments();
     Precision precision = new Precision(step.result().dtype());
@@ -90,14 +124,14 @@ final class SumBounds {
     Tensor shift = k.divide(k.add(spread.meanError, precision.underflow(0)), deviation);
     Tensor error =
         k.add(
-            k.multiply(normalized, k.add(drift, precision.few())),
+            k.multiply(normalized, k.add(drift, precision.ftol())),
             k.multiply(shift, k.add(drift, 1)));
     Tensor gamma = alongAxes(step, "gamma", 1);
     Tensor beta = alongAxes(step, "beta", 0);
     error =
         k.add(
             k.multiply(k.add(error, precision.underflow(0)), gamma),
-            k.multiply(beta, precision.few()));
+            k.multiply(beta, precision.ftol()));
     // Where the variance is lost in its own error, or a term overflows, the formula bounds nothing.
     Tensor largestTerm = k.add(k.multiply(k.add(normalized, shift), gamma), beta);
     Tensor bounded =
@@ -108,7 +142,7 @@ final class SumBounds {
   }
 
   /** The absolute values of gamma or beta, shaped to broadcast against x. */
-  private static Tensor alongAxes(Step step, String name, double absent) {
+  private static Tensor alongAxes(FinishedCall step, String name, double absent) {
     Backend k = step.backend();
     if (!step.arguments().has(name)) {
       return k.array(absent);
@@ -138,7 +172,7 @@ final class SumBounds {
     final Tensor meanError;
     final Tensor varianceError;
 
-    Spread(Step step) {
+    Spread(FinishedCall step) {
       Backend k = step.backend();
       Precision precision = new Precision(step.result().dtype());
       int[] axes = step.arguments().axes();

@@ -6,9 +6,9 @@ import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.Outcome;
 import io.isomer.conformance.internal.data.FloatFormat;
 import io.isomer.conformance.internal.data.HostTensor;
+import io.isomer.conformance.internal.ops.FinishedCall;
 import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.ops.Parameter;
-import io.isomer.conformance.internal.ops.Step;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -67,7 +67,7 @@ final class Flushing implements Interpreter.Interceptor {
   @Override
   public Object call(OpSpec spec, Map<String, @Nullable Object> values, boolean last) {
     Object result = spec.invoke(backend, values);
-    if (!Step.of(backend, spec, values, result).computes()) {
+    if (!FinishedCall.of(backend, spec, values, result).computes()) {
       return result;
     }
     List<Tensor> tensors =

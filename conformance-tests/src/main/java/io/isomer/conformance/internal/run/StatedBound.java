@@ -6,9 +6,8 @@ import io.isomer.conformance.internal.cases.Outcome;
 import io.isomer.conformance.internal.data.FloatFormat;
 import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.conformance.internal.data.Tolerance;
-import io.isomer.conformance.internal.ops.Bound;
+import io.isomer.conformance.internal.ops.FinishedCall;
 import io.isomer.conformance.internal.ops.OpSpec;
-import io.isomer.conformance.internal.ops.Step;
 import java.util.Map;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +64,8 @@ final class StatedBound implements Interpreter.Interceptor {
   @Override
   public Object call(OpSpec spec, Map<String, @Nullable Object> values, boolean last) {
     Object result = spec.invoke(backend, values);
-    Tolerance tolerance = spec.bound().tolerance(Step.of(backend, spec, values, result), flushing);
+    Tolerance tolerance =
+        spec.bound().tolerance(FinishedCall.of(backend, spec, values, result), flushing);
     if (last) {
       ofLastCall = tolerance;
     } else {
@@ -83,13 +83,13 @@ final class StatedBound implements Interpreter.Interceptor {
     SplittableRandom random = new SplittableRandom(trial);
     return (spec, values, last) -> {
       Object result = spec.invoke(backend, values);
-      Step step = Step.of(backend, spec, values, result);
+      FinishedCall step = FinishedCall.of(backend, spec, values, result);
       Tolerance tolerance = last ? Tolerance.BITS : spec.bound().tolerance(step, flushing);
       if (tolerance.mode() != Tolerance.Mode.ROUNDED) {
         return result;
       }
       HostTensor host = HostTensor.download(step.result());
-      double terms = spec.bound() == Bound.SUM ? Math.max(1, step.terms()) : 1;
+      double terms = Math.max(1, step.terms());
       return host.mapParts(
               part -> {
                 int index = part / host.partsPerElement();

@@ -1,0 +1,39 @@
+package io.isomer.internal.calls;
+
+import io.isomer.Operand;
+import io.isomer.Tensor;
+import io.isomer.internal.rules.Operands;
+import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Value;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** Runs a rule for a public method, whose receiver is always a {@link Binding}. */
+public final class Calls {
+  private Calls() {}
+
+  public static Tensor run(Object receiver, String name, Function<Frame, Value> rule) {
+    return inFrame(receiver, name, frame -> frame.result(rule.apply(frame)));
+  }
+
+  /** An operation whose only tensor is {@code x}. */
+  public static Tensor run(Object receiver, String name, Tensor x, UnaryOperator<Value> rule) {
+    return inFrame(receiver, name, frame -> frame.result(rule.apply(frame.use(x, "x"))));
+  }
+
+  public static Tensor elementwise(
+      Object receiver, String name, Function<Operands, Value> rule, Operand... operands) {
+    return inFrame(receiver, name, frame -> frame.result(rule.apply(Operands.of(frame, operands))));
+  }
+
+  public static List<Tensor> runForMany(
+      Object receiver, String name, Function<Frame, List<Value>> rule) {
+    return inFrame(receiver, name, frame -> frame.results(rule.apply(frame)));
+  }
+
+  private static <T> T inFrame(Object receiver, String name, Function<Frame, T> body) {
+    Binding binding = (Binding) receiver;
+    return binding.host.call(binding.device, name, body);
+  }
+}

@@ -1,0 +1,71 @@
+package io.isomer.internal.calls;
+
+import io.isomer.Backend;
+import io.isomer.BackendInfo;
+import io.isomer.Memory;
+import io.isomer.Scope;
+import io.isomer.internal.runtime.EngineHost;
+import io.isomer.internal.types.Checks;
+import io.isomer.spi.Engine;
+
+/** A backend as seen from one device. */
+public final class DeviceBinding extends Binding implements Backend {
+  private final boolean ownsHost;
+
+  private DeviceBinding(EngineHost host, String device, boolean ownsHost) {
+    super(host, device);
+    this.ownsHost = ownsHost;
+  }
+
+  public static Backend open(Engine<?> engine) {
+    EngineHost host =
+        new EngineHost(
+            Checks.required(engine, "engine"),
+            (shared, device) -> new DeviceBinding(shared, device, false));
+    return new DeviceBinding(host, host.info().devices().get(0), true);
+  }
+
+  @Override
+  public BackendInfo info() {
+    return host.info();
+  }
+
+  @Override
+  public String device() {
+    return device;
+  }
+
+  @Override
+  public Backend on(String other) {
+    host.requireOpen("on");
+    for (String known : devices()) {
+      if (known.equalsIgnoreCase(other)) {
+        return host.bind(known);
+      }
+    }
+    throw new IllegalArgumentException(
+        "on: the backend " + name() + " has no device \"" + other + "\"; it has " + devices());
+  }
+
+  @Override
+  public Scope scope() {
+    return host.openScope();
+  }
+
+  @Override
+  public Memory memory() {
+    return host.memory();
+  }
+
+  @Override
+  public void close() {
+    if (ownsHost) {
+      host.close();
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "Backend(" + name() + ", " + device + ")";
+  }
+}

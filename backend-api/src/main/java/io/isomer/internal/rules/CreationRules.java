@@ -1,0 +1,79 @@
+package io.isomer.internal.rules;
+
+import static io.isomer.internal.types.Checks.required;
+
+import io.isomer.DType;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import org.jspecify.annotations.Nullable;
+import org.tensorflow.ndarray.Shape;
+
+/** The rules of the operations that make a tensor from a description. */
+public final class CreationRules {
+  private CreationRules() {}
+
+  private static DType orFloat32(@Nullable DType dtype) {
+    return dtype != null ? dtype : DType.FLOAT32;
+  }
+
+  public static Value zeros(Frame frame, Shape shape, @Nullable DType dtype) {
+    return Constants.zeros(frame, TensorType.of(orFloat32(dtype), Shapes.dims(shape)));
+  }
+
+  public static Value ones(Frame frame, Shape shape, @Nullable DType dtype) {
+    return Constants.full(frame, TensorType.of(orFloat32(dtype), Shapes.dims(shape)), 1);
+  }
+
+  public static Value full(Frame frame, Shape shape, Object fillValue, @Nullable DType dtype) {
+    return CoreRules.filled(frame, Shapes.dims(shape), fillValue, dtype);
+  }
+
+  public static Value onesLike(Value x, @Nullable DType dtype) {
+    return Constants.full(x.frame(), CoreRules.typeLike(x, dtype), 1);
+  }
+
+  public static Value eye(Frame frame, long n, long m, long k, @Nullable DType dtype) {
+    TensorType type = frame.withinLimit(TensorType.of(Checks.numeric(orFloat32(dtype)), n, m));
+    return type.size() == 0
+        ? Constants.zeros(frame, type)
+        : diagonalMask(frame, n, m, k, OpCode.EQUAL).cast(type.dtype());
+  }
+
+  /** Compares each column with its row plus k, in a matrix that is not empty. */
+  static Value diagonalMask(Frame frame, long rows, long columns, long k, OpCode comparison) {
+    Value diagonal =
+        Constants.counting(frame, Math.max(-rows, Math.min(k, columns)), rows).reshape(rows, 1);
+    return Constants.counting(frame, 0, columns).binary(comparison, diagonal, DType.BOOL);
+  }
+
+  public static Value linspace(
+      Frame frame, Number start, Number stop, long num, boolean endpoint, @Nullable DType dtype) {
+    return Ranges.linspace(
+        frame, required(start, "start"), required(stop, "stop"), num, endpoint, dtype);
+  }
+
+  public static Value oneHot(Value labels, long numClasses, int axis, @Nullable DType dtype) {
+    Frame frame = labels.frame();
+    Checks.integer(labels.dtype(), "the labels");
+    int at = Shapes.axis(axis, labels.rank() + 1);
+    TensorType type =
+        frame.withinLimit(
+            TensorType.of(
+                Checks.numeric(orFloat32(dtype)), Shapes.splice(labels.dims(), at, 0, numClasses)));
+    if (type.size() == 0) {
+      return Constants.zeros(frame, type);
+    }
+    Value rows =
+        labels
+            .cast(DType.INT64)
+            .reshape(labels.type().size(0, at), 1, labels.type().size(at, labels.rank()));
+    return rows.isEqual(Constants.counting(frame, 0, numClasses).reshape(numClasses, 1))
+        .cast(type.dtype())
+        .reshape(type.dims());
+  }
+}

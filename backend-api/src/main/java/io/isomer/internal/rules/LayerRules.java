@@ -1,0 +1,154 @@
+package io.isomer.internal.rules;
+
+import static io.isomer.internal.rules.MathRules.realFloat;
+import static io.isomer.internal.rules.MathRules.roundedOnce;
+import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.required;
+
+import io.isomer.ConvOptions;
+import io.isomer.DType;
+import io.isomer.PoolOptions;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Promotion;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The rules of the operations that networks are made of. */
+public final class LayerRules {
+  private LayerRules() {}
+
+  public static Value matmul(Value a, Value b) {
+    DType promoted = Checks.arithmetic(Promotion.of(a.dtype(), b.dtype()));
+    DType dtype = a.dtype() == DType.INT8 && b.dtype() == DType.INT8 ? DType.INT32 : promoted;
+    if (a.rank() == 0 || b.rank() == 0) {
+      throw cannotMultiply(a, b, "a scalar is no matrix");
+    }
+    long[] left = Shapes.withRank(a.dims(), 2);
+    long[] right = b.rank() == 1 ? new long[] {b.dim(0), 1} : b.dims();
+    if (a.dim(-1) != right[right.length - 2]) {
+      throw cannotMultiply(
+          a,
+          b,
+          "the inner dimensions " + a.dim(-1) + " and " + right[right.length - 2] + " differ");
+    }
+    long[] dims = Shapes.ofProduct(left, right);
+    if (dims == null) {
+      throw cannotMultiply(a, b, "the leading dimensions do not broadcast");
+    }
+    dims = a.rank() == 1 ? Shapes.splice(dims, dims.length - 2, 1) : dims;
+    dims = b.rank() == 1 ? Shapes.splice(dims, dims.length - 1, 1) : dims;
+    a.frame().withinLimit(TensorType.of(dtype, dims));
+    return a.cast(dtype).reshape(left).matmul(b.cast(dtype).reshape(right)).reshape(dims);
+  }
+
+  private static IllegalArgumentException cannotMultiply(Value a, Value b, String why) {
+    return refuse("cannot multiply " + a.type() + " by " + b.type() + ": " + why);
+  }
+
+  public static Value relu(Value x) {
+    return Checks.real(x.dtype()) == DType.BOOL || x.dtype().isUnsignedInteger()
+        ? x
+        : x.unary(OpCode.RELU);
+  }
+
+  public static Value sigmoid(Value x) {
+    return realFloat(x).sigmoid();
+  }
+
+  public static Value silu(Value x) {
+    return roundedOnce(realFloat(x), wide -> wide.times(wide.sigmoid()));
+  }
+
+  public static Value gelu(Value x, boolean approximate) {
+    return roundedOnce(
+        realFloat(x), wide -> wide.times(approximate ? tanhGate(wide) : erfGate(wide)));
+  }
+
+  /** The gate (1 + tanh(u)) / 2, as sigmoid(2u), which does not cancel for negative x. */
+  private static Value tanhGate(Value x) {
+    double slope = 2 * Math.sqrt(2 / Math.PI);
+    return x.times(x).times(0.044715 * slope).plus(slope).times(x).sigmoid();
+  }
+
+  /** The gate (1 + erf(u)) / 2, as erfc(-u) / 2, for the same reason. */
+  private static Value erfGate(Value x) {
+    return x.times(-Math.sqrt(0.5)).unary(OpCode.ERFC).times(0.5);
+  }
+
+  public static Value softmax(Value x, int @Nullable ... axis) {
+    return normalise(x, OpCode.SOFTMAX, axis);
+  }
+
+  public static Value logSoftmax(Value x, int @Nullable ... axis) {
+    return normalise(x, OpCode.LOG_SOFTMAX, axis);
+  }
+
+  private static Value normalise(Value x, OpCode code, int @Nullable [] axis) {
+    Attributes axes = Value.axes(Shapes.axes(axis, x.rank()));
+    Value logits = realFloat(x);
+    return x.frame().run(code, logits.type(), axes, logits);
+  }
+
+  public static Value layerNormalization(
+      Value x, @Nullable Value gamma, @Nullable Value beta, int[] axis, double epsilon) {
+    int[] axes = Shapes.axes(required(axis, "axis"), x.rank());
+    if (!(epsilon >= 0)) {
+      throw refuse("epsilon is " + epsilon + ", but must be at least 0");
+    }
+    Value scale = gamma == null ? null : weights(x, axes, gamma, "gamma");
+    Value shift = beta == null ? null : weights(x, axes, beta, "beta");
+    DType dtype = Promotion.inexact(Checks.real(x.dtype()));
+    dtype = scale == null ? dtype : Checks.real(Promotion.of(dtype, scale.dtype()));
+    dtype = shift == null ? dtype : Checks.real(Promotion.of(dtype, shift.dtype()));
+    // The second pass removes the rounding of the mean, which a tiny variance would magnify.
+    Value centred =
+        ReductionRules.centred(
+            ReductionRules.centred(x.cast(Promotion.working(dtype)), axes), axes);
+    Value result =
+        centred.times(
+            ReductionRules.meanSquare(centred, axes, true).plus(epsilon).unary(OpCode.RSQRT));
+    result = scale == null ? result : result.times(aligned(scale, result, axes));
+    result = shift == null ? result : result.plus(aligned(shift, result, axes));
+    return result.cast(dtype);
+  }
+
+  private static Value weights(Value x, int[] axes, Value weights, String name) {
+    long[] wanted = Arrays.stream(axes).mapToLong(x::dim).toArray();
+    if (!Arrays.equals(weights.dims(), wanted)) {
+      throw refuse(
+          name
+              + " is "
+              + weights.type()
+              + ", but the normalised axes have the shape "
+              + Arrays.toString(wanted));
+    }
+    return weights;
+  }
+
+  /** Shapes weights so that they broadcast along their axes of x. */
+  private static Value aligned(Value weights, Value x, int[] axes) {
+    int first = axes.length == 0 ? x.rank() : axes[0];
+    long[] dims = Shapes.withRank(new long[0], x.rank() - first);
+    for (int axis : axes) {
+      dims[axis - first] = x.dim(axis);
+    }
+    return weights.cast(x.dtype()).reshape(dims);
+  }
+
+  public static Value conv(Value inputs, Value kernel, ConvOptions options) {
+    return Windows.conv(inputs, kernel, required(options, "options"));
+  }
+
+  public static Value maxPool(Value x, PoolOptions options) {
+    return Windows.pool(x, OpCode.MAX_POOL, required(options, "options"));
+  }
+
+  public static Value averagePool(Value x, PoolOptions options) {
+    return Windows.pool(x, OpCode.AVERAGE_POOL, required(options, "options"));
+  }
+}

@@ -1,0 +1,172 @@
+package io.isomer.internal.runtime;
+
+import io.isomer.BackendInfo;
+import io.isomer.DType;
+import io.isomer.MemoryLimitException;
+import io.isomer.spi.Engine;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes, reads and frees an engine's storage, and keeps the ledger true. Only a call that has
+ * entered the host uses it.
+ */
+final class Allocator {
+  private final Engine<Object> engine;
+  private final BackendInfo info;
+  private final Ledger ledger;
+
+  Allocator(Engine<Object> engine, BackendInfo info, Ledger ledger) {
+    this.engine = engine;
+    this.info = info;
+    this.ledger = ledger;
+  }
+
+  Storage execute(Operation operation, Value[] inputs, String device) {
+    List<Object> arguments = Frame.listOf(inputs, input -> input.storage().data());
+    if (operation.code() == OpCode.RESHAPE || operation.code() == OpCode.VIEW) {
+      Object data = run(operation, arguments, device);
+      Storage same = holderOf(data, inputs);
+      return same != null
+          ? same.retain()
+          : ledger.add(new Storage(data, device, 0, inputs[0].storage().owner().retain()));
+    }
+    StringSizes strings =
+        operation.result().dtype() == DType.STRING ? StringSizes.of(operation, inputs) : null;
+    long bytes = strings == null ? operation.result().byteSize() : strings.bytes();
+    Object data =
+        allocate(operation.result(), bytes, () -> run(operation, arguments, device), () -> true);
+    Storage same = holderOf(data, inputs);
+    if (same != null) {
+      ledger.giveBack(bytes);
+      return same.retain();
+    }
+    return adopt(data, bytes, device, strings);
+  }
+
+  private Object run(Operation operation, List<Object> arguments, String device) {
+    try {
+      return Objects.requireNonNull(
+          engine.execute(operation, arguments, device), "the engine returned null");
+    } catch (IllegalArgumentException e) {
+      // The arguments were valid, so this must not pass for a refusal.
+      throw new IllegalStateException(
+          "backend " + info.name() + " failed on " + operation + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static @Nullable Storage holderOf(Object data, Value[] inputs) {
+    for (Value input : inputs) {
+      if (input.storage().data() == data) {
+        return input.storage();
+      }
+      if (input.storage().owner().data() == data) {
+        return input.storage().owner();
+      }
+    }
+    return null;
+  }
+
+  Storage upload(TensorType type, String device, Engine.Source source) {
+    WindowOrder order = new WindowOrder(0, type.byteSize());
+    Engine.Source checked = (offset, window) -> source.fill(offset, order.admit(offset, window));
+    Storage storage =
+        adopt(
+            allocate(
+                type,
+                type.byteSize(),
+                () -> engine.upload(type, device, checked),
+                order::isUntouched),
+            type.byteSize(),
+            device,
+            null);
+    try {
+      order.requireComplete();
+    } catch (IllegalStateException e) {
+      release(storage);
+      throw e;
+    }
+    return storage;
+  }
+
+  Storage uploadStrings(TensorType type, String device, String[] values) {
+    StringSizes sizes = StringSizes.of(values);
+    return adopt(
+        allocate(type, sizes.bytes(), () -> engine.uploadStrings(type, device, values), () -> true),
+        sizes.bytes(),
+        device,
+        sizes);
+  }
+
+  private Storage adopt(Object data, long bytes, String device, @Nullable StringSizes strings) {
+    Storage storage = new Storage(data, device, bytes, null);
+    storage.longestString = strings == null ? 0 : strings.longest();
+    return ledger.add(storage);
+  }
+
+  private Object allocate(
+      TensorType type, long bytes, Supplier<Object> allocation, BooleanSupplier repeatable) {
+    if (bytes > info.maxTensorBytes() && info.maxTensorBytes() > Integer.MAX_VALUE) {
+      // Only strings get here. With a GPU no other limit stands between them and the host's memory.
+      throw new MemoryLimitException(
+          type
+              + " needs "
+              + bytes
+              + " bytes, past the limit of "
+              + info.maxTensorBytes()
+              + " for one tensor");
+    }
+    ledger.reserve(type, bytes);
+    try {
+      try {
+        return allocation.get();
+      } catch (MemoryLimitException e) {
+        if (!repeatable.getAsBoolean()) {
+          throw e;
+        }
+        Collector.collect();
+        return allocation.get();
+      }
+    } catch (RuntimeException | Error e) {
+      ledger.giveBack(bytes);
+      throw e;
+    }
+  }
+
+  void download(Value value, long offset, long length, Engine.Sink sink) {
+    WindowOrder order = new WindowOrder(offset, length);
+    engine.download(
+        value.storage().data(),
+        value.type(),
+        offset,
+        length,
+        (at, window) -> sink.accept(at, order.admit(at, window)));
+    order.requireComplete();
+  }
+
+  String[] downloadStrings(Value value) {
+    return engine.downloadStrings(value.storage().data(), value.type());
+  }
+
+  void release(Storage storage) {
+    if (!storage.drop()) {
+      return;
+    }
+    ledger.remove(storage);
+    try {
+      engine.release(storage.takeData());
+    } finally {
+      if (storage.base != null) {
+        release(storage.base);
+      } else {
+        ledger.giveBack(storage.bytes);
+      }
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package io.isomer.internal.steps;
+
+import io.isomer.internal.runtime.Value;
+import io.isomer.spi.Operation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row of {@link Definitions}.
+ *
+ * @param kind how its result depends on its inputs
+ * @param indexInput the input that holds indices or a mask, and so is never widened or
+ *     differentiated; else -1
+ * @param fallback how it is composed if an engine declines; null for a primitive
+ */
+public record Definition(Kind kind, int indexInput, @Nullable Fallback fallback) {
+  /** What a step does, as far as composing it for other dtypes goes. */
+  public enum Kind {
+    /** Has no inputs. */
+    CREATES,
+    /** Keeps the bits of its elements, and takes every dtype. */
+    MOVES,
+    /** Changes the dtype. */
+    CONVERTS,
+    /** Computes each element from those at its place. */
+    ELEMENTWISE,
+    /** Gives bools or indices, whatever the dtype of its inputs. */
+    DECIDES,
+    /** Picks among many elements. */
+    SELECTS,
+    /** Adds or multiplies many elements. */
+    ACCUMULATES
+  }
+
+  /** Rewrites a step as other steps. */
+  @FunctionalInterface
+  public interface Fallback {
+    Value compose(Operation step, Value[] inputs);
+  }
+
+  public boolean isData(int input) {
+    return input != indexInput;
+  }
+
+  Definition withIndexInput(int input) {
+    return new Definition(kind, input, fallback);
+  }
+}

@@ -1,0 +1,71 @@
+package io.isomer.internal.types;
+
+import io.isomer.DType;
+import org.jspecify.annotations.Nullable;
+
+/** The refusals that every operation shares. The dispatcher puts the operation's name in front. */
+public final class Checks {
+  private Checks() {}
+
+  public static IllegalArgumentException refuse(String cause) {
+    return new IllegalArgumentException(cause);
+  }
+
+  public static <T> T required(@Nullable T argument, String name) {
+    if (argument == null) {
+      throw refuse(name + " is null");
+    }
+    return argument;
+  }
+
+  /** Any dtype but string. */
+  public static DType numeric(DType dtype) {
+    if (dtype == DType.STRING) {
+      throw refuse("needs numbers, not string");
+    }
+    return dtype;
+  }
+
+  /** A dtype that can be computed with. */
+  public static DType arithmetic(DType dtype) {
+    if (dtype.isFloat8()) {
+      throw refuse(dtype + " has no arithmetic: cast it first");
+    }
+    return numeric(dtype);
+  }
+
+  /** An arithmetic dtype that has an order. */
+  public static DType real(DType dtype) {
+    if (dtype.isComplex()) {
+      throw refuse("needs real numbers, not " + dtype);
+    }
+    return arithmetic(dtype);
+  }
+
+  public static DType notBool(DType dtype) {
+    if (dtype == DType.BOOL) {
+      throw refuse("is not defined for bool: cast it first");
+    }
+    return dtype;
+  }
+
+  public static DType integer(DType dtype, String name) {
+    if (!dtype.isInteger()) {
+      throw refuse(name + " must be integers, not " + dtype);
+    }
+    return dtype;
+  }
+
+  public static void castable(DType from, DType to) {
+    if (from != to && (from == DType.STRING || to == DType.STRING)) {
+      throw refuse("cannot convert " + from + " to " + to);
+    }
+  }
+
+  /** Guards the operations whose indices are int32. */
+  public static void indexable(long length) {
+    if (length > Integer.MAX_VALUE) {
+      throw refuse("an axis of " + length + " is too long for int32 indices");
+    }
+  }
+}

@@ -1,0 +1,235 @@
+package io.isomer.conformance.internal.ops;
+
+import static io.isomer.conformance.internal.ops.Draw.arguments;
+import static io.isomer.conformance.internal.ops.Draw.list;
+import static io.isomer.conformance.internal.ops.Draw.narrowest;
+import static io.isomer.conformance.internal.ops.Parameter.absent;
+import static io.isomer.conformance.internal.ops.Parameter.data;
+import static io.isomer.conformance.internal.ops.Parameter.dtype;
+import static io.isomer.conformance.internal.ops.Parameter.flag;
+import static io.isomer.conformance.internal.ops.Parameter.integer;
+import static io.isomer.conformance.internal.ops.Parameter.integers;
+import static io.isomer.conformance.internal.ops.Parameter.number;
+
+import io.isomer.Backend;
+import io.isomer.DType;
+import io.isomer.Tensor;
+import io.isomer.conformance.internal.data.HostTensor;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows for creation and conversion, and their random arguments. */
+final class CreationFamily extends Family {
+  CreationFamily() {
+    op(
+        "view",
+        List.of(X, DTYPE),
+        Bounds.BITS,
+        CreationFamily::drawConverted,
+        (k, a) -> k.view(a.x(), a.dtype()));
+    op(
+        "cast",
+        List.of(X, dtype("dtype")),
+        Bounds.CONVERTED,
+        CreationFamily::drawCast,
+        (k, a) -> k.cast(a.x(), (DType) a.get("dtype")));
+    op(
+        "reshape",
+        List.of(X, integers("newshape")),
+        Bounds.BITS,
+        CreationFamily::drawReshape,
+        (k, a) -> k.reshape(a.x(), a.int64s("newshape")));
+    op(
+        "array",
+        List.of(X, DTYPE, integer("ndmin").or(0)),
+        Bounds.CONVERTED,
+        CreationFamily::drawArray,
+        (k, a) -> k.array(a.get("x"), a.dtype(), a.int32("ndmin")));
+    op(
+        "arange",
+        List.of(number("start"), number("stop").optional(), number("step").optional(), DTYPE),
+        Bounds.EXACT,
+        CreationFamily::drawArange,
+        CreationFamily::arange);
+    op(
+        "zeros_like",
+        List.of(X, DTYPE),
+        Bounds.BITS,
+        CreationFamily::drawConverted,
+        (k, a) -> k.zerosLike(a.x(), a.dtype()));
+    op(
+        "full_like",
+        List.of(X, data("fill_value"), DTYPE),
+        Bounds.CONVERTED,
+        CreationFamily::drawFullLike,
+        (k, a) -> k.fullLike(a.x(), a.get("fill_value"), a.dtype()));
+    op(
+        "zeros",
+        List.of(integers("shape"), DTYPE),
+        Bounds.BITS,
+        CreationFamily::drawShaped,
+        (k, a) -> k.zeros(a.shape(), a.dtype()));
+    op(
+        "ones",
+        List.of(integers("shape"), DTYPE),
+        Bounds.BITS,
+        CreationFamily::drawShaped,
+        (k, a) -> k.ones(a.shape(), a.dtype()));
+    op(
+        "full",
+        List.of(integers("shape"), data("fill_value"), DTYPE),
+        Bounds.CONVERTED,
+        CreationFamily::drawFull,
+        (k, a) -> k.full(a.shape(), a.get("fill_value"), a.dtype()));
+    op(
+        "ones_like",
+        List.of(X, DTYPE),
+        Bounds.BITS,
+        CreationFamily::drawConverted,
+        (k, a) -> k.onesLike(a.x(), a.dtype()));
+    op(
+        "eye",
+        List.of(integer("N"), integer("M").optional(), integer("k").or(0), DTYPE),
+        Bounds.BITS,
+        CreationFamily::drawEye,
+        (k, a) -> k.eye(a.int64("N"), a.int64(a.has("M") ? "M" : "N"), a.int64("k"), a.dtype()));
+    op(
+        "linspace",
+        List.of(
+            number("start"),
+            number("stop"),
+            integer("num").or(50),
+            flag("endpoint").or(true),
+            DTYPE,
+            absent("retstep")),
+        Bounds.EXACT,
+        CreationFamily::drawLinspace,
+        (k, a) ->
+            k.linspace(
+                a.number("start"),
+                a.number("stop"),
+                a.int64("num"),
+                a.flag("endpoint"),
+                a.dtype()));
+    op(
+        "one_hot",
+        List.of(X, integer("num_classes"), integer("axis").or(-1), DTYPE, absent("sparse")),
+        Bounds.BITS,
+        CreationFamily::drawOneHot,
+        (k, a) -> k.oneHot(a.x(), a.int64("num_classes"), a.int32("axis"), a.dtype()));
+  }
+
+  private static Tensor arange(Backend k, Arguments a) {
+    // Bytes stand for what is left out, so that they never widen the dtype.
+    Number step = a.has("step") ? a.number("step") : Byte.valueOf((byte) 1);
+    return a.has("stop")
+        ? k.arange(a.number("start"), a.number("stop"), step, a.dtype())
+        : k.arange((byte) 0, a.number("start"), step, a.dtype());
+  }
+
+  static List<@Nullable Object> drawCast(Draw d) {
+    return arguments(d.input(d.computedDtype()), d.dtype());
+  }
+
+  static List<@Nullable Object> drawConverted(Draw d) {
+    return arguments(d.input(d.dtype()), d.oneIn(6) ? null : d.dtype());
+  }
+
+  static List<@Nullable Object> drawArray(Draw d) {
+    DType dtype = d.dtype();
+    Object data = d.oneIn(2) ? d.input(dtype) : nested(d, dtype, d.shortShape(d.between(0, 2)), 0);
+    return arguments(
+        data,
+        d.maybe(d.partner(dtype)),
+        d.seldom(d.invalid() ? d.between(63, 65) : d.between(0, 4)));
+  }
+
+  static List<@Nullable Object> drawArange(Draw d) {
+    int length = d.oneIn(20) ? -2 : d.length();
+    DType dtype = d.maybe(d.computedDtype());
+    if (d.oneIn(5)) {
+      return arguments(length, null, null, dtype);
+    }
+    if (d.oneIn(2)) {
+      double start = d.between(-50, 50) / 10.0;
+      double step = d.between(-30, 30) / 10.0;
+      return arguments(start, start + step * length, step, dtype);
+    }
+    BigInteger start = BigInteger.valueOf(d.number(DType.INT64).longValue());
+    BigInteger step = BigInteger.valueOf(d.number(DType.INT64).longValue());
+    return arguments(
+        narrowest(start),
+        narrowest(start.add(step.multiply(BigInteger.valueOf(length)))),
+        narrowest(step),
+        dtype);
+  }
+
+  static List<@Nullable Object> drawLinspace(Draw d) {
+    Number start =
+        d.oneIn(2) ? (Number) d.between(-200, 200) : (Number) (d.between(-999, 999) / 7.0);
+    return arguments(
+        start,
+        d.between(-999, 999),
+        d.invalid() ? -1 : d.length(),
+        d.maybe(d.oneIn(2)),
+        d.maybe(d.dtype()));
+  }
+
+  static List<@Nullable Object> drawShaped(Draw d) {
+    return arguments(
+        d.invalid() ? list(2, -1) : d.invalid() ? list(1L << 62, 8) : list(d.shape()),
+        d.oneIn(6) ? null : d.dtype());
+  }
+
+  static List<@Nullable Object> drawFull(Draw d) {
+    DType dtype = d.dtype();
+    long[] dims = d.shape();
+    return arguments(list(dims), ElementwiseFamily.operand(d, dtype, dims), d.maybe(dtype));
+  }
+
+  static List<@Nullable Object> drawFullLike(Draw d) {
+    HostTensor x = d.input(d.dtype());
+    return arguments(x, ElementwiseFamily.operand(d, x), d.seldom(d.dtype()));
+  }
+
+  static List<@Nullable Object> drawEye(Draw d) {
+    return arguments(
+        d.invalid() ? -1 : d.dim(),
+        d.maybe(d.length()),
+        d.maybe(d.between(-6, 6)),
+        d.maybe(d.dtype()));
+  }
+
+  static List<@Nullable Object> drawOneHot(Draw d) {
+    int classes = d.dim();
+    HostTensor labels = d.oneIn(3) ? d.input(d.integerDtype()) : d.indices(classes, d.shape());
+    return arguments(
+        labels,
+        d.invalid() ? -1 : classes,
+        d.maybe(d.axis(labels.type().rank() + 1)),
+        d.maybe(d.dtype()));
+  }
+
+  private static Object nested(Draw d, DType dtype, long[] dims, int axis) {
+    return axis == dims.length
+        ? d.literal(dtype)
+        : LongStream.range(0, dims[axis]).mapToObj(i -> nested(d, dtype, dims, axis + 1)).toList();
+  }
+
+  static List<@Nullable Object> drawReshape(Draw d) {
+    HostTensor x = d.input(d.dtype());
+    long[] dims = new long[d.oneIn(20) ? d.between(62, 65) : d.between(x.size() == 1 ? 0 : 1, 4)];
+    long left = x.size();
+    for (int i = 0; i < dims.length; i++) {
+      int factor = d.between(1, 5);
+      dims[i] = i == dims.length - 1 ? left : left % factor == 0 ? factor : 1;
+      left /= Math.max(dims[i], 1);
+    }
+    if (dims.length > 0 && d.oneIn(3)) {
+      dims[d.between(0, dims.length - 1)] = d.oneIn(8) ? d.between(-2, 7) : -1;
+    }
+    return arguments(x, list(dims));
+  }
+}

@@ -1,0 +1,172 @@
+package io.isomer.conformance.internal.ops;
+
+import static io.isomer.conformance.internal.ops.Draw.arguments;
+import static io.isomer.conformance.internal.ops.Draw.list;
+import static io.isomer.conformance.internal.ops.Parameter.choice;
+import static io.isomer.conformance.internal.ops.Parameter.data;
+import static io.isomer.conformance.internal.ops.Parameter.integer;
+import static io.isomer.conformance.internal.ops.Parameter.integers;
+import static io.isomer.conformance.internal.ops.Parameter.widths;
+
+import io.isomer.PadMode;
+import io.isomer.conformance.internal.data.HostTensor;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows for the operations that pick or replace elements by position, and their random
+ * arguments.
+ */
+final class IndexingFamily extends Family {
+  IndexingFamily() {
+    op(
+        "pad",
+        List.of(
+            X,
+            widths("pad_width"),
+            choice("mode", PadMode.CONSTANT),
+            data("constant_values").optional()),
+        Bounds.CONVERTED,
+        IndexingFamily::drawPad,
+        (k, a) ->
+            k.pad(
+                a.x(),
+                a.widths("pad_width"),
+                (PadMode) a.get("mode"),
+                a.optional("constant_values")));
+    op(
+        "slice",
+        List.of(data("inputs"), integers("start_indices"), integers("shape")),
+        Bounds.BITS,
+        IndexingFamily::drawSlice,
+        (k, a) -> k.slice(a.x(), a.int64s("start_indices"), a.int64s("shape")));
+    op(
+        "slice_update",
+        List.of(data("inputs"), integers("start_indices"), data("updates")),
+        Bounds.CONVERTED,
+        IndexingFamily::drawSliceUpdate,
+        (k, a) -> k.sliceUpdate(a.x(), a.int64s("start_indices"), a.tensor("updates")));
+    op(
+        "take",
+        List.of(X, data("indices"), integer("axis").optional()),
+        Bounds.BITS,
+        IndexingFamily::drawTake,
+        (k, a) -> k.take(a.x(), a.tensor("indices"), a.axis()));
+    op(
+        "take_along_axis",
+        List.of(X, data("indices"), integer("axis").optional()),
+        Bounds.BITS,
+        IndexingFamily::drawTakeAlongAxis,
+        (k, a) -> k.takeAlongAxis(a.x(), a.tensor("indices"), a.axis()));
+    op(
+        "tril",
+        List.of(X, integer("k").or(0)),
+        Bounds.BITS,
+        IndexingFamily::drawTriangle,
+        (k, a) -> k.tril(a.x(), a.int64("k")));
+    op(
+        "triu",
+        List.of(X, integer("k").or(0)),
+        Bounds.BITS,
+        IndexingFamily::drawTriangle,
+        (k, a) -> k.triu(a.x(), a.int64("k")));
+  }
+
+  static List<@Nullable Object> drawPad(Draw d) {
+    HostTensor x = d.input(d.dtype());
+    int rank = x.type().rank();
+    List<List<Long>> widths = new ArrayList<>();
+    int rows = rank <= 2 && x.size() < 2048 && d.oneIn(5) ? 1 : rank;
+    for (int axis = 0; axis < rows; axis++) {
+      widths.add(
+          LayoutFamily.changes(d, x, rank)
+              ? list(d.between(d.invalid() ? -1 : 0, 2), d.between(0, d.oneIn(5) ? 7 : 2))
+              : list(0, 0));
+    }
+    if (d.oneIn(2)) {
+      return arguments(x, widths, d.pick(List.of(PadMode.values())));
+    }
+    return arguments(
+        x, widths, null, d.maybe(d.oneIn(3) ? d.tensor(x.dtype()) : d.literal(x.dtype())));
+  }
+
+  static List<@Nullable Object> drawSlice(Draw d) {
+    HostTensor x = d.input(d.dtype());
+    long[] block = block(d, x);
+    List<Long> starts = starts(d, x, block);
+    Arrays.setAll(block, i -> d.oneIn(8) ? -1 : block[i]);
+    return arguments(x, starts, list(block));
+  }
+
+  static List<@Nullable Object> drawSliceUpdate(Draw d) {
+    HostTensor x = d.input(d.dtype());
+    long[] block = block(d, x);
+    return arguments(x, starts(d, x, block), d.tensor(d.partner(x.dtype()), block));
+  }
+
+  static List<@Nullable Object> drawTake(Draw d) {
+    HostTensor x = d.input(d.dtype());
+    if (d.oneIn(4)) {
+      return arguments(x, d.indices(x.size(), d.shape()));
+    }
+    int axis = d.axis(x.type().rank());
+    return arguments(
+        x,
+        d.indices(
+            LayoutFamily.length(x, axis), d.shortShape(d.between(0, x.size() > 2048 ? 1 : 2))),
+        axis);
+  }
+
+  static List<@Nullable Object> drawTakeAlongAxis(Draw d) {
+    HostTensor x = d.inputWithAxes(d.dtype());
+    if (d.oneIn(6)) {
+      return arguments(x, d.indices(x.size(), d.length()));
+    }
+    int axis = d.axis(x.type().rank());
+    long[] dims = LayoutFamily.resized(x, axis, d.dim());
+    Arrays.setAll(
+        dims,
+        i ->
+            d.oneIn(6)
+                ? 1
+                : dims[i] == 1 && LayoutFamily.changes(d, x, 3 * dims.length) ? 2 : dims[i]);
+    return arguments(x, d.indices(LayoutFamily.length(x, axis), dims), axis);
+  }
+
+  static List<@Nullable Object> drawTriangle(Draw d) {
+    HostTensor x = d.inputWithAxes(d.dtype());
+    // A vector becomes a square.
+    if (x.type().rank() == 1 && x.size() > 70) {
+      x = d.tensor(x.dtype(), d.dim(), d.length());
+    }
+    return arguments(
+        x,
+        d.maybe(
+            d.invalid()
+                ? d.pick(List.of(Long.MIN_VALUE, Long.MAX_VALUE, 1L << 32))
+                : d.between(-5, 5)));
+  }
+
+  private static long[] block(Draw d, HostTensor x) {
+    long[] block = x.type().dims();
+    Arrays.setAll(
+        block,
+        i ->
+            d.oneIn(3)
+                ? block[i]
+                : d.between(d.oneIn(5 * block.length) ? 0 : Math.min(1, block[i]), block[i]));
+    return block;
+  }
+
+  private static List<Long> starts(Draw d, HostTensor x, long[] block) {
+    long[] starts = new long[block.length];
+    Arrays.setAll(
+        starts, i -> d.between(0, x.type().dim(i) - block[i]) - (d.oneIn(5) ? x.type().dim(i) : 0));
+    if (starts.length > 0 && d.invalid()) {
+      starts[0] = x.type().dim(0) + 1;
+    }
+    return list(starts);
+  }
+}

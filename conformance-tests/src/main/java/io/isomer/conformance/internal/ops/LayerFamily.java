@@ -1,0 +1,233 @@
+package io.isomer.conformance.internal.ops;
+
+import static io.isomer.conformance.internal.ops.Draw.arguments;
+import static io.isomer.conformance.internal.ops.Draw.list;
+import static io.isomer.conformance.internal.ops.Parameter.absent;
+import static io.isomer.conformance.internal.ops.Parameter.choice;
+import static io.isomer.conformance.internal.ops.Parameter.data;
+import static io.isomer.conformance.internal.ops.Parameter.dtype;
+import static io.isomer.conformance.internal.ops.Parameter.flag;
+import static io.isomer.conformance.internal.ops.Parameter.integers;
+import static io.isomer.conformance.internal.ops.Parameter.number;
+
+import io.isomer.Backend;
+import io.isomer.ConvOptions;
+import io.isomer.DType;
+import io.isomer.DataFormat;
+import io.isomer.Padding;
+import io.isomer.PoolOptions;
+import io.isomer.conformance.internal.data.HostTensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows for the operations that networks are made of, and their random arguments. */
+final class LayerFamily extends Family {
+  LayerFamily() {
+    op(
+        "matmul",
+        List.of(data("x1"), data("x2")),
+        SumBounds.products(a -> a.x().shape().get(-1)),
+        LayerFamily::drawMatmul,
+        (k, a) -> k.matmul(a.x(), a.tensor("x2")));
+    unary("relu", Bounds.ANY_ZERO, Backend::relu);
+    unary("sigmoid", Bounds.FUNCTION, Backend::sigmoid);
+    unary("silu", Bounds.SILU, Backend::silu);
+    op(
+        "gelu",
+        List.of(X, flag("approximate").or(true)),
+        Bounds.GELU,
+        LayerFamily::drawGelu,
+        (k, a) -> k.gelu(a.x(), a.flag("approximate")));
+    op(
+        "softmax",
+        List.of(X, integers("axis").or(-1).orNull()),
+        Bounds.SOFTMAX,
+        ReductionFamily::drawOverAxes,
+        (k, a) -> k.softmax(a.x(), a.axes()));
+    op(
+        "log_softmax",
+        List.of(X, integers("axis").or(-1).orNull()),
+        Bounds.LOG_SOFTMAX,
+        ReductionFamily::drawOverAxes,
+        (k, a) -> k.logSoftmax(a.x(), a.axes()));
+    op(
+        "layer_normalization",
+        List.of(
+            X,
+            data("gamma").optional(),
+            data("beta").optional(),
+            integers("axis").or(-1),
+            number("epsilon").or(1e-7),
+            absent("rms_scaling")),
+        SumBounds.NORMALIZATION,
+        LayerFamily::drawNormalization,
+        (k, a) ->
+            k.layerNormalization(
+                a.x(),
+                a.optionalTensor("gamma"),
+                a.optionalTensor("beta"),
+                a.int32s("axis"),
+                a.number("epsilon").doubleValue()));
+    op(
+        "conv",
+        List.of(
+            data("inputs"),
+            data("kernel"),
+            integers("strides").or(1),
+            choice("padding", Padding.VALID),
+            choice("data_format", DataFormat.CHANNELS_LAST),
+            integers("dilation_rate").or(1)),
+        SumBounds.convolution(
+            a -> (double) a.tensor("kernel").size() / a.tensor("kernel").shape().get(-1)),
+        LayerFamily::drawConv,
+        (k, a) -> k.conv(a.x(), a.tensor("kernel"), convOptions(a)));
+    op(
+        "max_pool",
+        List.of(
+            data("inputs"),
+            integers("pool_size"),
+            integers("strides").optional(),
+            choice("padding", Padding.VALID),
+            choice("data_format", DataFormat.CHANNELS_LAST)),
+        Bounds.ANY_ZERO,
+        LayerFamily::drawPool,
+        (k, a) -> k.maxPool(a.x(), poolOptions(a)));
+    op(
+        "average_pool",
+        List.of(
+            data("inputs"),
+            integers("pool_size"),
+            integers("strides").optional(),
+            choice("padding", Padding.VALID),
+            choice("data_format", DataFormat.CHANNELS_LAST)),
+        SumBounds.averages(LayerFamily::windowSize),
+        LayerFamily::drawPool,
+        (k, a) -> k.averagePool(a.x(), poolOptions(a)));
+  }
+
+  private static ConvOptions convOptions(Arguments a) {
+    return ConvOptions.defaults()
+        .withStrides(a.int32s("strides"))
+        .withPadding((Padding) a.get("padding"))
+        .withDataFormat((DataFormat) a.get("data_format"))
+        .withDilationRate(a.int32s("dilation_rate"));
+  }
+
+  private static PoolOptions poolOptions(Arguments a) {
+    return PoolOptions.size(a.int32s("pool_size"))
+        .withStrides(a.int32s(a.has("strides") ? "strides" : "pool_size"))
+        .withPadding((Padding) a.get("padding"))
+        .withDataFormat((DataFormat) a.get("data_format"));
+  }
+
+  private static double windowSize(Arguments a) {
+    int[] size = a.int32s("pool_size");
+    return size.length == 1
+        ? Math.pow(size[0], a.x().rank() - 2)
+        : Arrays.stream(size).asDoubleStream().reduce(1, (p, q) -> p * q);
+  }
+
+  static List<@Nullable Object> drawMatmul(Draw d) {
+    DType dtype = d.computedDtype();
+    long[] sides = d.shortShape(3);
+    if (d.oneIn(100)) {
+      Arrays.setAll(sides, i -> d.vectorLength());
+    } else {
+      sides[d.between(0, 2)] = d.length();
+    }
+    boolean small = Arrays.stream(sides).allMatch(side -> side < 20);
+    long[] batch = d.shortShape(!small || d.oneIn(2) ? 0 : d.between(1, 2));
+    if (small && d.oneIn(15)) {
+      batch = LongStream.range(0, d.between(4, 8)).map(i -> d.between(1, 2)).toArray();
+    }
+    long inner = sides[1] + (d.invalid() ? 1 : 0);
+    long[] left =
+        d.oneIn(8) ? new long[] {sides[1]} : joined(d.broadcastable(batch), sides[0], sides[1]);
+    long[] right =
+        d.oneIn(8) ? new long[] {inner} : joined(d.broadcastable(batch), inner, sides[2]);
+    return arguments(d.tensor(dtype, left), d.tensor(d.partner(dtype), right));
+  }
+
+  static List<@Nullable Object> drawGelu(Draw d) {
+    return arguments(d.input(d.computedDtype()), d.maybe(false));
+  }
+
+  static List<@Nullable Object> drawNormalization(Draw d) {
+    HostTensor x = d.inputWithAxes(d.computedDtype());
+    int rank = x.type().rank();
+    List<Integer> axes = d.permutation(rank).subList(0, Math.min(rank, d.between(1, 2)));
+    long[] dims =
+        axes.stream()
+            .mapToInt(axis -> Math.floorMod(axis, rank))
+            .sorted()
+            .mapToLong(x.type()::dim)
+            .toArray();
+    return arguments(
+        x,
+        d.maybe(d.tensor(d.partner(x.dtype()), dims)),
+        d.maybe(d.tensor(x.dtype(), d.invalid() ? new long[] {7} : dims)),
+        axes,
+        d.maybe(d.pick(List.of(1e-3, 1e-5, 1e-12, 0.0))));
+  }
+
+  static List<@Nullable Object> drawConv(Draw d) {
+    int spatial = d.between(1, 3);
+    DType dtype = d.computedDtype();
+    DataFormat format = d.pick(List.of(DataFormat.values()));
+    int groups = d.oneIn(4) ? d.between(2, 3) : 1;
+    long channels = spatial < 3 && d.oneIn(10) ? d.between(7, 17) : d.between(1, 3);
+    long filters = (long) groups * (d.oneIn(10) ? d.between(0, 17) : d.between(1, 3));
+    HostTensor kernel =
+        d.tensor(d.partner(dtype), joined(perAxis(d, spatial, 3), channels, filters));
+    HostTensor inputs =
+        images(d, dtype, spatial, groups * channels + (d.invalid() ? 1 : 0), format);
+    return arguments(
+        inputs,
+        kernel,
+        d.maybe(option(d, spatial)),
+        d.maybe(Padding.SAME),
+        format,
+        d.oneIn(3) ? option(d, spatial) : null);
+  }
+
+  static List<@Nullable Object> drawPool(Draw d) {
+    int spatial = d.between(1, 3);
+    DataFormat format = d.pick(List.of(DataFormat.values()));
+    HostTensor inputs =
+        images(
+            d,
+            d.computedDtype(),
+            spatial,
+            spatial < 3 && d.oneIn(10) ? d.between(7, 17) : d.dim(),
+            format);
+    return arguments(
+        inputs, option(d, spatial), d.maybe(option(d, spatial)), d.maybe(Padding.SAME), format);
+  }
+
+  private static HostTensor images(
+      Draw d, DType dtype, int spatial, long channels, DataFormat format) {
+    long batch = d.oneIn(30) ? 0 : d.between(1, 2);
+    long[] sides = perAxis(d, spatial, spatial < 3 && d.oneIn(200) ? 90 : 14 - 3 * spatial);
+    return d.tensor(
+        dtype,
+        format == DataFormat.CHANNELS_FIRST
+            ? joined(new long[] {batch, channels}, sides)
+            : joined(joined(new long[] {batch}, sides), channels));
+  }
+
+  private static Object option(Draw d, int spatial) {
+    return d.oneIn(2) ? list(perAxis(d, spatial, 3)) : d.between(d.invalid() ? -1 : 1, 3);
+  }
+
+  private static long[] perAxis(Draw d, int spatial, int largest) {
+    return LongStream.range(0, spatial)
+        .map(i -> d.oneIn(100) ? 0 : d.between(1, largest))
+        .toArray();
+  }
+
+  private static long[] joined(long[] first, long... rest) {
+    return LongStream.concat(Arrays.stream(first), Arrays.stream(rest)).toArray();
+  }
+}
