@@ -1,5 +1,6 @@
 package io.isomer;
 
+import io.isomer.internal.calls.Calls;
 import io.isomer.spi.Engine;
 import java.util.List;
 
@@ -28,6 +29,8 @@ public interface Backend
         OrderOps,
         LayoutOps,
         LayerOps,
+        ScatterOps,
+        GradientOps,
         AutoCloseable {
   /** The name that {@link Backends#load(String)} knows it by. */
   default String name() {
@@ -52,6 +55,11 @@ public interface Backend
 
   /** Opens a scope on this thread, which closes the tensors made inside it, on any device. */
   Scope scope();
+
+  /** Random numbers, on the device of each key. */
+  default RandomOps random() {
+    return Calls.random(this);
+  }
 
   /** The count and size of live tensors, the memory limit and leak tracking. */
   Memory memory();

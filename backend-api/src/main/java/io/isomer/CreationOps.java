@@ -99,6 +99,20 @@ public interface CreationOps {
         frame -> CreationRules.linspace(frame, start, stop, num, endpoint, dtype));
   }
 
+  /**
+   * Evenly spaced values between ends that broadcast together, along a new axis, by default in the
+   * float of their promoted dtype.
+   */
+  default Tensor linspace(
+      Tensor start, Tensor stop, long num, boolean endpoint, @Nullable DType dtype, int axis) {
+    return Calls.elementwise(
+        this,
+        "linspace",
+        ends -> CreationRules.linspace(ends, num, endpoint, dtype, axis),
+        start,
+        stop);
+  }
+
   /** Float32 one-hot rows along a new last axis. */
   default Tensor oneHot(Tensor x, long numClasses) {
     return oneHot(x, numClasses, -1, null);

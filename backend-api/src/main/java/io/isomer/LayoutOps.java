@@ -3,6 +3,7 @@ package io.isomer;
 import io.isomer.internal.calls.Calls;
 import io.isomer.internal.rules.IndexingRules;
 import io.isomer.internal.rules.LayoutRules;
+import io.isomer.internal.rules.Subscripts;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
@@ -22,6 +23,11 @@ public interface LayoutOps {
   /** Permutes the axes: axis i of the result is {@code axes[i]} of {@code x}. */
   default Tensor transpose(Tensor x, int... axes) {
     return Calls.run(this, "transpose", x, value -> LayoutRules.transpose(value, axes));
+  }
+
+  /** Exchanges two axes. */
+  default Tensor swapaxes(Tensor x, int axis1, int axis2) {
+    return Calls.run(this, "swapaxes", x, value -> LayoutRules.swapaxes(value, axis1, axis2));
   }
 
   /** Inserts axes of length 1 at these positions of the result, sharing storage. */
@@ -141,6 +147,52 @@ public interface LayoutOps {
         frame ->
             IndexingRules.sliceUpdate(
                 frame.use(inputs, "x"), startIndices, frame.use(updates, "updates")));
+  }
+
+  /**
+   * {@link #slice(Tensor, long[], long[])} with the starts in an integer vector, which it reads.
+   */
+  default Tensor slice(Tensor inputs, Tensor startIndices, long[] shape) {
+    return Calls.run(
+        this,
+        "slice",
+        inputs,
+        x ->
+            IndexingRules.slice(
+                x, IndexingRules.starts(x, x.frame().use(startIndices, "start_indices")), shape));
+  }
+
+  /**
+   * {@link #sliceUpdate(Tensor, long[], Tensor)} with the starts in an integer vector, which it
+   * reads.
+   */
+  default Tensor sliceUpdate(Tensor inputs, Tensor startIndices, Tensor updates) {
+    return Calls.run(
+        this,
+        "slice_update",
+        inputs,
+        x ->
+            IndexingRules.sliceUpdate(
+                x,
+                IndexingRules.starts(x, x.frame().use(startIndices, "start_indices")),
+                x.frame().use(updates, "updates")));
+  }
+
+  /**
+   * NumPy's indexing, {@code x[key]}. Axes that the key does not reach stay whole. Each part of the
+   * key is:
+   *
+   * <ul>
+   *   <li>an integer, which picks one place and drops the axis;
+   *   <li>a {@link Span};
+   *   <li>a string in Python's notation, of one part or several: {@code "1:"}, {@code "::-1"},
+   *       {@code "..., None, -1"};
+   *   <li>at most once, a tensor: integers, whose shape replaces the axis, or a bool mask of one or
+   *       more axes, which is read.
+   * </ul>
+   */
+  default Tensor getItem(Tensor x, Object... key) {
+    return Calls.run(this, "get_item", x, value -> Subscripts.getItem(value, key));
   }
 
   /** Picks elements of the flattened tensor. */

@@ -20,7 +20,10 @@ public interface Memory {
    */
   void setLimit(long bytes);
 
-  /** Starts or stops recording where each new tensor is made, which costs a stack trace a call. */
+  /**
+   * Starts or stops recording where each new tensor is made and closed, which costs a stack trace a
+   * call. A use after close then says where both happened.
+   */
   void trackOrigins(boolean enabled);
 
   /**

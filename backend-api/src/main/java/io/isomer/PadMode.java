@@ -7,5 +7,9 @@ public enum PadMode {
   /** A mirror image without the end: 1 2 3 2 1. */
   REFLECT,
   /** A mirror image with the end: 1 2 3 3 2. */
-  SYMMETRIC
+  SYMMETRIC,
+  /** The end, repeated: 1 2 3 3 3. */
+  EDGE,
+  /** The axis again from its other end: 1 2 3 1 2. */
+  WRAP
 }

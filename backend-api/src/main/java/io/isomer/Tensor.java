@@ -19,7 +19,7 @@ import org.tensorflow.ndarray.Shape;
  * <p>{@code toString} prints the values as NumPy does, abridged when large. Do not implement this
  * interface: it grows.
  */
-public non-sealed interface Tensor extends Operand, AutoCloseable {
+public non-sealed interface Tensor extends Operand, Watchable, AutoCloseable {
   /** The type of the elements. */
   DType dtype();
 
@@ -43,6 +43,86 @@ public non-sealed interface Tensor extends Operand, AutoCloseable {
 
   /** Whether both handles stand on the same storage, as a view and its source do. */
   boolean sharesStorageWith(Tensor other);
+
+  /** {@link ArithmeticOps#add(Operand, Operand)}, for chaining; {@code +} in Kotlin. */
+  default Tensor plus(Operand other) {
+    return backend().add(this, other);
+  }
+
+  /** {@link #plus(Operand)} with a literal. */
+  default Tensor plus(Number other) {
+    return backend().add(this, other);
+  }
+
+  /** {@link ArithmeticOps#subtract(Operand, Operand)}, for chaining; {@code -} in Kotlin. */
+  default Tensor minus(Operand other) {
+    return backend().subtract(this, other);
+  }
+
+  /** {@link #minus(Operand)} with a literal. */
+  default Tensor minus(Number other) {
+    return backend().subtract(this, other);
+  }
+
+  /** {@link ArithmeticOps#multiply(Operand, Operand)}, for chaining; {@code *} in Kotlin. */
+  default Tensor times(Operand other) {
+    return backend().multiply(this, other);
+  }
+
+  /** {@link #times(Operand)} with a literal. */
+  default Tensor times(Number other) {
+    return backend().multiply(this, other);
+  }
+
+  /** {@link ArithmeticOps#divide(Operand, Operand)}, for chaining; {@code /} in Kotlin. */
+  default Tensor div(Operand other) {
+    return backend().divide(this, other);
+  }
+
+  /** {@link #div(Operand)} with a literal. */
+  default Tensor div(Number other) {
+    return backend().divide(this, other);
+  }
+
+  /** {@link ArithmeticOps#negative}; unary {@code -} in Kotlin. */
+  default Tensor unaryMinus() {
+    return backend().negative(this);
+  }
+
+  /** {@link LayerOps#matmul}, for chaining. */
+  default Tensor matmul(Tensor other) {
+    return backend().matmul(this, other);
+  }
+
+  /** {@link CoreOps#reshape(Tensor, long...)}, for chaining. */
+  default Tensor reshape(long... newshape) {
+    return backend().reshape(this, newshape);
+  }
+
+  /** {@link CoreOps#cast}, for chaining. */
+  default Tensor cast(DType dtype) {
+    return backend().cast(this, dtype);
+  }
+
+  /** {@link LayoutOps#getItem}, as in {@code logits.get(":", -1)}; {@code []} in Kotlin. */
+  default Tensor get(Object... key) {
+    return backend().getItem(this, key);
+  }
+
+  /** The only element of a tensor of size 1, as a boolean. */
+  boolean toBoolean();
+
+  /** The only element of a tensor of size 1, as an int. */
+  int toInt();
+
+  /** The only element of a tensor of size 1, as a long. */
+  long toLong();
+
+  /** The only element of a tensor of size 1, as a float. */
+  float toFloat();
+
+  /** The only element of a tensor of size 1, as a double. */
+  double toDouble();
 
   /** The raw, little-endian bytes. Strings have none. */
   byte[] toBytes();

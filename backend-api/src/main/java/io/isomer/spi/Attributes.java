@@ -19,6 +19,9 @@ public interface Attributes {
     }
   }
 
+  /** How elements combine: by {@code SUM}, {@code PROD}, {@code MAX} or {@code MIN}. */
+  record Reduction(OpCode code) implements Attributes {}
+
   /** One element, as the low bytes of {@code bits}. The imaginary part of a complex one is zero. */
   record Element(long bits) implements Attributes {}
 

@@ -13,7 +13,8 @@ import java.util.List;
  * view still shares the memory that it was first allocated with. An engine is called from many
  * threads at once, and never changes a storage after returning it.
  *
- * <p>All work passes through this interface, so a wrapper round an engine sees a whole program.
+ * <p>Gradients and random numbers are made of the same steps, so an engine needs nothing more for
+ * them.
  *
  * @param <S> the engine's own handle on a tensor's elements
  */

@@ -179,7 +179,29 @@ public enum OpCode {
   /** The mean of the places inside the input, for each {@link Attributes.Window}. */
   AVERAGE_POOL,
   /** One less the error function of floats, with all its digits where that is small. */
-  ERFC;
+  ERFC,
+  /**
+   * Combines the rows of the first input, a matrix, into those rows of the result that the second
+   * names: an int64 vector, with every index from 0 to the last row. The {@link
+   * Attributes.Reduction} says how. A row that no index names is 0, which happens only in a sum.
+   */
+  SCATTER,
+  /** The gradient of {@link #CONV}'s inputs, from the cotangent and the kernel. */
+  CONV_INPUT_GRADIENT,
+  /** The gradient of {@link #CONV}'s kernel, from the inputs and the cotangent. */
+  CONV_KERNEL_GRADIENT,
+  /**
+   * The gradient of {@link #MAX_POOL}, from the inputs and the cotangent. All goes to the first
+   * largest element of a window, with NaN counting as +inf.
+   */
+  MAX_POOL_GRADIENT,
+  /** The gradient of {@link #AVERAGE_POOL}, from the cotangent. */
+  AVERAGE_POOL_GRADIENT,
+  /**
+   * Twenty rounds of Threefry-2x32 on a key of two uint32 and a vector of n int64 counters. The
+   * result is uint32 of shape (2, n).
+   */
+  THREEFRY;
 
   /** Whether a complete engine must write it. The set never grows. */
   public boolean isPrimitive() {

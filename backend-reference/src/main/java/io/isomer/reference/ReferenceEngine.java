@@ -15,10 +15,20 @@ import java.util.Set;
 
 /** Holds tensors in Java arrays, and sends each primitive to its kernel. */
 final class ReferenceEngine implements Engine<Store> {
-  /** Optional codes that cost a line each here. The others are left to backend-api. */
+  /**
+   * Optional codes that cost a line each here, or whose fallback takes many passes. The others are
+   * left to backend-api.
+   */
   private static final Set<OpCode> EXTRAS =
       EnumSet.of(
-          OpCode.CEIL, OpCode.RSQRT, OpCode.SIGMOID, OpCode.RELU, OpCode.NOT_EQUAL, OpCode.ERFC);
+          OpCode.CEIL,
+          OpCode.RSQRT,
+          OpCode.SIGMOID,
+          OpCode.RELU,
+          OpCode.NOT_EQUAL,
+          OpCode.ERFC,
+          OpCode.SCATTER,
+          OpCode.THREEFRY);
 
   private final BackendInfo info;
 
@@ -103,6 +113,8 @@ final class ReferenceEngine implements Engine<Store> {
         case CUMSUM -> Reductions.cumsum(operation, inputs.get(0));
         case ARGMAX, ARGMIN -> Ordering.search(operation, inputs.get(0));
         case ARGSORT -> Ordering.argsort(operation, inputs.get(0));
+        case SCATTER -> Scatters.scatter(operation, inputs.get(0), inputs.get(1));
+        case THREEFRY -> RandomBits.threefry(operation, inputs.get(0), inputs.get(1));
         case MATMUL -> Matmul.multiply(operation, inputs.get(0), inputs.get(1));
         default ->
             inputs.size() == 1

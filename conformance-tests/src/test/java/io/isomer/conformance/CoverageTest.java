@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.isomer.Backend;
 import io.isomer.Backends;
+import io.isomer.GradientOps;
+import io.isomer.RandomOps;
 import io.isomer.conformance.internal.cases.Call;
 import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.CaseReader;
@@ -40,19 +42,28 @@ import org.junit.jupiter.api.Test;
 class CoverageTest {
   private static final List<Case> CASES = CaseReader.builtIn();
 
+  /** The transforms take functions, and so have checks in place of rows. */
   private static Stream<Method> operationMethods() {
-    return Arrays.stream(Backend.class.getMethods())
+    return Stream.concat(
+            Arrays.stream(Backend.class.getMethods()), Arrays.stream(RandomOps.class.getMethods()))
         .filter(
             method ->
                 method.getDeclaringClass() != Backend.class
-                    && !method.getName().equals("fromBytes"));
+                    && !method.getName().equals("fromBytes"))
+        .filter(
+            method ->
+                method.getDeclaringClass() != GradientOps.class
+                    || method.getName().equals("stopGradient"));
   }
 
   @Test
   void theTableHasEveryOperationOfBackendAndNoOther() {
     Stream<String> names =
         operationMethods()
-            .map(method -> method.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT))
+            .map(
+                method ->
+                    (method.getDeclaringClass() == RandomOps.class ? "random." : "")
+                        + method.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT))
             .distinct();
 
     assertThat(Operations.names()).containsExactlyInAnyOrderElementsOf(names.toList());
@@ -87,6 +98,7 @@ class CoverageTest {
     // The fullest overloads.
     Map<String, Integer> arity =
         operationMethods()
+            .filter(method -> method.getDeclaringClass() != RandomOps.class)
             .collect(Collectors.toMap(Method::getName, Method::getParameterCount, Math::max));
     assertThat(
             reached.stream()

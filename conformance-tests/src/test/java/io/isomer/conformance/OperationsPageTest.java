@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +63,8 @@ class OperationsPageTest {
     page.append(row("operation", Arrays.stream(DType.values()).map(OperationsPageTest::shortName)));
     page.append("|---".repeat(DType.values().length + 1)).append("|\n");
     try (Backend backend = Backends.load(backendName)) {
-      for (OpSpec spec : Operations.all()) {
+      for (OpSpec spec :
+          Operations.all().stream().filter(each -> !each.name().startsWith("random.")).toList()) {
         page.append(
             row(
                 spec.name(),
@@ -83,7 +85,7 @@ class OperationsPageTest {
 
   private static String cell(Backend backend, OpSpec spec, DType dtype) {
     Map<String, Object> args = new HashMap<>();
-    boolean creates = spec.name().equals("one_hot") || !spec.parameters().get(0).isData();
+    boolean creates = spec.name().matches("one_hot|linspace") || !spec.parameters().get(0).isData();
     for (Parameter parameter : spec.parameters()) {
       if (parameter.required() || (creates && parameter.kind() == Parameter.Kind.DTYPE)) {
         args.put(parameter.name(), sample(spec, parameter, dtype));
@@ -97,6 +99,13 @@ class OperationsPageTest {
   }
 
   private static Object sample(OpSpec spec, Parameter parameter, DType dtype) {
+    if (parameter.name().matches("start|stop|key|start_indices|segment_ids")) {
+      return parameter.name().equals("start_indices")
+          ? List.of(0, 0, 0)
+          : parameter.name().equals("segment_ids")
+              ? List.of(0)
+              : parameter.name().equals("key") ? 0 : 1;
+    }
     return switch (parameter.kind()) {
       case DATA ->
           zeros(
@@ -105,13 +114,15 @@ class OperationsPageTest {
                   : parameter.name().equals("indices") || spec.name().equals("one_hot")
                       ? DType.INT32
                       : dtype,
-              spec.name().equals("take_along_axis") ? 1 : 3);
+              spec.name().equals("take_along_axis")
+                  ? 1
+                  : spec.name().startsWith("scatter") ? 2 : 3);
       case TENSORS -> List.of(zeros(dtype, 3), zeros(dtype, 3));
       case DTYPE -> dtype;
       default ->
-          parameter.name().equals("start_indices")
-              ? List.of(0, 0, 0)
-              : parameter.name().equals("shape") ? List.of(1, 1, 1) : 1;
+          parameter.name().equals("shape")
+              ? Collections.nCopies(spec.name().equals("scatter") ? 2 : 3, 1)
+              : 1;
     };
   }
 

@@ -208,4 +208,29 @@ class RecorderTest {
                 .allowance(0, 1))
         .isLessThan(2e-3);
   }
+
+  @Test
+  void aGradientCaseKeepsItsGradAndGetsABound() throws IOException {
+    String body =
+        call("tanh", "'x':" + tensor("float32", 0, 0.5, -2))
+            + ",'grad':{'wrt':['x'],'cotangent':"
+            + tensor("float32", 2, 1, 1)
+            + "}";
+    String line = record(reference, body);
+    assertThat(line)
+        .contains(
+            "\"grad\":{\"wrt\":[\"x\"]",
+            "\"expect\":[{\"dtype\":\"float32\",\"shape\":[3],\"hex\":\"00000040");
+    assertReplaysBothWays(body);
+    assertThat(replay(reference, line).testCase().expectation().tolerance().atol())
+        .isLessThan(1e-4);
+    assertThat(replay(reference, line.replace("\"hex\":\"00000040", "\"hex\":\"00080040")).passed())
+        .isFalse();
+  }
+
+  @Test
+  void anOlderFilesOwnKeysNearGradStayItsOwn() {
+    assertThat(record(reference, "'grad':true,'grade':1," + call("negative", "'x':1")))
+        .contains("\"expect\":{\"dtype\":\"int32\"");
+  }
 }

@@ -1,8 +1,10 @@
 package io.isomer.internal.calls;
 
 import io.isomer.Operand;
+import io.isomer.RandomOps;
 import io.isomer.Tensor;
 import io.isomer.internal.rules.Operands;
+import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Value;
 import java.util.List;
@@ -22,6 +24,11 @@ public final class Calls {
     return inFrame(receiver, name, frame -> frame.result(rule.apply(frame.use(x, "x"))));
   }
 
+  public static Tensor withKey(
+      Object receiver, String name, Tensor key, UnaryOperator<Value> rule) {
+    return inFrame(receiver, name, frame -> frame.result(rule.apply(frame.use(key, "the key"))));
+  }
+
   public static Tensor elementwise(
       Object receiver, String name, Function<Operands, Value> rule, Operand... operands) {
     return inFrame(receiver, name, frame -> frame.result(rule.apply(Operands.of(frame, operands))));
@@ -30,6 +37,20 @@ public final class Calls {
   public static List<Tensor> runForMany(
       Object receiver, String name, Function<Frame, List<Value>> rule) {
     return inFrame(receiver, name, frame -> frame.results(rule.apply(frame)));
+  }
+
+  public static EngineHost host(Object receiver) {
+    return ((Binding) receiver).host;
+  }
+
+  public static RandomOps random(Object receiver) {
+    return new RandomBinding((Binding) receiver);
+  }
+
+  private static final class RandomBinding extends Binding implements RandomOps {
+    RandomBinding(Binding backend) {
+      super(backend.host, backend.device);
+    }
   }
 
   private static <T> T inFrame(Object receiver, String name, Function<Frame, T> body) {

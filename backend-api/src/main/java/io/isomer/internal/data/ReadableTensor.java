@@ -29,6 +29,48 @@ public abstract class ReadableTensor implements Tensor {
   }
 
   @Override
+  public boolean toBoolean() {
+    return ((boolean[]) only("toBoolean", Primitive.BOOLEAN))[0];
+  }
+
+  @Override
+  public int toInt() {
+    return ((int[]) only("toInt", Primitive.INT))[0];
+  }
+
+  @Override
+  public long toLong() {
+    return ((long[]) only("toLong", Primitive.LONG))[0];
+  }
+
+  @Override
+  public float toFloat() {
+    return ((float[]) only("toFloat", Primitive.FLOAT))[0];
+  }
+
+  @Override
+  public double toDouble() {
+    return ((double[]) only("toDouble", Primitive.DOUBLE))[0];
+  }
+
+  private Object only(String call, Primitive target) {
+    return read(
+        call,
+        value -> {
+          if (value.size() != 1) {
+            throw refuse(
+                value.type()
+                    + " holds "
+                    + value.size()
+                    + " elements, not one: use "
+                    + call
+                    + "Array");
+          }
+          return new Reader(value).primitives(target);
+        });
+  }
+
+  @Override
   public byte[] toBytes() {
     return read("toBytes", value -> new Reader(value).bytes());
   }

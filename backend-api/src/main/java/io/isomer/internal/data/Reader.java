@@ -70,6 +70,14 @@ public final class Reader {
     return array;
   }
 
+  public long[] longs() {
+    return (long[]) primitives(Primitive.LONG);
+  }
+
+  public boolean[] booleans() {
+    return (boolean[]) primitives(Primitive.BOOLEAN);
+  }
+
   /** The first integer outside a range: the one that an engine refused. */
   public Optional<BigInteger> firstOutside(long least, long most) {
     List<BigInteger> found = new ArrayList<>();

@@ -121,7 +121,7 @@ public final class ArithmeticRules {
   }
 
   public static Value round(Value x, int decimals) {
-    return Rounding.toDecimals(x, decimals);
+    return Rounding.toDecimals(x.detached(), decimals);
   }
 
   public static Value real(Value x) {

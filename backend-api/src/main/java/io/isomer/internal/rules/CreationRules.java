@@ -7,9 +7,11 @@ import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Promotion;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
 
@@ -55,6 +57,30 @@ public final class CreationRules {
       Frame frame, Number start, Number stop, long num, boolean endpoint, @Nullable DType dtype) {
     return Ranges.linspace(
         frame, required(start, "start"), required(stop, "stop"), num, endpoint, dtype);
+  }
+
+  public static Value linspace(
+      Operands ends, long num, boolean endpoint, @Nullable DType dtype, int axis) {
+    DType target = Checks.real(dtype != null ? dtype : Promotion.inexact(ends.promoted()));
+    Checks.real(ends.promoted());
+    int at = Shapes.axis(axis, ends.shape().rank() + 1);
+    long[] dims = ends.shape().dims();
+    Frame frame = ends.frame();
+    if (frame.withinLimit(TensorType.of(target, Shapes.splice(dims, at, 0, num))).size() == 0) {
+      return Constants.zeros(frame, TensorType.of(target, Shapes.splice(dims, at, 0, num)));
+    }
+    Value[] both = ends.as(DType.FLOAT64);
+    Value start = both[0].broadcastTo(dims).reshape(Shapes.splice(dims, at, 0, 1));
+    Value stop = both[1].broadcastTo(dims).reshape(start.dims());
+    boolean endsAtStop = endpoint && num > 1;
+    long intervals = endsAtStop ? num - 1 : num;
+    Value counts =
+        Constants.counting(frame, 0, intervals)
+            .cast(DType.FLOAT64)
+            .reshape(Shapes.splice(Shapes.withRank(new long[0], dims.length), at, 0, intervals));
+    Value values = start.plus(counts.times(stop.minus(start).dividedBy(start.constant(intervals))));
+    values = endsAtStop ? Value.concatenate(List.of(values, stop), at) : values;
+    return (target.isInteger() ? values.unary(OpCode.FLOOR) : values).cast(target);
   }
 
   public static Value oneHot(Value labels, long numClasses, int axis, @Nullable DType dtype) {

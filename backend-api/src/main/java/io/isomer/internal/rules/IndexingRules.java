@@ -117,6 +117,36 @@ public final class IndexingRules {
                 : pickFromBroadcast(along.input(), usable, at));
   }
 
+  /** The starts of a block, read from a vector. */
+  public static long[] starts(Value x, Value starts) {
+    Checks.integer(starts.dtype(), "start_indices");
+    if (starts.rank() != 1 || starts.size() != x.rank()) {
+      throw refuse(
+          "start_indices is "
+              + starts.type()
+              + ", but must be a vector with one start for each axis of "
+              + x.type());
+    }
+    return new Reader(starts).longs();
+  }
+
+  /** Indices into one axis of a type, checked, as int64 from 0 up. */
+  static Value resolved(Value indices, TensorType type, int axis) {
+    Along along = new Along(indices, type, axis);
+    // An empty tensor may have an axis too long to count along.
+    TensorType result =
+        TensorType.of(DType.INT64, type.size() == 0 ? new long[] {0} : indices.dims());
+    Value places =
+        pick(
+            along,
+            indices,
+            result,
+            usable -> Constants.counting(indices.frame(), 0, along.length()).take(usable, 0));
+    return type.size() == 0
+        ? Constants.zeros(indices.frame(), indices.type().withDtype(DType.INT64))
+        : places;
+  }
+
   /** Runs a gather on indices that an engine takes, and words its refusal. */
   private static Value pick(
       Along along, Value indices, TensorType result, UnaryOperator<Value> gather) {

@@ -39,6 +39,10 @@ public final class LayoutRules {
     return x.transpose(Shapes.distinctAxes(axes, x.rank()));
   }
 
+  public static Value swapaxes(Value x, int axis1, int axis2) {
+    return x.swapAxes(Shapes.axis(axis1, x.rank()), Shapes.axis(axis2, x.rank()));
+  }
+
   public static Value expandDims(Value x, int... axis) {
     int rank = x.rank() + required(axis, "axis").length;
     if (rank > TensorType.MAX_RANK) {

@@ -33,7 +33,7 @@ final class Pads {
       before[axis] = pair[0];
       dims[axis] = Shapes.sum(Shapes.sum(pair[0], pair[1]), dims[axis]);
       if (mode != PadMode.CONSTANT && x.dim(axis) == 0 && dims[axis] > 0) {
-        throw refuse("cannot mirror the empty axis " + axis + " of " + x.type());
+        throw refuse("cannot extend the empty axis " + axis + " of " + x.type());
       }
     }
     Frame frame = x.frame();
@@ -56,18 +56,25 @@ final class Pads {
             0,
             x.rank(),
             (padded, axis) ->
-                mirror(
+                extend(
                     padded, axis.intValue(), before[axis.intValue()], dims[axis.intValue()], mode));
   }
 
-  /** The padded axis repeats the original and its mirror image, in turn. */
-  private static Value mirror(Value x, int axis, long before, long paddedLength, PadMode mode) {
+  /** Picks the padded axis from the original. The mirrors repeat it and its image, in turn. */
+  private static Value extend(Value x, int axis, long before, long paddedLength, PadMode mode) {
     long length = x.dim(axis);
     if (paddedLength == length) {
       return x;
     }
-    long period = mode == PadMode.SYMMETRIC ? 2 * length : Math.max(1, 2 * length - 2);
     Value places = Constants.counting(x.frame(), -before, paddedLength);
+    if (mode == PadMode.EDGE || mode == PadMode.WRAP) {
+      return x.take(
+          mode == PadMode.WRAP
+              ? places.mod(places.constant(length))
+              : places.maximum(places.constant(0)).minimum(places.constant(length - 1)),
+          axis);
+    }
+    long period = mode == PadMode.SYMMETRIC ? 2 * length : Math.max(1, 2 * length - 2);
     Value phase = places.mod(places.constant(period));
     Value mirrored = places.constant(mode == PadMode.SYMMETRIC ? period - 1 : period).minus(phase);
     return x.take(phase.minimum(mirrored), axis);

@@ -114,7 +114,8 @@ public final class ReductionRules {
     return MathRules.roundedOnce(
         MathRules.realFloat(x),
         wide -> {
-          Value largest = wide.reduce(OpCode.MAX, axes, true);
+          // The shift cancels, so no gradient need go through it.
+          Value largest = wide.detached().reduce(OpCode.MAX, axes, true);
           // Subtracting an infinite maximum would turn an infinite result into NaN.
           Value shift =
               largest.unary(OpCode.IS_FINITE, DType.BOOL).select(largest, wide.constant(0));

@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /** Frees the tensors that nobody closed. */
-final class Collector {
-  static final Cleaner CLEANER = Cleaner.create();
+public final class Collector {
+  public static final Cleaner CLEANER = Cleaner.create();
 
   private static final int PATIENCE_MILLIS = 400;
   private static final AtomicLong FOUND = new AtomicLong();

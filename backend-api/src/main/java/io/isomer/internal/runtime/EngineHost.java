@@ -44,6 +44,10 @@ public final class EngineHost {
     return info;
   }
 
+  public String defaultDevice() {
+    return info.devices().get(0);
+  }
+
   public Memory memory() {
     return ledger;
   }

@@ -3,6 +3,7 @@ package io.isomer.internal.runtime;
 import static io.isomer.internal.types.Checks.refuse;
 
 import io.isomer.Tensor;
+import io.isomer.internal.gradients.Recorder;
 import io.isomer.internal.steps.Lowering;
 import io.isomer.internal.types.Checks;
 import io.isomer.spi.Attributes;
@@ -44,6 +45,22 @@ public final class Frame {
    * Pins an argument. The first one decides the device, so all are used before anything is made.
    */
   public Value use(Tensor tensor, String name) {
+    Value value = useOnAnyDevice(tensor, name);
+    if (deviceFixed && !device.equals(value.device())) {
+      throw refuse(
+          name
+              + " is on "
+              + value.device()
+              + " but the other operands are on "
+              + device
+              + ": move it with array");
+    }
+    device = value.device();
+    deviceFixed = true;
+    return value;
+  }
+
+  public Value useOnAnyDevice(Tensor tensor, String name) {
     Handle handle = Handle.of(tensor, name);
     if (handle.host != host) {
       String other = handle.host.info().name();
@@ -54,19 +71,7 @@ public final class Frame {
               + other
               + "): bring it over with array");
     }
-    Value value = pin(handle);
-    if (deviceFixed && !device.equals(handle.storage.device)) {
-      throw refuse(
-          name
-              + " is on "
-              + handle.storage.device
-              + " but the other operands are on "
-              + device
-              + ": move it with array");
-    }
-    device = handle.storage.device;
-    deviceFixed = true;
-    return value;
+    return pin(handle);
   }
 
   public @Nullable Value useIfGiven(@Nullable Tensor tensor, String name) {
@@ -80,10 +85,13 @@ public final class Frame {
   }
 
   Value pin(Handle handle) {
-    return new Value(this, holdings.add(handle.pin(call)), handle.type, handle.node);
+    return hold(handle.pin(call), handle.type, handle.node);
   }
 
-  /** Has the engine run one step, or composes the step from others if the engine declines it. */
+  /**
+   * Has the engine run one step, or composes the step from others if the engine declines it. Then
+   * any tape that knows an input notes the step.
+   */
   public Value run(OpCode code, TensorType result, Attributes attributes, Value... inputs) {
     if (result.size() == 0 && code != OpCode.FILL) {
       return Constants.zeros(this, result);
@@ -91,10 +99,38 @@ public final class Frame {
     dispatched = true;
     Operation operation =
         new Operation(code, listOf(inputs, Value::type), withinLimit(result), attributes);
-    if (host.supports(operation, device)) {
-      return hold(host.allocator.execute(operation, inputs, device), result);
+    Value value =
+        host.supports(operation, device)
+            ? hold(host.allocator.execute(operation, inputs, device), result)
+            : lowered(operation, inputs);
+    for (Value input : inputs) {
+      if (input.node().isMarked()) {
+        Recorder.note(operation, inputs, value);
+        break;
+      }
     }
-    return nested(() -> Lowering.compose(this, operation, inputs));
+    return value;
+  }
+
+  /**
+   * The parts get values that no tape knows, so that gradients do not depend on what an engine
+   * declines.
+   */
+  private Value lowered(Operation operation, Value[] inputs) {
+    Value[] unseen = new Value[inputs.length];
+    Arrays.setAll(unseen, i -> inputs[i].detached());
+    return nested(() -> Lowering.compose(this, operation, unseen)).detached();
+  }
+
+  /** Runs some steps on another device. */
+  public Value on(String other, Supplier<Value> steps) {
+    String own = device;
+    device = other;
+    try {
+      return steps.get();
+    } finally {
+      device = own;
+    }
   }
 
   /** Nearly every step has one or two inputs, and a list of those needs no array. */
@@ -140,7 +176,7 @@ public final class Frame {
   public Value nested(Supplier<Value> steps) {
     int mark = holdings.mark();
     Value result = steps.get();
-    holdings.keepOnly(result.storage(), mark);
+    holdings.keepOnly(mark, result.storage());
     return result;
   }
 
@@ -150,7 +186,18 @@ public final class Frame {
     Value partial = first;
     for (long index = from; index < to; index++) {
       partial = step.apply(partial, index);
-      holdings.keepOnly(partial.storage(), mark);
+      holdings.keepOnly(mark, partial.storage());
+    }
+    return partial;
+  }
+
+  /** As {@link #fold}, with several values carried from each of a number of rounds to the next. */
+  public Value[] foldMany(Value[] first, int rounds, BiFunction<Value[], Integer, Value[]> step) {
+    int mark = holdings.mark();
+    Value[] partial = first;
+    for (int round = 0; round < rounds; round++) {
+      partial = step.apply(partial, round);
+      holdings.keepOnly(mark, Arrays.stream(partial).map(Value::storage).toArray(Storage[]::new));
     }
     return partial;
   }
@@ -172,7 +219,8 @@ public final class Frame {
     return List.copyOf(tensors);
   }
 
-  Tensor publish(Value value) {
+  /** A handle on a value, with its identity. */
+  public Tensor publish(Value value) {
     Handle handle =
         new Handle(host, holdings.handOver(value.storage()), value.type(), value.node());
     ThreadScope scope = host.innermostScope.get();
@@ -182,7 +230,7 @@ public final class Frame {
     return handle;
   }
 
-  EngineHost host() {
+  public EngineHost host() {
     return host;
   }
 
@@ -195,7 +243,11 @@ public final class Frame {
   }
 
   private Value hold(Storage storage, TensorType type) {
-    return new Value(this, holdings.add(storage), type, new Node());
+    return hold(storage, type, new Node());
+  }
+
+  Value hold(Storage storage, TensorType type, Node node) {
+    return new Value(this, holdings.add(storage), type, node);
   }
 
   void end() {

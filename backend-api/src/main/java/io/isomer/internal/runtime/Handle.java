@@ -9,49 +9,18 @@ import io.isomer.internal.data.Printer;
 import io.isomer.internal.data.ReadableTensor;
 import io.isomer.internal.types.Checks;
 import io.isomer.spi.TensorType;
-import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
 
-/** A user's claim on a storage. Reading is left to {@link ReadableTensor}. */
+/** A user's tensor. Reading is left to {@link ReadableTensor}. */
 final class Handle extends ReadableTensor {
   final EngineHost host;
   final Storage storage;
   final TensorType type;
   final Node node;
 
-  /** The scope that will close it. Only that scope's thread writes this. */
-  @Nullable ThreadScope scope;
-
-  private final Claim claim;
-  private final Cleaner.Cleanable cleanable;
-
-  /** The part that outlives a forgotten handle. The cleaner runs it at most once. */
-  private static final class Claim implements Runnable {
-    private final EngineHost host;
-    private final Storage storage;
-    private final LeakTracker.@Nullable Origin origin;
-    private volatile boolean closed;
-
-    Claim(EngineHost host, Storage storage, LeakTracker.@Nullable Origin origin) {
-      this.host = host;
-      this.storage = storage;
-      this.origin = origin;
-    }
-
-    @Override
-    public void run() {
-      host.release(storage, 1);
-      if (!closed) {
-        Collector.noteForgotten();
-      }
-      if (origin != null) {
-        host.ledger.tracker.closed(origin, !closed && !host.isClosed());
-      }
-    }
-  }
+  final Claim claim;
 
   /** Takes over one of the storage's users. */
   Handle(EngineHost host, Storage storage, TensorType type, Node node) {
@@ -59,8 +28,7 @@ final class Handle extends ReadableTensor {
     this.host = host;
     this.storage = storage;
     this.type = type;
-    this.claim = new Claim(host, storage, host.ledger.tracker.opened(type));
-    this.cleanable = Collector.CLEANER.register(this, claim);
+    this.claim = new Claim(this);
     host.ledger.countTensors(1);
   }
 
@@ -74,7 +42,7 @@ final class Handle extends ReadableTensor {
   /** Makes the caller a user of the storage, which then survives a close on another thread. */
   Storage pin(String call) {
     try {
-      if (claim.closed || !storage.tryRetain()) {
+      if (claim.isClosed() || !storage.tryRetain()) {
         throw closed(call);
       }
       return storage;
@@ -86,12 +54,14 @@ final class Handle extends ReadableTensor {
   IllegalStateException closed(String call) {
     return host.isClosed()
         ? host.closed(call)
-        : new IllegalStateException(call + ": the tensor " + type + " is closed");
+        : new IllegalStateException(
+            call + ": the tensor " + type + " is closed" + claim.whereClosed());
   }
 
   @Override
   protected <T> T read(String call, Function<Value, T> reader) {
-    return host.call(storage.device, call, frame -> reader.apply(frame.use(this, "the tensor")));
+    return host.call(
+        storage.device, call, frame -> reader.apply(frame.use(this, "the tensor").detached()));
   }
 
   @Override
@@ -126,7 +96,8 @@ final class Handle extends ReadableTensor {
 
   @Override
   public Tensor duplicate() {
-    return read("duplicate", value -> value.frame().publish(value));
+    return host.call(
+        storage.device, "duplicate", frame -> frame.publish(frame.use(this, "the tensor")));
   }
 
   @Override
@@ -136,13 +107,12 @@ final class Handle extends ReadableTensor {
 
   @Override
   public boolean isClosed() {
-    return claim.closed || host.isClosed();
+    return claim.isClosed() || host.isClosed();
   }
 
   @Override
   public void close() {
-    claim.closed = true;
-    cleanable.clean();
+    claim.close();
   }
 
   @Override

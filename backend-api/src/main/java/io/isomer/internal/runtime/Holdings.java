@@ -37,12 +37,16 @@ final class Holdings {
     return storage.retain();
   }
 
-  void keepOnly(Storage storage, int mark) {
-    storage.retain();
+  void keepOnly(int mark, Storage... kept) {
+    for (Storage storage : kept) {
+      storage.retain();
+    }
     try {
       releaseFrom(mark);
     } finally {
-      add(storage);
+      for (Storage storage : kept) {
+        add(storage);
+      }
     }
   }
 

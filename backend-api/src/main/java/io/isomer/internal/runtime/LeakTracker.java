@@ -24,8 +24,29 @@ final class LeakTracker {
     private final TensorType type;
     private final Throwable trace = new Throwable();
 
+    private volatile @Nullable Throwable closing;
+
     private Origin(TensorType type) {
       this.type = type;
+    }
+
+    void noteClosing() {
+      closing = new Throwable();
+    }
+
+    String whereClosed() {
+      Throwable closed = closing;
+      return closed == null
+          ? ""
+          : "; it was made at " + caller(trace) + " and closed at " + caller(closed);
+    }
+
+    private static String caller(Throwable trace) {
+      return Arrays.stream(trace.getStackTrace())
+          .filter(frame -> !isOurs(frame) && !frame.getClassName().startsWith("java."))
+          .findFirst()
+          .map(StackTraceElement::toString)
+          .orElse("an unknown place");
     }
 
     private Memory.Leak describe(boolean wasCollected) {
@@ -36,7 +57,7 @@ final class LeakTracker {
     }
 
     private static boolean isOurs(StackTraceElement frame) {
-      return frame.getClassName().matches("io\\.isomer\\.(internal\\..*|\\w+Ops)");
+      return frame.getClassName().matches("io\\.isomer\\.(internal\\..*|\\w+Ops|Tensor|Tape|TopK)");
     }
   }
 

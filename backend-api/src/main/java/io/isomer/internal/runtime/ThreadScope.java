@@ -10,11 +10,16 @@ import org.jspecify.annotations.Nullable;
 /** One level of a thread's stack of scopes. Only that thread touches it, so it needs no lock. */
 final class ThreadScope implements Scope {
   private static final int LEAST_SWEEP = 64;
+  private static final int MOST_KEPT_REACHABLE = 1024;
 
   private final EngineHost host;
   private final Thread thread = Thread.currentThread();
   private final @Nullable ThreadScope enclosing;
-  private final List<Handle> tensors = new ArrayList<>();
+  private final List<Claim> claims = new ArrayList<>();
+
+  /** Keeps the tensors from the garbage collector, while they are few. */
+  private final List<Handle> reachable = new ArrayList<>();
+
   private int sweepAt = LEAST_SWEEP;
   private boolean closed;
 
@@ -26,12 +31,18 @@ final class ThreadScope implements Scope {
 
   void adopt(Handle tensor) {
     // Tensors closed by hand are swept out in batches, so that a long-lived scope stays small.
-    if (tensors.size() >= sweepAt) {
-      tensors.removeIf(held -> held.scope != this || held.isClosed());
-      sweepAt = Math.max(LEAST_SWEEP, 2 * tensors.size());
+    if (claims.size() >= sweepAt) {
+      claims.removeIf(claim -> claim.scope != this || claim.isClosed());
+      reachable.removeIf(held -> held.claim.scope != this || held.claim.isClosed());
+      sweepAt = Math.max(LEAST_SWEEP, 2 * claims.size());
     }
-    tensor.scope = this;
-    tensors.add(tensor);
+    if (reachable.size() >= MOST_KEPT_REACHABLE) {
+      // So a long loop that drops its tensors frees them as it would outside any scope.
+      reachable.clear();
+    }
+    tensor.claim.scope = this;
+    claims.add(tensor.claim);
+    reachable.add(tensor);
   }
 
   @Override
@@ -46,8 +57,8 @@ final class ThreadScope implements Scope {
     if (handle.isClosed()) {
       throw handle.closed("keep");
     }
-    if (encloses(handle.scope)) {
-      handle.scope = null;
+    if (encloses(handle.claim.scope)) {
+      handle.claim.scope = null;
       if (enclosing != null) {
         enclosing.adopt(handle);
       }
@@ -66,12 +77,13 @@ final class ThreadScope implements Scope {
   private void pop() {
     closed = true;
     host.innermostScope.set(enclosing);
-    for (Handle tensor : tensors) {
-      if (tensor.scope == this) {
-        tensor.close();
+    for (Claim claim : claims) {
+      if (claim.scope == this) {
+        claim.close();
       }
     }
-    tensors.clear();
+    claims.clear();
+    reachable.clear();
   }
 
   private void requireOwnThread(String call) {

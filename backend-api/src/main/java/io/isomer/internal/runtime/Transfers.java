@@ -2,6 +2,7 @@ package io.isomer.internal.runtime;
 
 import io.isomer.DType;
 import io.isomer.Tensor;
+import io.isomer.internal.gradients.Recorder;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
 
@@ -20,8 +21,13 @@ public final class Transfers {
     if (handle.host == frame.host()) {
       return toDeviceOf(frame, frame.pin(handle));
     }
-    return handle.host.enter(
-        handle.storage.device, frame.call(), theirs -> copyThroughHost(frame, theirs.pin(handle)));
+    Value copy =
+        handle.host.enter(
+            handle.storage.device,
+            frame.call(),
+            theirs -> copyThroughHost(frame, theirs.pin(handle)));
+    Recorder.noteCopyFromAnotherBackend(handle.node, copy);
+    return copy;
   }
 
   public static Value toDeviceOf(Frame frame, Value value) {

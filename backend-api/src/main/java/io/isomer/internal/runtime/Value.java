@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +47,16 @@ public final class Value {
       throw new IllegalStateException("only the type of this " + type + " was kept");
     }
     return storage;
+  }
+
+  /** The same elements as a constant, which no gradient flows through. */
+  public Value detached() {
+    return new Value(frame, storage, type, new Node());
+  }
+
+  /** The same elements under an identity of their own, through which gradients do flow. */
+  public Value aliased() {
+    return frame.on(device(), () -> frame.run(OpCode.RESHAPE, type, Frame.NONE, this));
   }
 
   public TensorType type() {
@@ -123,6 +134,18 @@ public final class Value {
       }
     }
     return moves ? shaped(OpCode.TRANSPOSE, dims, axes(order), this) : reshape(dims);
+  }
+
+  public Value swapAxes(int a, int b) {
+    int[] order = Shapes.axes(null, rank());
+    order[a] = b;
+    order[b] = a;
+    return transpose(order);
+  }
+
+  /** The transpose of each matrix. */
+  public Value transposed() {
+    return swapAxes(rank() - 2, rank() - 1);
   }
 
   public Value moveAxis(int from, int to) {
@@ -323,6 +346,10 @@ public final class Value {
     return binary(OpCode.LESS, other, DType.BOOL);
   }
 
+  public Value isAtMost(Value other) {
+    return binary(OpCode.LESS_EQUAL, other, DType.BOOL);
+  }
+
   public Value isLess(Number literal) {
     return isLess(constant(literal));
   }
@@ -339,6 +366,24 @@ public final class Value {
   public Value select(Value whenTrue, Value whenFalse) {
     TensorType result = Shapes.broadcast(Shapes.broadcast(whenTrue.type, whenFalse.type), type);
     return frame.run(OpCode.WHERE, result, Frame.NONE, this, whenTrue, whenFalse);
+  }
+
+  /** This value where a bool holds, and exactly 0 elsewhere. */
+  public Value onlyWhere(Value condition) {
+    return condition.select(this, constant(0));
+  }
+
+  /** Undoes broadcasting, by summing over the axes that it stretched. */
+  public Value sumTo(long... dims) {
+    long[] aligned = Shapes.withRank(dims, rank());
+    int[] stretched =
+        IntStream.range(0, rank()).filter(axis -> aligned[axis] != dim(axis)).toArray();
+    int led = rank() - dims.length;
+    // Dropping the axes spares a reshape in the common case, a bias.
+    return (stretched.length == 0
+            ? this
+            : reduce(OpCode.SUM, stretched, stretched[stretched.length - 1] >= led))
+        .reshape(dims);
   }
 
   /** Reduces over ascending axes. MAX and MIN need a non-empty axis. */

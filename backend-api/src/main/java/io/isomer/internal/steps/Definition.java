@@ -11,8 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param indexInput the input that holds indices or a mask, and so is never widened or
  *     differentiated; else -1
  * @param fallback how it is composed if an engine declines; null for a primitive
+ * @param gradient null if no gradient flows through it
  */
-public record Definition(Kind kind, int indexInput, @Nullable Fallback fallback) {
+public record Definition(
+    Kind kind, int indexInput, @Nullable Fallback fallback, @Nullable Gradient gradient) {
   /** What a step does, as far as composing it for other dtypes goes. */
   public enum Kind {
     /** Has no inputs. */
@@ -42,6 +44,10 @@ public record Definition(Kind kind, int indexInput, @Nullable Fallback fallback)
   }
 
   Definition withIndexInput(int input) {
-    return new Definition(kind, input, fallback);
+    return new Definition(kind, input, fallback, gradient);
+  }
+
+  Definition with(Gradient.Saves saves, Gradient.Rule rule) {
+    return new Definition(kind, indexInput, fallback, new Gradient(saves, rule));
   }
 }

@@ -7,6 +7,13 @@ import static io.isomer.internal.steps.Definition.Kind.DECIDES;
 import static io.isomer.internal.steps.Definition.Kind.ELEMENTWISE;
 import static io.isomer.internal.steps.Definition.Kind.MOVES;
 import static io.isomer.internal.steps.Definition.Kind.SELECTS;
+import static io.isomer.internal.steps.Gradient.Saves.DIVISOR;
+import static io.isomer.internal.steps.Gradient.Saves.EVERYTHING;
+import static io.isomer.internal.steps.Gradient.Saves.FIRST_INPUT;
+import static io.isomer.internal.steps.Gradient.Saves.INPUTS;
+import static io.isomer.internal.steps.Gradient.Saves.NOTHING;
+import static io.isomer.internal.steps.Gradient.Saves.OTHER_INPUT;
+import static io.isomer.internal.steps.Gradient.Saves.RESULT;
 
 import io.isomer.DType;
 import io.isomer.spi.OpCode;
@@ -31,52 +38,64 @@ public final class Definitions {
   private static Definition define(OpCode code) {
     return switch (code) {
       case FILL, RANGE -> primitive(CREATES);
-      case RESHAPE, VIEW, TRANSPOSE, BROADCAST, CONCATENATE, SLICE -> primitive(MOVES);
-      case TAKE, TAKE_ALONG_AXIS -> primitive(MOVES).withIndexInput(1);
-      case WHERE -> primitive(MOVES).withIndexInput(0);
-      case TRANSFER -> optional(MOVES, Fallbacks::transfer);
-      case PAD -> optional(MOVES, Fallbacks::pad);
-      case TILE -> optional(MOVES, Fallbacks::tile);
-      case CAST -> primitive(CONVERTS);
-      case REAL, IMAG -> optional(CONVERTS, ComplexFallbacks::part);
-      case COMPLEX -> optional(CONVERTS, ComplexFallbacks::join);
-      case NEGATIVE,
-          ABS,
-          FLOOR,
-          ROUND,
-          SQRT,
-          EXP,
-          EXPM1,
-          LOG,
-          LOG1P,
-          SIN,
-          COS,
-          TANH,
-          ERF,
-          ADD,
-          SUBTRACT,
-          MULTIPLY,
-          DIVIDE,
-          FLOOR_DIVIDE,
-          MOD,
-          POWER,
-          ATAN2,
-          MAXIMUM,
-          MINIMUM,
-          AND,
-          OR,
-          XOR,
-          LEFT_SHIFT,
-          RIGHT_SHIFT ->
+      case THREEFRY -> optional(ELEMENTWISE, Threefry::compose);
+      case RESHAPE -> primitive(MOVES).with(NOTHING, (s, i) -> s.g().reshape(s.dims(0)));
+      case VIEW -> primitive(MOVES);
+      case TRANSPOSE -> primitive(MOVES).with(NOTHING, MoveGradients::transpose);
+      case BROADCAST -> primitive(MOVES).with(NOTHING, (s, i) -> s.g());
+      case CONCATENATE -> primitive(MOVES).with(NOTHING, MoveGradients::concatenate);
+      case SLICE -> primitive(MOVES).with(NOTHING, MoveGradients::slice);
+      case TAKE -> primitive(MOVES).withIndexInput(1).with(NOTHING, MoveGradients::take);
+      case TAKE_ALONG_AXIS ->
+          primitive(MOVES).withIndexInput(1).with(NOTHING, MoveGradients::takeAlongAxis);
+      case WHERE -> primitive(MOVES).withIndexInput(0).with(NOTHING, MoveGradients::where);
+      case TRANSFER -> optional(MOVES, Fallbacks::transfer).with(NOTHING, (s, i) -> s.g());
+      case PAD -> optional(MOVES, Fallbacks::pad).with(NOTHING, MoveGradients::pad);
+      case TILE -> optional(MOVES, Fallbacks::tile).with(NOTHING, MoveGradients::tile);
+
+      case CAST -> primitive(CONVERTS).with(NOTHING, (s, i) -> s.g());
+      case REAL -> optional(CONVERTS, ComplexFallbacks::part).with(NOTHING, (s, i) -> s.g());
+      case IMAG ->
+          optional(CONVERTS, ComplexFallbacks::part).with(NOTHING, ElementwiseGradients::imag);
+      case COMPLEX ->
+          optional(CONVERTS, ComplexFallbacks::join).with(NOTHING, ElementwiseGradients::complex);
+
+      case FLOOR, ROUND, FLOOR_DIVIDE, AND, OR, XOR, LEFT_SHIFT, RIGHT_SHIFT ->
           primitive(ELEMENTWISE);
       case CEIL ->
           optional(ELEMENTWISE, (step, x) -> x[0].negative().unary(OpCode.FLOOR).negative());
       case SIGN -> optional(ELEMENTWISE, Fallbacks::sign);
-      case RSQRT -> optional(ELEMENTWISE, (step, x) -> x[0].constant(1).dividedBy(x[0].sqrt()));
-      case SIGMOID -> optional(ELEMENTWISE, Fallbacks::sigmoid);
-      case ERFC -> optional(ELEMENTWISE, Fallbacks::erfc);
-      case RELU -> optional(ELEMENTWISE, (step, x) -> x[0].maximum(x[0].constant(0)));
       case NOT -> optional(ELEMENTWISE, Fallbacks::not);
+      case NEGATIVE -> function(NOTHING, (s, i) -> s.g().negative());
+      case ABS -> function(INPUTS, ElementwiseGradients::abs);
+      case SQRT -> function(RESULT, (s, i) -> s.g().dividedBy(s.y().times(2)));
+      case EXP -> function(RESULT, (s, i) -> s.g().times(s.y()));
+      case EXPM1 -> function(INPUTS, (s, i) -> s.g().times(s.x().exp()));
+      case LOG -> function(INPUTS, (s, i) -> s.g().dividedBy(s.x()));
+      case LOG1P -> function(INPUTS, (s, i) -> s.g().dividedBy(s.x().plus(1)));
+      case SIN -> function(INPUTS, (s, i) -> s.g().times(s.x().cos()));
+      case COS -> function(INPUTS, (s, i) -> s.g().times(s.x().sin()).negative());
+      case TANH -> function(RESULT, ElementwiseGradients::tanh);
+      case ERF -> function(INPUTS, ElementwiseGradients::erf);
+      case ADD -> function(NOTHING, (s, i) -> s.g());
+      case SUBTRACT ->
+          function(NOTHING, (s, i) -> i == 0 ? s.g() : s.g().sumTo(s.dims(1)).negative());
+      case MULTIPLY -> function(OTHER_INPUT, (s, i) -> s.g().times(s.input(1 - i)));
+      case DIVIDE -> function(DIVISOR, ElementwiseGradients::divide);
+      case MOD -> function(INPUTS, ElementwiseGradients::mod);
+      case POWER -> function(EVERYTHING, ElementwiseGradients::power);
+      case ATAN2 -> function(INPUTS, ElementwiseGradients::atan2);
+      case MAXIMUM, MINIMUM -> function(INPUTS, ElementwiseGradients::extreme);
+      case ERFC -> optional(ELEMENTWISE, Fallbacks::erfc).with(INPUTS, ElementwiseGradients::erf);
+      case SIGMOID ->
+          optional(ELEMENTWISE, Fallbacks::sigmoid).with(RESULT, ElementwiseGradients::sigmoid);
+      case RSQRT ->
+          optional(ELEMENTWISE, Fallbacks::rsqrt)
+              .with(EVERYTHING, (s, i) -> s.g().times(s.y().dividedBy(s.x()).times(-0.5)));
+      case RELU ->
+          optional(ELEMENTWISE, Fallbacks::relu)
+              .with(RESULT, (s, i) -> s.g().onlyWhere(s.g().constant(0).isLess(s.y())));
+
       case EQUAL, LESS, LESS_EQUAL, ARGMAX, ARGMIN, ARGSORT -> primitive(DECIDES);
       case NOT_EQUAL -> optional(DECIDES, (step, x) -> x[0].isEqual(x[1]).not());
       case IS_NAN ->
@@ -84,21 +103,51 @@ public final class Definitions {
       case IS_INF -> optional(DECIDES, (step, x) -> x[0].abs().isEqual(Double.POSITIVE_INFINITY));
       case IS_FINITE -> optional(DECIDES, (step, x) -> x[0].abs().isLess(Double.POSITIVE_INFINITY));
       case TOP_K -> optional(DECIDES, Fallbacks::topK);
-      case MAX, MIN -> primitive(SELECTS);
-      case MAX_POOL -> optional(SELECTS, WindowFallbacks::pool);
-      case SUM, PROD, CUMSUM, MATMUL -> primitive(ACCUMULATES);
-      case MEAN -> optional(ACCUMULATES, Fallbacks::mean);
-      case SOFTMAX, LOG_SOFTMAX -> optional(ACCUMULATES, Fallbacks::softmax);
-      case CONV -> optional(ACCUMULATES, WindowFallbacks::conv);
-      case AVERAGE_POOL -> optional(ACCUMULATES, WindowFallbacks::pool);
+
+      case MAX, MIN -> primitive(SELECTS).with(EVERYTHING, ReductionGradients::extreme);
+      case MAX_POOL ->
+          optional(SELECTS, PoolSteps::maxPool)
+              .with(INPUTS, (s, i) -> s.run(OpCode.MAX_POOL_GRADIENT, 0, s.x(), s.g()));
+
+      case SUM -> primitive(ACCUMULATES).with(NOTHING, ReductionGradients::sum);
+      case PROD -> primitive(ACCUMULATES).with(INPUTS, ReductionGradients::prod);
+      case CUMSUM -> primitive(ACCUMULATES).with(NOTHING, ReductionGradients::cumsum);
+      case MATMUL -> primitive(ACCUMULATES).with(OTHER_INPUT, ReductionGradients::matmul);
+      case MEAN -> sums(Fallbacks::mean, NOTHING, ReductionGradients::mean);
+      case SOFTMAX -> sums(Fallbacks::softmax, RESULT, ReductionGradients::softmax);
+      case LOG_SOFTMAX -> sums(Fallbacks::softmax, INPUTS, ReductionGradients::logSoftmax);
+      case SCATTER ->
+          sums(Segments::scatter, INPUTS, ReductionGradients::scatter).withIndexInput(1);
+      case CONV -> sums(ConvSteps::conv, OTHER_INPUT, ConvSteps::gradientOfConv);
+      case CONV_INPUT_GRADIENT ->
+          sums(ConvSteps::inputGradient, OTHER_INPUT, ConvSteps::gradientOfInputGradient);
+      case CONV_KERNEL_GRADIENT ->
+          sums(ConvSteps::kernelGradient, OTHER_INPUT, ConvSteps::gradientOfKernelGradient);
+      case MAX_POOL_GRADIENT ->
+          sums(PoolSteps::maxPoolGradient, FIRST_INPUT, PoolSteps::gradientOfMaxPoolGradient);
+      case AVERAGE_POOL -> sums(PoolSteps::averagePool, NOTHING, PoolSteps::gradientOfAveragePool);
+      case AVERAGE_POOL_GRADIENT ->
+          sums(
+              PoolSteps::averagePoolGradient,
+              NOTHING,
+              (s, i) -> s.run(OpCode.AVERAGE_POOL, 0, s.g()));
     };
   }
 
+  private static Definition function(Gradient.Saves saves, Gradient.Rule rule) {
+    return primitive(ELEMENTWISE).with(saves, rule);
+  }
+
+  private static Definition sums(
+      Definition.Fallback fallback, Gradient.Saves saves, Gradient.Rule rule) {
+    return optional(ACCUMULATES, fallback).with(saves, rule);
+  }
+
   private static Definition primitive(Definition.Kind kind) {
-    return new Definition(kind, -1, null);
+    return new Definition(kind, -1, null, null);
   }
 
   private static Definition optional(Definition.Kind kind, Definition.Fallback fallback) {
-    return new Definition(kind, -1, fallback);
+    return new Definition(kind, -1, fallback, null);
   }
 }

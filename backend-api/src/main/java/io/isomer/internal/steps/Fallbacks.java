@@ -26,6 +26,14 @@ final class Fallbacks {
         inputs[0].constant(step.dtype().isUnsignedInteger() ? Literals.highest(step.dtype()) : -1));
   }
 
+  static Value rsqrt(Operation step, Value[] inputs) {
+    return inputs[0].constant(1).dividedBy(inputs[0].sqrt());
+  }
+
+  static Value relu(Operation step, Value[] inputs) {
+    return inputs[0].maximum(inputs[0].constant(0));
+  }
+
   static Value mean(Operation step, Value[] inputs) {
     Value x = inputs[0];
     return x.frame()

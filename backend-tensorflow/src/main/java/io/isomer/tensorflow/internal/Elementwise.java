@@ -88,8 +88,8 @@ final class Elementwise {
       case AND -> a.apply(bool ? "LogicalAnd" : "BitwiseAnd", b);
       case OR -> a.apply(bool ? "LogicalOr" : "BitwiseOr", b);
       case XOR -> a.apply(bool ? "NotEqual" : "BitwiseXor", b);
-      case LEFT_SHIFT -> shift(a, b, "LeftShift");
-      case RIGHT_SHIFT -> shift(a, b, "RightShift");
+      case LEFT_SHIFT -> shift(a, b, "LeftShift", operation);
+      case RIGHT_SHIFT -> shift(a, b, "RightShift", operation);
       case COMPLEX ->
           a.steps()
               .kernel("Complex", a, b)
@@ -141,9 +141,14 @@ final class Elementwise {
   }
 
   /** The kernels clamp the count into the width. Read as unsigned, a negative count is past it. */
-  private static Node shift(Node x, Node count, String kernel) {
-    Node unsigned = count.bitcast(count.integerType(false));
+  private static Node shift(Node x, Node count, String kernel, Operation operation) {
     int width = 8 * x.dtype().itemSize();
+    if (!x.steps().device.gpu()
+        && operation.input(1).size() == 1
+        && Long.compareUnsigned(count.readBits(), width) < 0) {
+      return x.apply(kernel, count);
+    }
+    Node unsigned = count.bitcast(count.integerType(false));
     if (kernel.equals("RightShift") && x.dtype().isSignedInteger()) {
       return x.apply(kernel, unsigned.apply("Minimum", width - 1).bitcast(x.dtype()));
     }

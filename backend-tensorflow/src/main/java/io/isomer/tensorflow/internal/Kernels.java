@@ -14,14 +14,14 @@ final class Kernels {
   /**
    * Up to here any order keeps the bound of a sum. Past it, backend-api splits what is declined.
    */
-  private static final int MOST_TERMS_IN_TURN = 1024;
+  static final int MOST_TERMS_IN_TURN = 1024;
 
   private Kernels() {}
 
   /**
    * What is declined, backend-api composes from the rest: still in TensorFlow, on the same device.
    */
-  static boolean cover(Operation operation) {
+  static boolean cover(Operation operation, Device device) {
     DType dtype = operation.dtype();
     boolean wideFloat = dtype == DType.FLOAT32 || dtype == DType.FLOAT64;
     boolean wide = wideFloat || dtype.isInteger();
@@ -97,7 +97,10 @@ final class Kernels {
           wideFloat && Arrays.equals(operation.axes(), new int[] {operation.result().rank() - 1});
       case CONV, MAX_POOL -> wideFloat && Layers.hasKernel(operation);
       case AVERAGE_POOL -> wideFloat && Layers.hasKernel(operation) && sumsWell(operation);
-      // A code from a later backend-api.
+      case CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT, MAX_POOL_GRADIENT, AVERAGE_POOL_GRADIENT ->
+          wideFloat && WindowGradients.hasKernel(operation, device);
+      case SCATTER -> Scatters.hasKernel(operation, device);
+      // Threefry, or a code from a later backend-api.
       default -> false;
     };
   }
@@ -150,6 +153,9 @@ final class Kernels {
       case SOFTMAX -> inputs[0].apply("Softmax");
       case LOG_SOFTMAX -> inputs[0].apply("LogSoftmax");
       case CONV, MAX_POOL, AVERAGE_POOL -> Layers.slide(inputs, operation);
+      case CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT, MAX_POOL_GRADIENT, AVERAGE_POOL_GRADIENT ->
+          WindowGradients.run(inputs, operation);
+      case SCATTER -> Scatters.run(inputs[0], inputs[1], operation);
       default -> Elementwise.run(operation, inputs);
     };
   }

@@ -144,14 +144,14 @@ final class Layers {
         .run();
   }
 
-  private static Launch windowed(Launch launch, Attributes.Window window) {
+  static Launch windowed(Launch launch, Attributes.Window window) {
     return launch
         .with("strides", perAxis(window.strides()))
         .with("padding", window.padding().name());
   }
 
   /** Adds ones for the batch, the channels and, before a single spatial axis, the one made up. */
-  private static long[] perAxis(List<Long> spatial) {
+  static long[] perAxis(List<Long> spatial) {
     long[] values = new long[Math.max(2, spatial.size()) + 2];
     Arrays.fill(values, 1);
     for (int i = 0; i < spatial.size(); i++) {

@@ -120,18 +120,23 @@ record Node(Steps steps, NativeTensor tensor, boolean spent) {
 
   /** Reduces everything by Min or Max, and reads the result: a 32-bit or 64-bit signed number. */
   Number readExtreme(String kernel, int rank) {
-    Node scalar = retained().reduce(kernel, IntStream.range(0, rank).toArray(), false);
+    long bits = retained().reduce(kernel, IntStream.range(0, rank).toArray(), false).readBits();
+    return switch (dtype()) {
+      case FLOAT32 -> Float.valueOf(Float.intBitsToFloat((int) bits));
+      case FLOAT64 -> Double.valueOf(Double.longBitsToDouble(bits));
+      case INT32 -> Integer.valueOf((int) bits);
+      default -> Long.valueOf(bits);
+    };
+  }
+
+  /** The bits of the first element, zero-extended. */
+  long readBits() {
     ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
     steps
         .caller
         .host()
-        .download(scalar.tensor, 0, dtype().itemSize(), (offset, window) -> bytes.put(window));
-    return switch (dtype()) {
-      case FLOAT32 -> Float.valueOf(bytes.getFloat(0));
-      case FLOAT64 -> Double.valueOf(bytes.getDouble(0));
-      case INT32 -> Integer.valueOf(bytes.getInt(0));
-      default -> Long.valueOf(bytes.getLong(0));
-    };
+        .download(tensor, 0, dtype().itemSize(), (offset, window) -> bytes.put(window));
+    return bytes.getLong(0);
   }
 
   /** The signed or unsigned integer of this item size. */

@@ -136,7 +136,7 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
 
   @Override
   public boolean supports(Operation operation, String device) {
-    return Kernels.cover(operation);
+    return Kernels.cover(operation, Objects.requireNonNull(devices.get(device)));
   }
 
   @Override

@@ -83,4 +83,19 @@ class BrokenBackendsTest {
           .findFirst();
     }
   }
+
+  @ParameterizedTest
+  @EnumSource(
+      mode = EnumSource.Mode.MATCH_ANY,
+      names = {".*GRADIENT.*", "SCATTER.*"})
+  void finiteDifferencesAloneCatchABrokenGradientKernel(ValueFault fault) {
+    try (Subject subject = new Subject(fault.engine, null)) {
+      Check check =
+          SUITE.stream()
+              .filter(each -> each.id().equals(fault.op + "/finite-differences"))
+              .findFirst()
+              .orElseThrow();
+      assertThat(check.run(subject).message()).contains("the slope along a random direction");
+    }
+  }
 }

@@ -162,4 +162,23 @@ enum EngineFault {
       }
     };
   }
+
+  /** Its sums of rows keep one term, so that a repeated index loses gradients. */
+  static <S> Engine<S> scatteringMaxima(Engine<S> inner) {
+    return new ForwardingEngine<>(inner) {
+      @Override
+      public S execute(Operation step, List<S> inputs, String device) {
+        return super.execute(
+            step.code() != OpCode.SCATTER
+                ? step
+                : new Operation(
+                    step.code(),
+                    step.inputs(),
+                    step.result(),
+                    new Attributes.Reduction(OpCode.MAX)),
+            inputs,
+            device);
+      }
+    };
+  }
 }

@@ -71,6 +71,21 @@ enum ValueFault {
   MATMUL_IN_TEN_BITS(
       "matmul", on(OpCode.MATMUL, FLOAT32), k -> k.bits(i -> k.right().bits(i) & ~0x1fff)),
   LAST_TIE_WINS("argmax", on(OpCode.ARGMAX, INT32), ValueFault::lastTie),
+  SCATTER_KEEPS_THE_LARGEST_TERM("take", () -> EngineFault.scatteringMaxima(Engines.reference())),
+  FLIPPED_KERNEL_GRADIENT(
+      "conv",
+      () ->
+          new FaultyEngine<>(
+              Engines.named("tensorflow"),
+              on(OpCode.CONV_KERNEL_GRADIENT, FLOAT32),
+              k -> k.bits(i -> k.right().bits(k.right().size() - 1 - i)))),
+  POOL_GRADIENT_COUNTS_PADDING(
+      "average_pool",
+      () ->
+          new FaultyEngine<>(
+              Engines.named("tensorflow"),
+              on(OpCode.AVERAGE_POOL_GRADIENT, FLOAT64),
+              k -> k.right().mapParts(i -> k.right().part(i) * (i == 0 ? 0.75 : 1)))),
   QUIETED_NAN_PAYLOADS(
       "transpose",
       on(OpCode.TRANSPOSE, FLOAT32),

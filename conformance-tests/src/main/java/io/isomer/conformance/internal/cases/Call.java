@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  * {@link Ref}, another call, a literal, an enum constant, null, or a list of those.
  */
 public record Call(OpSpec spec, Map<String, @Nullable Object> args) {
-  /** The result of an earlier {@code let}. */
-  public record Ref(String name) {
+  /** The result of an earlier {@code let}, or one item of it if it is a list. */
+  public record Ref(String name, @Nullable Integer item) {
     @Override
     public String toString() {
-      return Text.abridged(name);
+      return Text.abridged(name) + (item == null ? "" : "[" + item + "]");
     }
   }
 

@@ -19,6 +19,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the JSON of one line into a case. A fault is an {@link IllegalArgumentException}. */
@@ -39,7 +41,7 @@ final class CaseParser {
   private static final List<String> CALL_KEYS = List.of("op", "args");
   private static final List<String> FILE_KEYS = List.of("file", "name");
   private static final List<String> ARGUMENT_KEYS =
-      List.of("dtype", "shape", "hex", "values", "file", "name", "op", "args", "ref");
+      List.of("dtype", "shape", "hex", "values", "file", "name", "op", "args", "ref", "item");
   private static final List<String> EXPECT_KEYS =
       List.of("dtype", "shape", "hex", "values", "file", "name", "error", "unsupported", "crash");
 
@@ -70,6 +72,7 @@ final class CaseParser {
       }
     }
     Call call = call(root);
+    Grad grad = grad(call);
     if (needsExpect && !root.has("expect")) {
       throw new IllegalArgumentException("the case has no \"expect\"; isomer record fills it in");
     }
@@ -79,7 +82,7 @@ final class CaseParser {
         id,
         origin,
         rules(),
-        new Program(lets, call, List.copyOf(files)),
+        new Program(lets, call, List.copyOf(files), grad),
         expectation,
         root.fields());
   }
@@ -96,6 +99,49 @@ final class CaseParser {
         }
       }
     }
+  }
+
+  /**
+   * Older files may have a key of this name that is their user's own, and has no wrt or cotangent.
+   */
+  private @Nullable Grad grad(Call call) {
+    for (Map.Entry<String, @Nullable Object> field : root.fields().entrySet()) {
+      if (field.getValue() instanceof Map<?, ?> keys
+          && keys.containsKey("wrt")
+          && keys.containsKey("cotangent")
+          && !root.has("grad")) {
+        throw new IllegalArgumentException(Text.unknown("key", field.getKey(), List.of("grad")));
+      }
+    }
+    if (!(root.fields().get("grad") instanceof Map<?, ?> keys
+        && (keys.containsKey("wrt") || keys.containsKey("cotangent")))) {
+      return null;
+    }
+    JsonObject json = JsonObject.of("\"grad\"", keys).only(List.of("wrt", "cotangent"));
+    List<String> wrt =
+        json.get("wrt") instanceof String one
+            ? List.of(one)
+            : json.list("wrt").stream().map(String::valueOf).toList();
+    List<String> inputs =
+        Stream.concat(
+                lets.keySet().stream(),
+                call.args().keySet().stream()
+                    .filter(
+                        name ->
+                            call.spec().parameter(name).kind() == Parameter.Kind.DATA
+                                && call.args().get(name) != null))
+            .toList();
+    if (wrt.isEmpty() || inputs.isEmpty()) {
+      throw new IllegalArgumentException("\"wrt\" must name at least one let or tensor argument");
+    }
+    for (String name : wrt) {
+      if (!inputs.contains(name)) {
+        throw new IllegalArgumentException(
+            Text.unknown("input", name, inputs)
+                + " (a tensor in a list gets its name from a let of array)");
+      }
+    }
+    return new Grad(wrt, Objects.requireNonNull(argument("cotangent", json.get("cotangent"))));
   }
 
   private List<String> rules() {
@@ -144,14 +190,15 @@ final class CaseParser {
       return call(json.only(CALL_KEYS));
     }
     if (json.has("ref")) {
-      String target = json.only(List.of("ref")).text("ref");
+      String target = json.only(List.of("ref", "item")).text("ref");
       if (!lets.containsKey(target)) {
         throw new IllegalArgumentException(
             lets.isEmpty()
                 ? "no earlier let is named " + Text.quoted(target)
                 : Text.unknown("let", target, lets.keySet()));
       }
-      return new Call.Ref(target);
+      return new Call.Ref(
+          target, json.has("item") ? json.typed("item", Integer.class, "a whole number") : null);
     }
     return json.has("file") ? file(json) : TensorJson.read(json);
   }

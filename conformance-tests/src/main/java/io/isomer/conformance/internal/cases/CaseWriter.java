@@ -6,6 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,20 @@ public final class CaseWriter {
     json.put("id", id);
     json.putAll(json(call));
     return new Case(id, id, List.of(), Program.of(call), null, json);
+  }
+
+  /** A case that asks for gradients, and is yet to be recorded. */
+  public static Case of(String id, Call call, Grad grad) {
+    Map<String, @Nullable Object> json = of(id, call).json();
+    json.put(
+        "grad",
+        new TreeMap<>(
+            Map.of(
+                "wrt",
+                grad.wrt(),
+                "cotangent",
+                Objects.requireNonNull(argument(grad.cotangent())))));
+    return new Case(id, id, List.of(), new Program(Map.of(), call, List.of(), grad), null, json);
   }
 
   /**

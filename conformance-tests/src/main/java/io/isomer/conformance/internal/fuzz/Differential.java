@@ -18,11 +18,18 @@ import io.isomer.conformance.internal.run.Status;
  *
  * @param oracle the one whose results are taken as right
  * @param suspect the one that is judged
+ * @param gradients whether a call stands for its gradients
  */
-record Differential(Backend oracle, Backend suspect) {
+record Differential(Backend oracle, Backend suspect, boolean gradients) {
+  /** The case that a call stands for. One that has no gradients stands for itself. */
+  Case caseOf(String id, Call call) {
+    Case ofGradients = gradients ? GradientCases.of(id, call, oracle) : null;
+    return ofGradients != null ? ofGradients : CaseWriter.of(id, call);
+  }
+
   /** Runs a call afresh on both. */
   Result run(String id, Call call) {
-    Case testCase = CaseWriter.of(id, call);
+    Case testCase = caseOf(id, call);
     return judge(
         testCase, new CaseRunner(oracle).run(testCase), new CaseRunner(suspect).run(testCase));
   }

@@ -12,6 +12,7 @@ import io.isomer.conformance.internal.data.Tolerance;
 import io.isomer.conformance.internal.ops.Draw;
 import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.ops.Operations;
+import io.isomer.conformance.internal.run.CaseRunner;
 import io.isomer.conformance.internal.run.Result;
 import io.isomer.conformance.internal.run.Status;
 import java.util.Comparator;
@@ -34,7 +35,8 @@ import java.util.stream.IntStream;
 /**
  * Runs seeded random programs on several backends, and shrinks each disagreement to a case.
  *
- * <p>Every step gives all backends the same bits, so that errors never build up between them.
+ * <p>Every step gives all backends the same bits, so that errors never build up between them. Half
+ * the steps that have gradients are followed by those.
  */
 public final class Fuzzer {
   private static final int MAX_STEPS = 4;
@@ -173,7 +175,7 @@ public final class Fuzzer {
       if (smallest.passed()) {
         Case seen =
             CaseWriter.recorded(
-                CaseWriter.of(id, call), Objects.requireNonNull(result.testCase().expectation()));
+                pair.caseOf(id, call), Objects.requireNonNull(result.testCase().expectation()));
         smallest =
             new Result(
                 seen,
@@ -231,37 +233,20 @@ public final class Fuzzer {
         List<Outcome> outcomes = runs.stream().map(run -> run.run(call)).toList();
         Outcome expected = outcomes.get(0);
         Call inContext = Shrinker.mapTensors(call, tensor -> makers.getOrDefault(tensor, tensor));
-        for (int other = 1; other < runs.size(); other++) {
-          long unchecked = 0;
-          if (!expected.ran() || !expected.equals(outcomes.get(other))) {
-            int suspect = expected.ran() ? other : 0;
-            Differential pair =
-                new Differential(backends.get(other - suspect), backends.get(suspect));
-            Result result =
-                pair.judge(
-                    CaseWriter.of(spec.name(), call),
-                    outcomes.get(other - suspect),
-                    outcomes.get(suspect));
-            if (!result.passed()) {
-              suspicions.merge(
-                  Signature.of(suspect, cell, result.status()),
-                  new Suspicion(program, step, suspect, pair, result, inContext),
-                  BinaryOperator.minBy(Suspicion.EARLIEST));
-            } else {
-              unchecked = uncheckedDifferences(result, outcomes.get(other));
-            }
-          }
-          boolean declined = outcomes.get(other).kind() == Outcome.Kind.UNSUPPORTED;
-          tallies.merge(
-              new Signature(other, cell, Status.PASSED),
-              new Tally(
-                  other,
-                  cell.op(),
-                  cell.dtype(),
-                  expected.ran() && !declined ? 1 : 0,
-                  declined ? 1 : 0,
-                  unchecked),
-              Tally::plus);
+        compare(program, step, cell, CaseWriter.of(spec.name(), call), outcomes, inContext);
+        Case gradients =
+            expected.returned() && draw.oneIn(2)
+                ? GradientCases.of(spec.name(), GradientCases.tamed(call), backends.get(0))
+                : null;
+        if (gradients != null) {
+          steps.increment();
+          compare(
+              program,
+              step,
+              cell,
+              gradients,
+              backends.stream().map(backend -> new CaseRunner(backend).run(gradients)).toList(),
+              gradients.call());
         }
         if (expected.returned()) {
           HostTensor agreed = expected.tensors().get(0);
@@ -273,6 +258,43 @@ public final class Fuzzer {
             makers.put(agreed, inContext);
           }
         }
+      }
+    }
+
+    private void compare(
+        long program, int step, Cell cell, Case testCase, List<Outcome> outcomes, Call inContext) {
+      Outcome expected = outcomes.get(0);
+      for (int other = 1; other < outcomes.size(); other++) {
+        long unchecked = 0;
+        if (!expected.ran() || !expected.equals(outcomes.get(other))) {
+          int suspect = expected.ran() ? other : 0;
+          Differential pair =
+              new Differential(
+                  backends.get(other - suspect),
+                  backends.get(suspect),
+                  testCase.program().grad() != null);
+          Result result =
+              pair.judge(testCase, outcomes.get(other - suspect), outcomes.get(suspect));
+          if (!result.passed()) {
+            suspicions.merge(
+                Signature.of(suspect, cell, result.status()),
+                new Suspicion(program, step, suspect, pair, result, inContext),
+                BinaryOperator.minBy(Suspicion.EARLIEST));
+          } else {
+            unchecked = uncheckedDifferences(result, outcomes.get(other));
+          }
+        }
+        boolean declined = outcomes.get(other).kind() == Outcome.Kind.UNSUPPORTED;
+        tallies.merge(
+            new Signature(other, cell, Status.PASSED),
+            new Tally(
+                other,
+                cell.op(),
+                cell.dtype(),
+                expected.ran() && !declined ? 1 : 0,
+                declined ? 1 : 0,
+                unchecked),
+            Tally::plus);
       }
     }
   }

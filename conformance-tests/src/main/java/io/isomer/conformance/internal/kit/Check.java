@@ -36,10 +36,17 @@ public record Check(String id, String group, List<String> rules, Function<Subjec
 
   /** A check that asserts, inside a scope. It is named {@code topic/what}, and rules are spaced. */
   static Check of(String name, String rules, Consumer<Subject> assertions) {
-    String id = KnownFailures.KIT_PREFIX + name;
+    return of(
+        KnownFailures.KIT_PREFIX + name,
+        KnownFailures.KIT_PREFIX + name.substring(0, name.indexOf('/')),
+        rules,
+        assertions);
+  }
+
+  static Check of(String id, String group, String rules, Consumer<Subject> assertions) {
     return new Check(
         id,
-        KnownFailures.KIT_PREFIX + name.substring(0, name.indexOf('/')),
+        group,
         List.of(rules.split(" ")),
         subject -> {
           Scope scope = subject.backend().scope();

@@ -14,6 +14,8 @@ public final class KitChecks {
   public static List<Check> all(List<Case> cases) {
     return Stream.of(
             cases.stream().map(Check::of).toList(),
+            FiniteDifferences.all(),
+            TrainingChecks.all(),
             PropertyChecks.all(),
             JavaDataChecks.all(),
             LifetimeChecks.all(),

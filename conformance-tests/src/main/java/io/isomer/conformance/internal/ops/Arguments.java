@@ -149,6 +149,7 @@ public final class Arguments {
   /** A number that the Java API cannot even spell is refused as the API would refuse it. */
   private long narrow(String name, Object value, int bits) {
     if (!(value instanceof Number number)
+        || value instanceof Double
         || (number instanceof BigInteger big ? big : BigInteger.valueOf(number.longValue()))
                 .bitLength()
             >= bits) {

@@ -98,27 +98,40 @@ final class CreationFamily extends Family {
     op(
         "linspace",
         List.of(
-            number("start"),
-            number("stop"),
+            data("start"),
+            data("stop"),
             integer("num").or(50),
             flag("endpoint").or(true),
             DTYPE,
-            absent("retstep")),
+            absent("retstep"),
+            integer("axis").or(0)),
         Bounds.EXACT,
         CreationFamily::drawLinspace,
         (k, a) ->
-            k.linspace(
-                a.number("start"),
-                a.number("stop"),
-                a.int64("num"),
-                a.flag("endpoint"),
-                a.dtype()));
+            a.get("start") instanceof Number start
+                    && a.get("stop") instanceof Number stop
+                    && a.int32("axis") == 0
+                ? k.linspace(start, stop, a.int64("num"), a.flag("endpoint"), a.dtype())
+                : k.linspace(
+                    a.x(),
+                    a.tensor("stop"),
+                    a.int64("num"),
+                    a.flag("endpoint"),
+                    a.dtype(),
+                    a.int32("axis")));
     op(
         "one_hot",
         List.of(X, integer("num_classes"), integer("axis").or(-1), DTYPE, absent("sparse")),
         Bounds.BITS,
         CreationFamily::drawOneHot,
         (k, a) -> k.oneHot(a.x(), a.int64("num_classes"), a.int32("axis"), a.dtype()));
+    op(
+        "stop_gradient",
+        List.of(data("variable")),
+        Bounds.BITS,
+        ElementwiseFamily::drawUnary,
+        (k, a) -> k.stopGradient(a.x()));
+    smooth("reshape", "array", "full", "full_like", "linspace");
   }
 
   private static Tensor arange(Backend k, Arguments a) {
@@ -167,6 +180,18 @@ final class CreationFamily extends Family {
   }
 
   static List<@Nullable Object> drawLinspace(Draw d) {
+    if (d.oneIn(3)) {
+      long[] dims = d.shortShape(d.between(0, 2));
+      DType dtype = d.computedDtype();
+      return arguments(
+          d.tensor(dtype, dims),
+          d.tensor(dtype, d.broadcastable(dims)),
+          d.dim(),
+          d.maybe(d.oneIn(2)),
+          null,
+          null,
+          d.axis(dims.length + 1));
+    }
     Number start =
         d.oneIn(2) ? (Number) d.between(-200, 200) : (Number) (d.between(-999, 999) / 7.0);
     return arguments(

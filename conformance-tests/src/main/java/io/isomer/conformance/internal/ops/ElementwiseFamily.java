@@ -115,6 +115,32 @@ final class ElementwiseFamily extends Family {
         (k, a) -> k.bitwiseInvert(a.x()));
     bitwise("left_shift", Backend::leftShift);
     bitwise("right_shift", Backend::rightShift);
+    smooth(
+        "add",
+        "subtract",
+        "multiply",
+        "divide",
+        "mod",
+        "power",
+        "maximum",
+        "minimum",
+        "clip",
+        "negative",
+        "abs",
+        "square",
+        "real",
+        "conj",
+        "sqrt",
+        "rsqrt",
+        "exp",
+        "expm1",
+        "log",
+        "log1p",
+        "sin",
+        "cos",
+        "tanh",
+        "erf",
+        "where");
   }
 
   private void binary(String name, Bound bound, Binary method) {

@@ -21,7 +21,18 @@ abstract class Family {
       Bound bound,
       OpSpec.Generator generator,
       BiFunction<Backend, Arguments, Object> invocation) {
-    specs.add(new OpSpec(name, parameters, bound, generator, invocation));
+    specs.add(new OpSpec(name, parameters, bound, generator, invocation, false));
+  }
+
+  /** Says which rows have a gradient that finite differences can check. */
+  final void smooth(String... names) {
+    for (String name : names) {
+      OpSpec row =
+          specs.stream().filter(spec -> spec.name().equals(name)).findFirst().orElseThrow();
+      specs.set(
+          specs.indexOf(row),
+          new OpSpec(name, row.parameters(), row.bound(), row.generator(), row.invocation(), true));
+    }
   }
 
   final void unary(String name, Bound bound, BiFunction<Backend, Tensor, Tensor> method) {

@@ -8,11 +8,15 @@ import static io.isomer.conformance.internal.ops.Parameter.integer;
 import static io.isomer.conformance.internal.ops.Parameter.integers;
 import static io.isomer.conformance.internal.ops.Parameter.widths;
 
+import io.isomer.DType;
 import io.isomer.PadMode;
+import io.isomer.Tensor;
 import io.isomer.conformance.internal.data.HostTensor;
+import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,16 +42,22 @@ final class IndexingFamily extends Family {
                 a.optional("constant_values")));
     op(
         "slice",
-        List.of(data("inputs"), integers("start_indices"), integers("shape")),
+        List.of(data("inputs"), data("start_indices"), integers("shape")),
         Bounds.BITS,
         IndexingFamily::drawSlice,
-        (k, a) -> k.slice(a.x(), a.int64s("start_indices"), a.int64s("shape")));
+        (k, a) ->
+            a.get("start_indices") instanceof Tensor starts
+                ? k.slice(a.x(), starts, a.int64s("shape"))
+                : k.slice(a.x(), a.int64s("start_indices"), a.int64s("shape")));
     op(
         "slice_update",
-        List.of(data("inputs"), integers("start_indices"), data("updates")),
+        List.of(data("inputs"), data("start_indices"), data("updates")),
         Bounds.CONVERTED,
         IndexingFamily::drawSliceUpdate,
-        (k, a) -> k.sliceUpdate(a.x(), a.int64s("start_indices"), a.tensor("updates")));
+        (k, a) ->
+            a.get("start_indices") instanceof Tensor starts
+                ? k.sliceUpdate(a.x(), starts, a.tensor("updates"))
+                : k.sliceUpdate(a.x(), a.int64s("start_indices"), a.tensor("updates")));
     op(
         "take",
         List.of(X, data("indices"), integer("axis").optional()),
@@ -72,6 +82,16 @@ final class IndexingFamily extends Family {
         Bounds.BITS,
         IndexingFamily::drawTriangle,
         (k, a) -> k.triu(a.x(), a.int64("k")));
+    op(
+        "get_item",
+        List.of(X, data("key")),
+        Bounds.BITS,
+        IndexingFamily::drawGetItem,
+        (k, a) ->
+            a.get("key") instanceof List<?> parts
+                ? k.getItem(a.x(), parts.toArray())
+                : k.getItem(a.x(), a.get("key")));
+    smooth("pad", "slice", "slice_update", "take", "take_along_axis", "tril", "triu", "get_item");
   }
 
   static List<@Nullable Object> drawPad(Draw d) {
@@ -95,7 +115,7 @@ final class IndexingFamily extends Family {
   static List<@Nullable Object> drawSlice(Draw d) {
     HostTensor x = d.input(d.dtype());
     long[] block = block(d, x);
-    List<Long> starts = starts(d, x, block);
+    Object starts = starts(d, x, block);
     Arrays.setAll(block, i -> d.oneIn(8) ? -1 : block[i]);
     return arguments(x, starts, list(block));
   }
@@ -160,13 +180,40 @@ final class IndexingFamily extends Family {
     return block;
   }
 
-  private static List<Long> starts(Draw d, HostTensor x, long[] block) {
+  private static Object starts(Draw d, HostTensor x, long[] block) {
     long[] starts = new long[block.length];
     Arrays.setAll(
         starts, i -> d.between(0, x.type().dim(i) - block[i]) - (d.oneIn(5) ? x.type().dim(i) : 0));
     if (starts.length > 0 && d.invalid()) {
       starts[0] = x.type().dim(0) + 1;
     }
-    return list(starts);
+    return d.oneIn(4)
+        ? HostTensor.ofParts(TensorType.of(DType.INT32, starts.length), i -> starts[i])
+        : list(starts);
+  }
+
+  static List<@Nullable Object> drawGetItem(Draw d) {
+    HostTensor x = d.inputWithAxes(d.dtype());
+    List<Object> key = new ArrayList<>();
+    int picked = d.between(-4, 2);
+    for (int axis = 0, named = d.between(0, Math.min(x.type().rank(), 4)); axis < named; axis++) {
+      long length = x.type().dim(axis);
+      if (axis == picked) {
+        key.add(d.oneIn(2) ? d.tensor(DType.BOOL, length) : d.indices(length, d.shortShape(1)));
+      } else {
+        key.add(
+            d.oneIn(3)
+                ? (Object) d.between(-length, length - 1)
+                : Objects.toString(d.maybe(d.between(-length - 1, length)), "")
+                    + ":"
+                    + Objects.toString(d.maybe(d.between(-length - 1, length + 1)), "")
+                    + ":"
+                    + d.pick(List.of(1, 1, 2, 3, -1, -2)));
+      }
+    }
+    if (d.oneIn(4)) {
+      key.add(d.pick(List.of("None", "...")));
+    }
+    return arguments(x, key);
   }
 }

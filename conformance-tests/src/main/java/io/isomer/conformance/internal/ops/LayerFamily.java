@@ -105,6 +105,18 @@ final class LayerFamily extends Family {
         SumBounds.averages(LayerFamily::windowSize),
         LayerFamily::drawPool,
         (k, a) -> k.averagePool(a.x(), poolOptions(a)));
+    smooth(
+        "matmul",
+        "relu",
+        "sigmoid",
+        "silu",
+        "gelu",
+        "softmax",
+        "log_softmax",
+        "layer_normalization",
+        "conv",
+        "max_pool",
+        "average_pool");
   }
 
   private static ConvOptions convOptions(Arguments a) {

@@ -73,6 +73,23 @@ final class LayoutFamily extends Family {
         Bounds.BITS,
         LayoutFamily::drawOverAxes,
         (k, a) -> a.has("axis") ? k.flip(a.x(), a.int32s("axis")) : k.flip(a.x()));
+    op(
+        "swapaxes",
+        List.of(X, integer("axis1"), integer("axis2")),
+        Bounds.BITS,
+        LayoutFamily::drawSwapaxes,
+        (k, a) -> k.swapaxes(a.x(), a.int32("axis1"), a.int32("axis2")));
+    smooth(
+        "transpose",
+        "expand_dims",
+        "squeeze",
+        "broadcast_to",
+        "concatenate",
+        "stack",
+        "split",
+        "tile",
+        "flip",
+        "swapaxes");
   }
 
   static List<@Nullable Object> drawTranspose(Draw d) {
@@ -150,5 +167,10 @@ final class LayoutFamily extends Family {
       dims[Math.floorMod(axis, dims.length)] = length;
     }
     return dims;
+  }
+
+  static List<@Nullable Object> drawSwapaxes(Draw d) {
+    HostTensor x = d.inputWithAxes(d.dtype());
+    return arguments(x, d.axis(x.type().rank()), d.axis(x.type().rank()));
   }
 }

@@ -16,13 +16,15 @@ import org.jspecify.annotations.Nullable;
  * @param bound how far two backends may differ
  * @param generator draws random arguments, in that order, with null for one left out
  * @param invocation makes the call, and returns a tensor or a list of them
+ * @param smooth whether finite differences give its gradient
  */
 public record OpSpec(
     String name,
     List<Parameter> parameters,
     Bound bound,
     Generator generator,
-    BiFunction<Backend, Arguments, Object> invocation) {
+    BiFunction<Backend, Arguments, Object> invocation,
+    boolean smooth) {
   /** Draws the arguments of one call. */
   @FunctionalInterface
   public interface Generator {

@@ -17,7 +17,9 @@ public final class Operations {
             new ReductionFamily(),
             new LayoutFamily(),
             new IndexingFamily(),
-            new LayerFamily())) {
+            new ScatterFamily(),
+            new LayerFamily(),
+            new RandomFamily())) {
       rows.specs.forEach(spec -> TABLE.put(spec.name(), spec));
     }
   }

@@ -1,5 +1,6 @@
 package io.isomer.conformance.internal.ops;
 
+import io.isomer.ScatterReduction;
 import io.isomer.conformance.internal.data.DTypeNames;
 import io.isomer.conformance.internal.data.Text;
 import java.math.BigInteger;
@@ -31,7 +32,8 @@ public record Parameter(
     FLAG("true or false"),
     OFF("false, as Isomer lacks this option"),
     DTYPE("the name of a dtype"),
-    CHOICE("the name of one of its options");
+    CHOICE("the name of one of its options"),
+    REDUCTION("\"add\", \"max\", \"min\" or \"mul\"");
 
     private final String description;
 
@@ -123,6 +125,7 @@ public record Parameter(
       case FLAG -> value instanceof Boolean ? value : null;
       case OFF -> value.equals(false) ? value : null;
       case DTYPE -> value instanceof String name ? DTypeNames.parse(name) : null;
+      case REDUCTION -> constant(name, ScatterReduction.values(), value);
       case CHOICE ->
           constant(
               name.replace('_', ' '),

@@ -97,6 +97,7 @@ final class ReductionFamily extends Family {
           TopK top = k.topK(a.x(), a.int32("k"));
           return List.of(top.values(), top.indices());
         });
+    smooth("sum", "prod", "mean", "var", "max", "min", "logsumexp", "cumsum", "sort", "top_k");
   }
 
   private void reduction(String name, Bound bound, Reduction method) {

@@ -7,7 +7,9 @@ import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.conformance.internal.data.Tolerance;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +22,14 @@ final class SumBounds {
   static final Bound MEAN =
       Bounds.overAxes(THE_SUM_BOUND, (call, p, flushing) -> sum(call, Form.MEAN));
   static final Bound PRODUCT =
-      Bounds.overAxes("rtol (n + 2) eps, plus one rounding", (call, p, flushing) -> product(call));
+      Bounds.overAxes(
+          "rtol (n + 2) eps, plus one rounding",
+          (call, p, flushing) ->
+              product(
+                  call,
+                  List.of("x"),
+                  logarithms ->
+                      call.backend().sum(logarithms.get(0), call.arguments().axes(), false)));
   static final Bound VARIANCE =
       Bounds.overAxes("the sum bound, about the mean", (call, p, flushing) -> variance(call));
   static final Bound NORMALIZATION =
@@ -50,14 +59,24 @@ final class SumBounds {
     return new Bound(THE_SUM_BOUND, terms, (call, p, flushing) -> sum(call, Form.WINDOW_MEAN));
   }
 
+  /** For sums of some of the operands; the others are indices. */
+  static Bound scattered(ToDoubleFunction<Arguments> terms, String... summed) {
+    return new Bound(
+        THE_SUM_BOUND, terms, (call, p, flushing) -> sum(call, Form.PRODUCTS, List.of(summed)));
+  }
+
   private static Tolerance sum(FinishedCall step, Form form) {
+    return sum(step, form, step.operands());
+  }
+
+  private static Tolerance sum(FinishedCall step, Form form, List<String> operands) {
     Precision precision = new Precision(step.result().dtype());
     double terms = step.terms();
     boolean averages = form == Form.MEAN || form == Form.WINDOW_MEAN;
     boolean onlyAdds = form == Form.SUM;
     Map<String, @Nullable Object> absolute = new HashMap<>(step.values());
     absolute.remove("dtype");
-    for (String operand : step.operands()) {
+    for (String operand : operands) {
       Tensor x = step.widened(operand);
       // Non-finite terms decide a result by themselves, except in a complex product or quotient.
       absolute.put(operand, step.backend().abs(step.isComplex() && !onlyAdds ? x : finite(x, 0)));
@@ -86,15 +105,23 @@ final class SumBounds {
             });
   }
 
-  private static Tolerance product(FinishedCall step) {
+  /**
+   * Open where some order of the factors leaves the range; {@code add} sums as the call multiplies.
+   */
+  static Tolerance product(
+      FinishedCall step, List<String> factors, Function<List<Tensor>, Tensor> add) {
     Backend k = step.backend();
     Precision precision = new Precision(step.result().dtype());
-    int[] axes = step.arguments().axes();
-    Tensor x = step.widened("x");
-    Tensor size = k.abs(step.isComplex() ? x : finite(x, 1));
-    Tensor logarithm = k.log(k.where(k.equal(size, 0), 1, size));
-    double[] growth = k.sum(k.maximum(logarithm, 0), axes, false).toDoubleArray();
-    double[] decay = k.sum(k.minimum(logarithm, 0), axes, false).toDoubleArray();
+    List<Tensor> logarithms =
+        factors.stream()
+            .map(step::widened)
+            .map(x -> k.abs(step.isComplex() ? x : finite(x, 1)))
+            .map(size -> k.log(k.where(k.equal(size, 0), 1, size)))
+            .toList();
+    double[] growth =
+        add.apply(logarithms.stream().map(x -> k.maximum(x, 0)).toList()).toDoubleArray();
+    double[] decay =
+        add.apply(logarithms.stream().map(x -> k.minimum(x, 0)).toList()).toDoubleArray();
     double highest = Math.log(precision.accumulator().largest() / 2);
     double lowest =
         Math.log(

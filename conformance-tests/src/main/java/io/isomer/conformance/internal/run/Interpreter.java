@@ -2,10 +2,12 @@ package io.isomer.conformance.internal.run;
 
 import io.isomer.Backend;
 import io.isomer.Scope;
+import io.isomer.Tape;
 import io.isomer.Tensor;
 import io.isomer.conformance.internal.cases.Call;
 import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.CaseFileException;
+import io.isomer.conformance.internal.cases.Grad;
 import io.isomer.conformance.internal.cases.Outcome;
 import io.isomer.conformance.internal.cases.Program;
 import io.isomer.conformance.internal.data.HostTensor;
@@ -13,9 +15,12 @@ import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.files.TensorFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a program on a backend. It leaves no tensor open. */
@@ -55,6 +60,9 @@ final class Interpreter {
   }
 
   private Outcome run(Program program) {
+    if (program.grad() != null) {
+      return differentiate(program, program.grad());
+    }
     program.lets().forEach((name, call) -> named.put(name, evaluate(call)));
     Map<String, @Nullable Object> values = values(program.call());
     Object result;
@@ -64,6 +72,53 @@ final class Interpreter {
       return Outcome.thrown(e, true);
     }
     return Outcome.download(result);
+  }
+
+  private Outcome differentiate(Program program, Grad grad) {
+    try (Tape tape = backend.tape()) {
+      Map<String, Tensor> sources = new HashMap<>();
+      // An integer is left for the tape to refuse at the end, so that the refusal is the case's
+      // own.
+      BiFunction<String, @Nullable Object, @Nullable Object> watched =
+          (name, value) -> {
+            if (value == null || !grad.wrt().contains(name) || sources.containsKey(name)) {
+              return value;
+            }
+            Tensor source = backend.array(value);
+            sources.put(name, source);
+            if (source.dtype().isFloat()) {
+              tape.watch(source);
+            }
+            return source;
+          };
+      program
+          .lets()
+          .forEach(
+              (name, call) ->
+                  named.put(name, Objects.requireNonNull(watched.apply(name, evaluate(call)))));
+      Map<String, @Nullable Object> values = values(program.call());
+      values.replaceAll(watched);
+      Object cotangent = value(grad.cotangent());
+      List<Tensor> gradients;
+      try {
+        Object result = interceptor.call(program.call().spec(), values, true);
+        gradients =
+            tape.gradients(
+                tensors(result, result instanceof List),
+                tensors(cotangent, result instanceof List),
+                grad.wrt().stream().map(sources::get).toList());
+      } catch (IllegalArgumentException e) {
+        return Outcome.thrown(e, true);
+      }
+      return Outcome.download(gradients);
+    }
+  }
+
+  private List<Tensor> tensors(@Nullable Object value, boolean many) {
+    List<?> items = many && value instanceof List<?> list ? list : Collections.singletonList(value);
+    return items.stream()
+        .map(item -> item == null || item instanceof Tensor ? (Tensor) item : backend.array(item))
+        .toList();
   }
 
   private Object evaluate(Call call) {
@@ -87,9 +142,25 @@ final class Interpreter {
       return evaluate(call);
     }
     if (argument instanceof Call.Ref ref) {
-      return named.get(ref.name());
+      return resolve(ref);
     }
     return argument instanceof Call.FileTensor file ? load(file) : argument;
+  }
+
+  private @Nullable Object resolve(Call.Ref ref) {
+    Object result = named.get(ref.name());
+    Integer item = ref.item();
+    if (item == null) {
+      return result;
+    }
+    if (result instanceof List<?> list && item >= 0 && item < list.size()) {
+      return list.get(item);
+    }
+    throw new CaseFileException(
+        origin,
+        ref
+            + " does not exist: that let gave "
+            + (result instanceof List<?> list ? "a list of " + list.size() : "one tensor"));
   }
 
   private Tensor load(Call.FileTensor source) {

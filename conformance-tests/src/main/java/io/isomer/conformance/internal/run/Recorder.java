@@ -68,6 +68,13 @@ public final class Recorder {
 
   /** What the specification demands of another backend, given what this one returned for a case. */
   public Expectation expect(Case testCase, Outcome outcome, boolean otherMayFlush) {
+    if (testCase.program().grad() != null) {
+      return new Expectation(
+          outcome,
+          outcome.returned() ? GradientBound.of(backend, testCase, outcome) : Tolerance.EXACT,
+          null,
+          false);
+    }
     boolean flushing = otherMayFlush || backend.info().flushesSubnormals();
     try {
       Tolerance tolerance =
@@ -83,7 +90,9 @@ public final class Recorder {
   }
 
   private Expectation withFlushing(Case testCase, Outcome outcome, Tolerance tolerance) {
-    if (!outcome.returned() || tolerance.mode() == Tolerance.Mode.BITS) {
+    if (!outcome.returned()
+        || testCase.program().grad() != null
+        || tolerance.mode() == Tolerance.Mode.BITS) {
       return new Expectation(outcome, tolerance, null, false);
     }
     return new Expectation(

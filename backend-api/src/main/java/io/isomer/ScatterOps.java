@@ -1,0 +1,76 @@
+package io.isomer;
+
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.ScatterRules;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Operations that send values to places. Part of {@link Backend}.
+ *
+ * <p>The last axis of {@code indices} holds the first coordinates of a place; the remaining axes
+ * are written whole. So the values have, or broadcast to, the shape of the other axes of the
+ * indices followed by those remaining axes. A negative index counts from the end, and one out of
+ * range is refused.
+ */
+public interface ScatterOps {
+  /** Zeros of this shape, plus the values at their places. Values at the same place add up. */
+  default Tensor scatter(Tensor indices, Tensor values, long... shape) {
+    return Calls.run(
+        this,
+        "scatter",
+        frame ->
+            ScatterRules.scatter(
+                frame.use(indices, "indices"), frame.use(values, "values"), shape));
+  }
+
+  /**
+   * A copy of {@code inputs} with the updates at their places. At a repeated place the last one
+   * wins.
+   */
+  default Tensor scatterUpdate(Tensor inputs, Tensor indices, Tensor updates) {
+    return scatterUpdate(inputs, indices, updates, null);
+  }
+
+  /**
+   * A copy of {@code inputs} in which each place is combined with its updates, cast to its dtype.
+   * Null replaces.
+   */
+  default Tensor scatterUpdate(
+      Tensor inputs, Tensor indices, Tensor updates, @Nullable ScatterReduction reduction) {
+    return Calls.run(
+        this,
+        "scatter_update",
+        frame ->
+            ScatterRules.scatterUpdate(
+                frame.use(inputs, "inputs"),
+                frame.use(indices, "indices"),
+                frame.use(updates, "updates"),
+                reduction));
+  }
+
+  /**
+   * {@link #segmentSum(Tensor, Tensor, long)} with as many segments as the largest id needs, which
+   * it reads.
+   */
+  default Tensor segmentSum(Tensor data, Tensor segmentIds) {
+    return Calls.run(
+        this,
+        "segment_sum",
+        frame ->
+            ScatterRules.segmentSum(
+                frame.use(data, "data"), frame.use(segmentIds, "segment_ids"), null));
+  }
+
+  /**
+   * Adds each row of {@code data} to the row of the result that its id names. A negative id drops
+   * its row.
+   */
+  default Tensor segmentSum(Tensor data, Tensor segmentIds, long numSegments) {
+    return Calls.run(
+        this,
+        "segment_sum",
+        frame ->
+            ScatterRules.segmentSum(
+                frame.use(data, "data"), frame.use(segmentIds, "segment_ids"), numSegments));
+  }
+}

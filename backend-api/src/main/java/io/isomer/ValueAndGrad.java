@@ -1,0 +1,18 @@
+package io.isomer;
+
+import java.util.List;
+
+/**
+ * What a function gave, and its gradients.
+ *
+ * @param value the scalar that was differentiated
+ * @param auxiliary the function's other results
+ * @param gradients one for each input
+ */
+public record ValueAndGrad(Tensor value, List<Tensor> auxiliary, List<Tensor> gradients) {
+  /** Copies the lists. */
+  public ValueAndGrad {
+    auxiliary = List.copyOf(auxiliary);
+    gradients = List.copyOf(gradients);
+  }
+}

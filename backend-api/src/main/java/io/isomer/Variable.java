@@ -1,0 +1,38 @@
+package io.isomer;
+
+import org.tensorflow.ndarray.Shape;
+
+/**
+ * A tensor that can be replaced, such as a weight or a moment of an optimiser. It belongs to no
+ * scope, keeps its dtype, shape and device, and frees its old value when it gets a new one.
+ * Thread-safe. Do not implement this interface: it grows.
+ */
+public non-sealed interface Variable extends Watchable, AutoCloseable {
+  /** The type of the elements. */
+  DType dtype();
+
+  /** The dimensions. */
+  Shape shape();
+
+  /**
+   * A handle on the present value, without a copy. It joins the current scope, and later
+   * assignments do not change it.
+   */
+  Tensor value();
+
+  /**
+   * Takes a value of the same dtype, shape and device, without a copy. No gradient flows through an
+   * assignment.
+   */
+  void assign(Tensor value);
+
+  /** Adds a tensor of the same dtype that broadcasts to the shape, in one atomic step. */
+  void assignAdd(Tensor delta);
+
+  /** Subtracts a tensor of the same dtype that broadcasts to the shape, in one atomic step. */
+  void assignSub(Tensor delta);
+
+  /** Gives up the value. Closing twice is harmless. */
+  @Override
+  void close();
+}

@@ -1,0 +1,162 @@
+package io.isomer.internal.gradients;
+
+import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.required;
+
+import io.isomer.BackwardFunction;
+import io.isomer.Scope;
+import io.isomer.Tape;
+import io.isomer.Tensor;
+import io.isomer.ValueAndGrad;
+import io.isomer.internal.runtime.EngineHost;
+import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Value;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The transforms of functions, each a few lines over a tape. Users' functions run outside any
+ * frame.
+ */
+public final class Differentiation {
+  private Differentiation() {}
+
+  public static Tape tape(EngineHost host) {
+    return new ThreadTape(host, null);
+  }
+
+  public static ValueAndGrad valueAndGrad(
+      EngineHost host, String call, UnaryOperator<List<Tensor>> function, List<Tensor> inputs) {
+    try (Scope scope = host.openScope();
+        Tape tape = new ThreadTape(host, call)) {
+      List<Tensor> own = watchedCopies(host, call, tape, inputs);
+      List<Tensor> results = resultsOf(host, call, function, own);
+      if (results.isEmpty()) {
+        throw refuse(call + ": the function gave no result");
+      }
+      List<Tensor> gradients = tape.gradients(results.get(0), own);
+      results.forEach(scope::keep);
+      gradients.forEach(scope::keep);
+      return new ValueAndGrad(results.get(0), results.subList(1, results.size()), gradients);
+    }
+  }
+
+  public static List<Tensor> vjp(
+      EngineHost host,
+      UnaryOperator<List<Tensor>> function,
+      List<Tensor> inputs,
+      List<? extends @Nullable Tensor> cotangents) {
+    try (Scope scope = host.openScope();
+        Tape tape = new ThreadTape(host, "vjp")) {
+      List<Tensor> own = watchedCopies(host, "vjp", tape, inputs);
+      return kept(scope, tape.gradients(resultsOf(host, "vjp", function, own), cotangents, own));
+    }
+  }
+
+  public static List<Tensor> remat(
+      EngineHost host, UnaryOperator<List<Tensor>> function, List<Tensor> inputs) {
+    return Remat.run(() -> resultsOf(host, "remat", function, required(inputs, "remat: inputs")));
+  }
+
+  public static List<Tensor> custom(
+      EngineHost host,
+      UnaryOperator<List<Tensor>> forward,
+      BackwardFunction backward,
+      List<Tensor> inputs) {
+    String call = "custom_gradient";
+    try (Scope scope = host.openScope()) {
+      List<Tensor> computed =
+          resultsOf(host, call, forward, changed(host, call, inputs, "an input", Value::detached));
+      return kept(
+          scope,
+          host.call(
+              host.defaultDevice(),
+              call,
+              frame -> {
+                List<Value> arguments = values(frame, inputs, "an input");
+                List<Value> raw = values(frame, computed, "a result");
+                List<Value> results = raw.stream().map(Value::detached).toList();
+                for (Recording tape :
+                    Recorder.tapesOf(
+                        Stream.concat(arguments.stream(), raw.stream()).toArray(Value[]::new))) {
+                  noteCustom(tape, backward, arguments, raw, results);
+                }
+                return results.stream().map(frame::publish).toList();
+              }));
+    }
+  }
+
+  private static void noteCustom(
+      Recording tape,
+      BackwardFunction backward,
+      List<Value> arguments,
+      List<Value> raw,
+      List<Value> results) {
+    if (results.isEmpty()) {
+      return;
+    }
+    @Nullable Mark[] marks = new Mark[arguments.size() + 1];
+    for (int i = 0; i < arguments.size(); i++) {
+      marks[i] = tape.markOn(arguments.get(i).node());
+    }
+    if (raw.stream().anyMatch(result -> tape.markOn(result.node()) != null)) {
+      marks[arguments.size()] =
+          tape.cut("a watched tensor that the function captured, and that is not among its inputs");
+    }
+    Entry entry =
+        Recorder.isAway(tape, results.get(0))
+            ? null
+            : tape.add(new CustomEntry(marks, backward, arguments, results));
+    for (int slot = 0; slot < results.size(); slot++) {
+      if (Recorder.isInexact(results.get(slot).dtype())) {
+        results
+            .get(slot)
+            .node()
+            .mark(entry == null ? Recorder.awayFrom(tape, marks) : new Mark(tape, entry, slot));
+      }
+    }
+  }
+
+  /**
+   * Identities of their own, so that an input that is given twice, or also captured, counts only as
+   * itself.
+   */
+  private static List<Tensor> watchedCopies(
+      EngineHost host, String call, Tape tape, List<Tensor> inputs) {
+    List<Tensor> own = changed(host, call, inputs, "an input", Value::aliased);
+    tape.watch(own);
+    return own;
+  }
+
+  /** Runs a function in a scope of its own, and gives each result a new handle in the caller's. */
+  private static List<Tensor> resultsOf(
+      EngineHost host, String call, UnaryOperator<List<Tensor>> function, List<Tensor> inputs) {
+    try (Scope scope = host.openScope()) {
+      return kept(scope, changed(host, call, function.apply(inputs), "a result", value -> value));
+    }
+  }
+
+  private static List<Tensor> changed(
+      EngineHost host,
+      String call,
+      List<Tensor> tensors,
+      String name,
+      UnaryOperator<Value> change) {
+    return host.call(
+        host.defaultDevice(),
+        call,
+        frame -> values(frame, tensors, name).stream().map(change).map(frame::publish).toList());
+  }
+
+  private static List<Value> values(Frame frame, List<Tensor> tensors, String name) {
+    return required(tensors, "the list of " + name.substring(name.indexOf(' ') + 1) + "s").stream()
+        .map(tensor -> frame.useOnAnyDevice(tensor, name))
+        .toList();
+  }
+
+  private static List<Tensor> kept(Scope scope, List<Tensor> tensors) {
+    return tensors.stream().map(scope::keep).toList();
+  }
+}

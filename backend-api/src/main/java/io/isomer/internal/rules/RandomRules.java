@@ -1,0 +1,274 @@
+package io.isomer.internal.rules;
+
+import static io.isomer.internal.types.Checks.refuse;
+
+import io.isomer.DType;
+import io.isomer.internal.data.Elements;
+import io.isomer.internal.data.JavaData;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Literals;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.math.BigInteger;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The rules of random numbers, which are those of jax.random on a partitionable Threefry. */
+public final class RandomRules {
+  private static final TensorType KEY = TensorType.of(DType.UINT32, 2);
+  private static final long LARGEST_WORD = 0xffffffffL;
+
+  private RandomRules() {}
+
+  public static Value key(Frame frame, long seed) {
+    return JavaData.of(frame, List.of(seed >>> 32, seed & LARGEST_WORD), DType.UINT32).make();
+  }
+
+  public static Value split(Value key, long num) {
+    key.frame().withinLimit(TensorType.of(DType.UINT32, num, 2));
+    return words(key, Constants.counting(key.frame(), 0, num)).transposed();
+  }
+
+  public static Value foldIn(Value key, long data) {
+    if (data < 0 || data > LARGEST_WORD) {
+      throw refuse("data is " + data + ", but must be from 0 to 2^32 - 1");
+    }
+    return words(key, Constants.counting(key.frame(), data, 1)).flatten();
+  }
+
+  public static Value foldIn(Value key, Value data) {
+    Checks.integer(data.dtype(), "data");
+    if (data.rank() != 0) {
+      throw refuse("data is " + data.type() + ", but must be a scalar");
+    }
+    return words(key, data.cast(DType.UINT32).cast(DType.INT64).flatten()).flatten();
+  }
+
+  /** The two words of each counter, as the rows of a matrix. */
+  private static Value words(Value key, Value counters) {
+    if (!key.type().equals(KEY)) {
+      throw refuse(
+          "the key is "
+              + key.type()
+              + ", but must be "
+              + KEY
+              + ", as random.key and a row of random.split are");
+    }
+    return key.frame()
+        .run(
+            OpCode.THREEFRY,
+            TensorType.of(DType.UINT32, 2, counters.size()),
+            Frame.NONE,
+            key,
+            counters);
+  }
+
+  public static Value bits(Value key, long[] dims, DType dtype) {
+    if (!dtype.isUnsignedInteger()) {
+      throw refuse("dtype must be an unsigned integer, not " + dtype);
+    }
+    Frame frame = key.frame();
+    long size = frame.withinLimit(TensorType.of(dtype, dims)).size();
+    return frame.nested(
+        () -> {
+          Value words = frame.nested(() -> words(key, Constants.counting(frame, 0, size)));
+          if (dtype == DType.UINT64) {
+            return words.flip(0).transposed().view(dtype, size, 1).reshape(dims);
+          }
+          return words.slice(0, 0, 1, 1).xor(words.slice(0, 1, 1, 1)).cast(dtype).reshape(dims);
+        });
+  }
+
+  public static Value uniform(Value key, long[] dims, DType dtype, Operands ends) {
+    Value[] range = fitted(ends, TensorType.of(floating(dtype), dims));
+    return between(fraction(key, dims, dtype), range[0], range[1]);
+  }
+
+  private static Value between(Value fraction, Value low, Value high) {
+    Value scaled = fraction.times(high.minus(low)).plus(low);
+    return scaled.isLess(low).select(low, scaled);
+  }
+
+  /** Random bits as the fraction of a float from 1 to 2, less 1. */
+  private static Value fraction(Value key, long[] dims, DType dtype) {
+    DType word = unsigned(dtype);
+    DType drawn = dtype == DType.BFLOAT16 ? DType.UINT8 : word;
+    long one = Literals.bits(1, dtype);
+    return key.frame()
+        .nested(
+            () -> {
+              Value bits = bits(key, dims, drawn).cast(word);
+              Value top =
+                  bits.binary(
+                      OpCode.RIGHT_SHIFT,
+                      bits.constant(8 * drawn.itemSize() - Long.numberOfTrailingZeros(one)));
+              return top.or(bits.constant(one)).view(dtype, dims).plus(-1);
+            });
+  }
+
+  public static Value randint(Value key, long[] dims, Operands ends, DType dtype) {
+    Checks.integer(dtype, "dtype");
+    Shapes.requireBroadcastsTo(ends.shape(), TensorType.of(dtype, dims));
+    // JAX draws narrow integers as int32, which spares them the bias of so few bits.
+    DType drawn = dtype.itemSize() < Integer.BYTES ? DType.INT32 : dtype;
+    DType word = unsigned(drawn);
+    Value low = end(ends, 0, dtype, BigInteger.ZERO).cast(drawn);
+    Value last = end(ends, 1, dtype, BigInteger.ONE).cast(drawn).maximum(low);
+    // The whole range of the dtype has a span that wraps to 0.
+    Value span = last.minus(low).cast(word).plus(1);
+    Value keys = split(key, 2);
+    Value higher = bits(row(keys, 0), dims, word);
+    Value lower = bits(row(keys, 1), dims, word);
+    Value root = span.constant(1L << (4 * word.itemSize())).mod(span);
+    Value offset =
+        higher.mod(span).times(root.times(root).mod(span)).plus(lower.mod(span)).mod(span);
+    return low.plus(span.isEqual(0).select(lower, offset).cast(drawn)).cast(dtype);
+  }
+
+  /** One end, less 0 or 1. A literal must then fit the dtype; a tensor is clipped to it. */
+  private static Value end(Operands ends, int which, DType dtype, BigInteger less) {
+    String name = which == 0 ? "minval" : "maxval";
+    if (!(ends.get(which) instanceof Value tensor)) {
+      Object literal = ends.get(which);
+      Checks.integer(Literals.javaType(literal), name);
+      BigInteger whole = Literals.truncated((Number) literal);
+      if (whole.compareTo(Literals.lowest(dtype)) < 0
+          || whole.subtract(less).compareTo(Literals.highest(dtype)) > 0) {
+        throw refuse(name + " " + literal + " is out of range for " + dtype);
+      }
+      return Constants.scalar(
+          ends.frame(), dtype, whole.subtract(less).max(Literals.lowest(dtype)));
+    }
+    DType own = Checks.integer(tensor.dtype(), name);
+    Value least = tensor.constant(Literals.lowest(own).max(Literals.lowest(dtype)).add(less));
+    Value most = tensor.constant(Literals.highest(own).min(Literals.highest(dtype).add(less)));
+    return tensor.maximum(least).minimum(most).minus(tensor.constant(less)).cast(dtype);
+  }
+
+  public static Value bernoulli(Value key, Operands p, long @Nullable [] shape) {
+    DType dtype = p.get(0) instanceof Value tensor ? floating(tensor.dtype()) : DType.FLOAT32;
+    long[] dims = shape != null ? shape : p.shape().dims();
+    Value chance = fitted(p, TensorType.of(dtype, dims))[0];
+    return fraction(key, dims, dtype).isLess(chance);
+  }
+
+  public static Value dropout(Value key, Value x, double rate, long @Nullable [] noiseShape) {
+    if (!(rate >= 0 && rate < 1)) {
+      throw refuse("rate is " + rate + ", but must be at least 0 and below 1");
+    }
+    long[] dims = noiseShape != null ? noiseShape : x.dims();
+    Shapes.requireBroadcastsTo(
+        TensorType.of(DType.BOOL, dims), TensorType.of(floating(x.dtype()), x.dims()));
+    Value kept = fraction(key, dims, DType.FLOAT32).isLess(1 - rate);
+    return MathRules.roundedOnce(x, wide -> wide.dividedBy(wide.constant(1 - rate)))
+        .onlyWhere(kept);
+  }
+
+  public static Value permutation(Value key, long n) {
+    Checks.indexable(n);
+    Frame frame = key.frame();
+    frame.withinLimit(TensorType.of(DType.INT32, n));
+    int rounds =
+        (int) Math.ceil(3 * Math.log((double) Math.max(1, n)) / Math.log((double) LARGEST_WORD));
+    Value order = Constants.counting(frame, 0, n).cast(DType.INT32);
+    Value keys = split(key, 2);
+    for (int round = 0; round < rounds; round++) {
+      order = order.take(OrderRules.argsort(bits(row(keys, 1), order.dims(), DType.UINT32), 0), 0);
+      keys = round + 1 < rounds ? split(row(keys, 0), 2) : keys;
+    }
+    return order;
+  }
+
+  public static Value permutation(Value key, Value x, int axis) {
+    int at = Shapes.axis(axis, x.rank());
+    return IndexingRules.take(x, permutation(key, x.dim(at)), at);
+  }
+
+  public static Value normal(Value key, long[] dims, DType dtype) {
+    Value fraction = fraction(key, dims, floating(dtype));
+    return gaussian(
+        between(
+            fraction,
+            fraction.constant(Elements.nextTowardsZero(-1, dtype)),
+            fraction.constant(1)));
+  }
+
+  private static Value gaussian(Value uniform) {
+    return MathRules.roundedOnce(uniform, InverseErf::of).times(Math.sqrt(2));
+  }
+
+  public static Value truncatedNormal(
+      Value key, Operands ends, long @Nullable [] shape, DType dtype) {
+    long[] dims = shape != null ? shape : ends.shape().dims();
+    Value[] range = fitted(ends, TensorType.of(floating(dtype), dims));
+    Value root = range[0].constant(Math.sqrt(2));
+    Value drawn =
+        gaussian(
+            between(
+                fraction(key, dims, dtype),
+                MathRules.erf(range[0].dividedBy(root)),
+                MathRules.erf(range[1].dividedBy(root))));
+    return drawn
+        .maximum(nextUp(range[0].detached()))
+        .minimum(nextUp(range[1].detached().negative()).negative());
+  }
+
+  /** The next float. Above 0 that is the smallest normal one, which no backend flushes. */
+  private static Value nextUp(Value x) {
+    Value bits = x.view(unsigned(x.dtype()), x.dims());
+    Value next =
+        x.isLess(0).select(bits.minus(bits.constant(1)), bits.plus(1)).view(x.dtype(), x.dims());
+    return x.isEqual(0).select(smallestNormal(x), next);
+  }
+
+  public static Value categorical(Value key, Value logits, int axis, long @Nullable [] shape) {
+    DType dtype = floating(logits.dtype());
+    int at = Shapes.axis(axis, logits.rank());
+    long[] batch = Shapes.splice(logits.dims(), at, 1);
+    long[] dims = shape != null ? shape : batch;
+    Shapes.requireBroadcastsTo(TensorType.of(dtype, batch), TensorType.of(dtype, dims));
+    int classes = at + dims.length - batch.length;
+    Value uniform =
+        between(
+            fraction(key, Shapes.splice(dims, classes, 0, logits.dim(at)), dtype),
+            smallestNormal(logits),
+            logits.constant(1));
+    return OrderRules.argmax(
+        logits.detached().minus(uniform.log().negative().log()), classes, false);
+  }
+
+  private static Value smallestNormal(Value like) {
+    return like.constant(
+        like.dtype() == DType.FLOAT64
+            ? Double.MIN_NORMAL
+            : like.dtype() == DType.FLOAT16 ? 0x1p-14 : Float.MIN_NORMAL);
+  }
+
+  private static Value row(Value keys, int index) {
+    return keys.slice(0, index, 1, 1).flatten();
+  }
+
+  /** Real operands in the dtype of a result that they broadcast to. */
+  private static Value[] fitted(Operands operands, TensorType result) {
+    Checks.real(operands.promoted());
+    Shapes.requireBroadcastsTo(operands.shape(), operands.frame().withinLimit(result));
+    return operands.as(result.dtype());
+  }
+
+  private static DType floating(DType dtype) {
+    if (!dtype.isFloat() || dtype.isFloat8()) {
+      throw refuse("needs float16, bfloat16, float32 or float64, not " + dtype);
+    }
+    return dtype;
+  }
+
+  private static DType unsigned(DType dtype) {
+    return dtype.itemSize() == 8
+        ? DType.UINT64
+        : dtype.itemSize() == 4 ? DType.UINT32 : DType.UINT16;
+  }
+}

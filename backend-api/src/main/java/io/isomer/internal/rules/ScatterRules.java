@@ -1,0 +1,167 @@
+package io.isomer.internal.rules;
+
+import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.required;
+
+import io.isomer.DType;
+import io.isomer.ScatterReduction;
+import io.isomer.internal.data.Reader;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.steps.Segments;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The rules of the operations that send values to places. */
+public final class ScatterRules {
+  private ScatterRules() {}
+
+  /**
+   * Values as the rows of a matrix, and for each the row of the target that it goes to.
+   *
+   * @param rows the values
+   * @param ids their places
+   * @param length the rows of the target
+   */
+  private record Updates(Value rows, Value ids, long length) {
+    static Updates of(TensorType target, Value indices, Value values) {
+      Checks.integer(indices.dtype(), "the indices");
+      if (indices.rank() == 0 || indices.dim(-1) > target.rank()) {
+        throw refuse(
+            "the last axis of the indices "
+                + indices.type()
+                + " must hold at most "
+                + target.rank()
+                + " coordinates of "
+                + target);
+      }
+      int depth = (int) indices.dim(-1);
+      long count = indices.type().size(0, indices.rank() - 1);
+      long[] dims =
+          Shapes.splice(
+              indices.dims(),
+              indices.rank() - 1,
+              1,
+              Arrays.copyOfRange(target.dims(), depth, target.rank()));
+      Shapes.requireBroadcastsTo(
+          values.type(), indices.frame().withinLimit(TensorType.of(target.dtype(), dims)));
+      Checks.castable(values.dtype(), target.dtype());
+      Value coordinates = indices.reshape(count, depth);
+      Value ids =
+          depth == 0
+              ? Constants.zeros(indices.frame(), TensorType.of(DType.INT64, count, 1))
+              : IndexingRules.resolved(coordinates.slice(1, 0, 1, 1), target, 0);
+      for (int axis = 1; axis < depth; axis++) {
+        ids =
+            ids.times(target.dim(axis))
+                .plus(IndexingRules.resolved(coordinates.slice(1, axis, 1, 1), target, axis));
+      }
+      return new Updates(
+          values
+              .cast(target.dtype())
+              .broadcastTo(dims)
+              .reshape(count, target.size(depth, target.rank())),
+          ids.flatten(),
+          target.size(0, depth));
+    }
+
+    /** With the target's own rows in front, so that every row is named. */
+    Updates after(Value own) {
+      return new Updates(
+          Value.concatenate(List.of(own, rows), 0),
+          Value.concatenate(List.of(Constants.counting(own.frame(), 0, length), ids), 0),
+          length);
+    }
+
+    Value reduce(OpCode reduction) {
+      return Segments.reduce(reduction, rows, ids, length);
+    }
+  }
+
+  public static Value scatter(Value indices, Value values, long[] shape) {
+    TensorType target =
+        values
+            .frame()
+            .withinLimit(
+                TensorType.of(Checks.arithmetic(values.dtype()), required(shape, "shape")));
+    return Updates.of(target, indices, values).reduce(OpCode.SUM).reshape(target.dims());
+  }
+
+  public static Value scatterUpdate(
+      Value inputs, Value indices, Value values, @Nullable ScatterReduction reduction) {
+    if (reduction == ScatterReduction.MAX || reduction == ScatterReduction.MIN) {
+      Checks.real(inputs.dtype());
+    } else if (reduction != null) {
+      Checks.arithmetic(inputs.dtype());
+    }
+    Updates given = Updates.of(inputs.type(), indices, values);
+    if (given.rows().size() == 0) {
+      return inputs;
+    }
+    Updates all = given.after(inputs.reshape(given.length(), given.rows().dim(1)));
+    if (reduction == null) {
+      long count = all.ids().size();
+      Value last =
+          Segments.reduce(
+              OpCode.MAX,
+              Constants.counting(inputs.frame(), 0, count).reshape(count, 1),
+              all.ids(),
+              all.length());
+      return all.rows().take(last, 0).reshape(inputs.dims());
+    }
+    return all.reduce(
+            switch (reduction) {
+              case ADD -> OpCode.SUM;
+              case MAX -> OpCode.MAX;
+              case MIN -> OpCode.MIN;
+              case MUL -> OpCode.PROD;
+            })
+        .reshape(inputs.dims());
+  }
+
+  public static Value segmentSum(Value data, Value ids, @Nullable Long numSegments) {
+    Checks.arithmetic(data.dtype());
+    Checks.integer(ids.dtype(), "segment_ids");
+    if (data.rank() == 0 || ids.rank() != 1 || ids.size() != data.dim(0)) {
+      throw refuse(
+          "segment_ids is "
+              + ids.type()
+              + ", but must be a vector with one id for each row of "
+              + data.type());
+    }
+    long length =
+        numSegments != null
+            ? numSegments
+            : ids.size() == 0
+                ? 0
+                : Math.max(
+                    0,
+                    Shapes.sum(
+                        new Reader(ids.reduce(OpCode.MAX, new int[] {0}, false)).longs()[0], 1));
+    TensorType target =
+        data.frame()
+            .withinLimit(TensorType.of(data.dtype(), Shapes.splice(data.dims(), 0, 1, length)));
+    if (length == 0) {
+      new Reader(ids)
+          .firstOutside(Long.MIN_VALUE, -1)
+          .ifPresent(
+              id -> {
+                throw refuse("index " + id + " is out of range for axis 0 of " + target);
+              });
+      return Constants.zeros(data.frame(), target);
+    }
+    Value rows = data.reshape(ids.size(), data.type().size(1, data.rank()));
+    Value counted = ids.constant(0).isAtMost(ids);
+    return Segments.reduce(
+            OpCode.SUM,
+            rows.onlyWhere(counted.reshape(ids.size(), 1)),
+            IndexingRules.resolved(ids.onlyWhere(counted), target, 0),
+            length)
+        .reshape(target.dims());
+  }
+}

@@ -1,0 +1,46 @@
+package io.isomer.internal.runtime;
+
+import io.isomer.spi.TensorType;
+import org.jspecify.annotations.Nullable;
+
+/** A value that outlives its frame without a handle, or only its type and identity. */
+public final class Retained {
+  private final EngineHost host;
+  private final TensorType type;
+  private final Node node;
+  private @Nullable Storage storage;
+
+  private Retained(Value value, @Nullable Storage storage) {
+    this.host = value.frame().host();
+    this.type = value.type();
+    this.node = value.node();
+    this.storage = storage;
+  }
+
+  public static Retained of(Value value) {
+    return new Retained(value, value.storage().retain());
+  }
+
+  public static Retained typeOf(Value value) {
+    return new Retained(value, null);
+  }
+
+  public TensorType type() {
+    return type;
+  }
+
+  public Value in(Frame frame) {
+    return storage == null
+        ? new Value(frame, null, type, node)
+        : frame.hold(storage.retain(), type, node);
+  }
+
+  /** Lets the storage go. A second call does nothing. */
+  public void release() {
+    Storage held = storage;
+    storage = null;
+    if (held != null) {
+      host.release(held, 0);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+import java.util.List;
+
+/** The gradient kernels of convolution and pooling. */
+final class WindowGradients {
+  private WindowGradients() {}
+
+  /**
+   * They take what the forward kernel takes, but no dilation. Which of equals cuDNN chooses is not
+   * stated.
+   */
+  static boolean hasKernel(Operation gradient, Device device) {
+    return gradient.attributes(Attributes.Window.class).dilations().stream()
+            .allMatch(rate -> rate == 1)
+        && Layers.hasKernel(forward(gradient))
+        && !(device.gpu() && gradient.code() == OpCode.MAX_POOL_GRADIENT);
+  }
+
+  /** The step that this is a gradient of. */
+  private static Operation forward(Operation gradient) {
+    TensorType result = gradient.result();
+    Attributes window = gradient.attributes();
+    return switch (gradient.code()) {
+      case CONV_INPUT_GRADIENT ->
+          new Operation(OpCode.CONV, List.of(result, gradient.input(1)), gradient.input(0), window);
+      case CONV_KERNEL_GRADIENT ->
+          new Operation(OpCode.CONV, List.of(gradient.input(0), result), gradient.input(1), window);
+      case MAX_POOL_GRADIENT ->
+          new Operation(OpCode.MAX_POOL, List.of(result), gradient.input(1), window);
+      default -> new Operation(OpCode.AVERAGE_POOL, List.of(result), gradient.input(0), window);
+    };
+  }
+
+  static Node run(Node[] inputs, Operation gradient) {
+    Attributes.Window window = gradient.attributes(Attributes.Window.class);
+    Steps steps = inputs[0].steps();
+    TensorType result = gradient.result();
+    OpCode code = gradient.code();
+    boolean volume = result.rank() == 5;
+    Node first = planar(inputs[0], gradient.input(0), false);
+    Node last =
+        inputs.length == 1
+            ? first
+            : planar(inputs[1], gradient.input(1), code == OpCode.CONV_INPUT_GRADIENT);
+    Node shape =
+        steps.ints(
+            Arrays.stream(planar(result, code == OpCode.CONV_KERNEL_GRADIENT))
+                .mapToInt(Math::toIntExact)
+                .toArray());
+    Launch launch =
+        switch (code) {
+          case CONV_INPUT_GRADIENT ->
+              steps.kernel(
+                  volume ? "Conv3DBackpropInputV2" : "Conv2DBackpropInput", shape, last, first);
+          case CONV_KERNEL_GRADIENT ->
+              steps.kernel(
+                  volume ? "Conv3DBackpropFilterV2" : "Conv2DBackpropFilter", first, shape, last);
+          // The kernel finds the maxima again, and takes only the shape of its second input.
+          case MAX_POOL_GRADIENT ->
+              steps
+                  .kernel("MaxPoolGrad", withoutNaN(first), last, last)
+                  .with("ksize", Layers.perAxis(window.sizes()));
+          default ->
+              steps
+                  .kernel("AvgPoolGrad", shape, first)
+                  .with("ksize", Layers.perAxis(window.sizes()));
+        };
+    Node planar = Layers.windowed(launch, window).run(result.dtype());
+    return result.rank() == 3 ? planar.reshape(result.dims()) : planar;
+  }
+
+  private static Node withoutNaN(Node x) {
+    return Double.isNaN(x.readExtreme("Max", 4).doubleValue())
+        ? x.test("IsNan").spend().select(x.real(Double.POSITIVE_INFINITY), x).spend()
+        : x;
+  }
+
+  private static Node planar(Node x, TensorType type, boolean isKernel) {
+    return type.rank() == 3 ? x.reshape(planar(type, isKernel)) : x;
+  }
+
+  /** One spatial axis is two, of which the first has length 1. */
+  private static long[] planar(TensorType type, boolean isKernel) {
+    return type.rank() > 3
+        ? type.dims()
+        : isKernel
+            ? new long[] {1, type.dim(0), type.dim(1), type.dim(2)}
+            : new long[] {type.dim(0), 1, type.dim(1), type.dim(2)};
+  }
+}
