@@ -35,6 +35,10 @@
       <artifactId>isomer-backend-tensorflow</artifactId>
     </dependency>
     <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.isomer</groupId>
       <artifactId>isomer-conformance-tests</artifactId>
       <scope>test</scope>

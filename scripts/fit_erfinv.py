@@ -16,7 +16,7 @@ def ratio(inverse):
 
 
 # The least 1 / s is past that of the float just below 1.
-for dtype, least, terms in ("float32", 0.21, 12), ("float64", 0.15, 32):
+for dtype, least, terms in ("float32", 0.21, 12), ("float64", 0.15, 40):
     most = 1 / mpmath.sqrt(OFFSET + mpmath.mpf(10) ** -30)
     middle, scale = float((most + least) / 2), float(2 / (most - least))
     fit, error = mpmath.chebyfit(

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes the built-in conformance cases. The same packages give the same bytes on every run.
 
-Expected values come from NumPy, ml_dtypes, JAX's promotion table, mpmath and exact arithmetic,
+Expected values come from NumPy, ml_dtypes, JAX, mpmath and exact arithmetic,
 never from Isomer. Install scripts/requirements.txt first.
 """
 
@@ -17,16 +17,20 @@ from cases import (
     core,
     creation,
     functions,
+    gradients,
     indexing,
     layers,
     layout,
     operands,
     order,
     programs,
+    randoms,
     reductions,
     samples,
+    scatters,
     shapes,
     subnormals,
+    subscripts,
     windows,
 )
 
@@ -52,6 +56,7 @@ FILES = {
         programs,
         accuracy,
     ],
+    "training": [scatters, subscripts, gradients, randoms],
 }
 
 

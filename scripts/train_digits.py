@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Trains the digits example's model in Keras, and saves its weights and its held-out outputs.
+"""Trains the digits example's model in Keras, and saves its weights, data and held-out outputs.
 
 The images are the test set of "Optical Recognition of Handwritten Digits" (E. Alpaydin and
 C. Kaynak, UCI Machine Learning Repository), as scikit-learn ships it. Install
@@ -49,6 +49,8 @@ def main():
     save_file(weights, FOLDER / "digits-weights.safetensors", {"keras": keras.__version__})
     held_out = {"pixels": test_pixels, "labels": test_labels, "keras_outputs": outputs}
     save_file(held_out, FOLDER / "digits-held-out.safetensors", {"source": CREDIT})
+    training = {"pixels": train_pixels, "labels": train_labels}
+    save_file(training, FOLDER / "digits-training.safetensors", {"source": CREDIT})
     right = int((outputs.argmax(-1) == test_labels).sum())
     print(f"{model.count_params()} weights; {right} of {len(test_labels)} held-out digits right")
 

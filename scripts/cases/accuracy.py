@@ -44,12 +44,14 @@ def long_sums():
             corner = call("one_hot", x=0, num_classes=math.prod(shape), dtype=dtype)
             logits = call("multiply", x1=call("reshape", x=corner, newshape=shape), x2=0.125)
             totals = np.array([math.exp(0.125) + n - 1, n])
-            yield expect("SUM-1 REDUCE-8", "logsumexp", np.log(totals), 8 * eps(dtype), bound, x=logits)
+            logs = np.log(totals)
+            yield expect("SUM-1 REDUCE-8", "logsumexp", logs, 8 * eps(dtype), bound, x=logits)
             shares = call("softmax", x=logits, axis=axis)
             yield expect("SUM-1 ACT-4", "min", 1 / totals, bound + 16 * eps(dtype), x=shares)
         if len(axis) == 1:
             sums = call("cumsum", x=x, axis=axis[0])
-            yield expect("SUM-1 REDUCE-9", "max", n * value, label=f"of-long-cumsum-{dtype}-{name}", x=sums)
+            label = f"of-long-cumsum-{dtype}-{name}"
+            yield expect("SUM-1 REDUCE-9", "max", n * value, label=label, x=sums)
 
 
 def constant_rows():

@@ -94,6 +94,14 @@ def known(rule, label, op, value, rtol=None, atol=None, /, **args):
     return _encode_case(rule, label, op, args, outcome)
 
 
+def gradient(rule, label, op, wrt, cotangent, slopes, rtol, atol, /, **args):
+    """A case that expects gradients, or their refusal if there are no slopes."""
+    outcome = {"grad": {"wrt": wrt, "cotangent": _encode(cotangent, {})}}
+    outcome["expect"] = _encode(_value(slopes), {}) if slopes else {"error": "no gradient"}
+    outcome["compare"] = {"rtol": _short(rtol), "atol": _short(atol)}
+    return _encode_case(rule, label, op, args, outcome)
+
+
 def refusal(rule, label, op, /, **args):
     """A call that the rule forbids. The label says why."""
     return _encode_case(rule, label, op, args, {"expect": {"error": label.replace("-", " ")}})

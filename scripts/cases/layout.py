@@ -289,7 +289,7 @@ def splits():
 
 
 def pads():
-    for mode in "constant", "reflect", "symmetric":
+    for mode in "constant", "reflect", "symmetric", "edge", "wrap":
         valid = {"each": (MATRIX, [[1, 2], [2, 0]]), "one-pair": (MATRIX, [[1, 2]])}
         valid |= {"nothing": (ROW, [[0, 0]]), "wider-than-x": ((3,), [[7, 8]])}
         valid |= {"length-one": ((1, 2), [[2, 1], [0, 0]]), "empty": ((0, 2), [[0, 0], [1, 1]])}

@@ -8,6 +8,7 @@ import io.isomer.Padding;
 import io.isomer.Scope;
 import io.isomer.Tensor;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** The model that scripts/train_digits.py trains in Keras, on any backend. Thread-safe. */
 public final class DigitClassifier {
@@ -23,8 +24,12 @@ public final class DigitClassifier {
 
   /** Loads the weights, which live until the current scope, or else the backend, is closed. */
   public DigitClassifier(Backend k) {
+    this(k, DigitsData.weights(k));
+  }
+
+  /** The model with other weights, under the names of {@link DigitsData#weights}. */
+  DigitClassifier(Backend k, Map<String, Tensor> weights) {
     this.k = k;
-    Map<String, Tensor> weights = DigitsData.weights(k);
     convolution =
         new Convolution(
             named(weights, "conv/kernel"),
@@ -42,18 +47,25 @@ public final class DigitClassifier {
     dense = new Dense(named(weights, "dense/kernel"), named(weights, "dense/bias"));
   }
 
-  /**
-   * The probability of each digit, of shape (batch, 10).
-   *
-   * @param images float32 from 0 to 1, of shape (batch, 8, 8, 1)
-   */
   public Tensor predict(Tensor images) {
-    long batch = images.shape().get(0);
     try (Scope scope = k.scope()) {
-      Tensor features = k.maxPool(k.relu(convolution.apply(k, images)), 2);
-      Tensor tokens = k.reshape(features, batch, TOKENS, FEATURES);
-      Tensor mixed = normalization.apply(k, k.add(tokens, attention.apply(k, tokens)));
-      return scope.keep(k.softmax(dense.apply(k, k.reshape(mixed, batch, TOKENS * FEATURES))));
+      return scope.keep(k.softmax(logits(images, features -> features)));
+    }
+  }
+
+  Tensor logits(Tensor images, UnaryOperator<Tensor> dropout) {
+    long batch = images.shape().get(0);
+    Tensor tokens =
+        k.maxPool(k.relu(convolution.apply(k, images)), 2).reshape(batch, TOKENS, FEATURES);
+    Tensor mixed = normalization.apply(k, tokens.plus(attention.apply(k, tokens)));
+    return dense.apply(k, dropout.apply(mixed.reshape(batch, TOKENS * FEATURES)));
+  }
+
+  /** How many of the images it gives their label. */
+  long countRight(Tensor images, Tensor labels) {
+    Scope scope = k.scope();
+    try (scope) {
+      return k.sum(k.equal(k.argmax(predict(images), -1), labels)).toLong();
     }
   }
 

@@ -4,18 +4,24 @@ import io.isomer.Backend;
 import io.isomer.BackendUnavailableException;
 import io.isomer.Backends;
 import io.isomer.Tensor;
+import io.isomer.files.TensorFile;
+import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/** The command {@code examples/digits [BACKEND]}, which classifies the held-out digits. */
+/**
+ * The command {@code examples/digits [BACKEND [WEIGHTS]]}, which classifies the held-out digits.
+ */
 public final class Digits {
   private static final String USAGE =
-      "usage: examples/digits [BACKEND], such as reference or tensorflow";
+      "usage: examples/digits [BACKEND [WEIGHTS]], such as reference or tensorflow, and a file from train-digits";
 
   private Digits() {}
 
-  /** Prints the accuracy, and the largest difference from Keras's own outputs. */
+  /** Prints the accuracy, and with Keras's weights the largest difference from its outputs. */
   public static void main(String[] args) {
     System.exit(run(List.of(args), System.out, System.err));
   }
@@ -25,25 +31,28 @@ public final class Digits {
       out.println(USAGE);
       return 0;
     }
-    if (args.size() > 1) {
+    if (args.size() > 2) {
       err.println(USAGE);
       return 2;
     }
     try (Backend k = args.isEmpty() ? Backends.load() : Backends.load(args.get(0))) {
-      report(k, out);
+      report(k, args.size() == 2 ? Path.of(args.get(1)) : null, out);
       return 0;
-    } catch (IllegalArgumentException | BackendUnavailableException e) {
+    } catch (IllegalArgumentException | BackendUnavailableException | IOException e) {
       err.println("digits: " + String.valueOf(e.getMessage()).replaceAll("\\p{Cc}", "?"));
       return 2;
     }
   }
 
-  private static void report(Backend k, PrintStream out) {
+  private static void report(Backend k, @Nullable Path weights, PrintStream out)
+      throws IOException {
     DigitsData.HeldOut digits = DigitsData.heldOut(k);
-    Tensor outputs = new DigitClassifier(k).predict(digits.images());
+    DigitClassifier classifier =
+        weights == null
+            ? new DigitClassifier(k)
+            : new DigitClassifier(k, TensorFile.loadAll(k, weights));
     long total = digits.labels().size();
-    long right = k.sum(k.equal(k.argmax(outputs, -1), digits.labels())).toLongArray()[0];
-    double difference = k.max(k.abs(k.subtract(outputs, digits.kerasOutputs()))).toDoubleArray()[0];
+    long right = classifier.countRight(digits.images(), digits.labels());
     out.printf(Locale.ROOT, "backend: %s on %s%n", k.name(), k.device());
     out.printf(
         Locale.ROOT,
@@ -51,6 +60,12 @@ public final class Digits {
         right,
         total,
         100.0 * right / total);
-    out.printf(Locale.ROOT, "largest difference from Keras: %.1e%n", difference);
+    if (weights == null) {
+      Tensor differences = classifier.predict(digits.images()).minus(digits.kerasOutputs());
+      out.printf(
+          Locale.ROOT,
+          "largest difference from Keras: %.1e%n",
+          k.max(k.abs(differences)).toDouble());
+    }
   }
 }

@@ -43,8 +43,22 @@ public final class DigitsData {
     }
   }
 
+  /** The digits to train on: 1,437 images, with their labels. */
+  record Training(Tensor images, Tensor labels) {}
+
+  static Training training(Backend k) {
+    Map<String, Tensor> saved = load(k, "digits-training.safetensors");
+    try (Tensor pixels = named(saved, "pixels")) {
+      return new Training(pixels.div(DARKEST_PIXEL), named(saved, "labels"));
+    }
+  }
+
   static Tensor named(Map<String, Tensor> tensors, String name) {
-    return Objects.requireNonNull(tensors.get(name), name);
+    Tensor tensor = tensors.get(name);
+    if (tensor == null) {
+      throw new IllegalArgumentException("no tensor is named " + name);
+    }
+    return tensor;
   }
 
   /** A resource may lie inside a jar, and a tensor file needs a path, hence the copy. */

@@ -70,7 +70,7 @@ class DigitsTest {
   @Test
   void explainsItsUsage() {
     assertThat(run("--help")).isZero();
-    assertThat(run("reference", "tensorflow")).isEqualTo(2);
+    assertThat(run("reference", "weights", "more")).isEqualTo(2);
     assertThat(out.toString()).startsWith("usage:").isEqualTo(err.toString());
   }
 
