@@ -1,7 +1,6 @@
 package io.isomer.reference;
 
 import io.isomer.DType;
-import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.List;
@@ -26,8 +25,8 @@ final class Float32Kernels {
               ? cast(inputs.get(0).bytes(), type)
               : null;
       case ADD, SUBTRACT, MULTIPLY, DIVIDE ->
-          operation.input(0).size() == type.size() && operation.input(1).size() == type.size()
-              ? arithmetic(operation.code(), inputs.get(0).bytes(), inputs.get(1).bytes(), type)
+          operation.input(0).size() == type.size() || operation.input(1).size() == type.size()
+              ? arithmetic(operation, inputs.get(0), inputs.get(1))
               : null;
       default -> null;
     };
@@ -48,13 +47,16 @@ final class Float32Kernels {
     return result;
   }
 
-  private static Store arithmetic(OpCode code, byte[] a, byte[] b, TensorType type) {
+  private static Store arithmetic(Operation operation, Store left, Store right) {
+    TensorType type = operation.result();
     Store result = Store.allocate(type);
     Parallel.forRanges(
         (int) type.size(),
         1,
         (from, to) -> {
-          switch (code) {
+          byte[] a = spread(left, operation.input(0), result, type, from, to);
+          byte[] b = spread(right, operation.input(1), result, type, from, to);
+          switch (operation.code()) {
             case ADD -> add(a, b, result.bytes(), from, to);
             case SUBTRACT -> subtract(a, b, result.bytes(), from, to);
             case MULTIPLY -> multiply(a, b, result.bytes(), from, to);
@@ -62,6 +64,26 @@ final class Float32Kernels {
           }
         });
     return result;
+  }
+
+  /** An input in the result's shape. The one that is broadcast borrows the result's own bytes. */
+  private static byte[] spread(
+      Store input, TensorType own, Store result, TensorType type, int from, int to) {
+    if (own.size() == type.size()) {
+      return input.bytes();
+    }
+    if (own.size() == 1) {
+      fill(Bytes.getFloat(input.bytes(), 0), result.bytes(), from, to);
+    } else {
+      Walk.broadcast(own, type).copy(input, from, to - from, result, from);
+    }
+    return result.bytes();
+  }
+
+  private static void fill(float value, byte[] out, int from, int to) {
+    for (int i = from; i < to; i++) {
+      Bytes.setFloat(out, i, value);
+    }
   }
 
   /** Rounds to the upper half of the bits, ties to even. A NaN could carry into infinity. */

@@ -40,8 +40,13 @@ final class Allocator {
     StringSizes strings =
         operation.result().dtype() == DType.STRING ? StringSizes.of(operation, inputs) : null;
     long bytes = strings == null ? operation.result().byteSize() : strings.bytes();
-    Object data =
-        allocate(operation.result(), bytes, () -> run(operation, arguments, device), () -> true);
+    reserve(operation.result(), bytes);
+    Object data;
+    try {
+      data = run(operation, arguments, device);
+    } catch (RuntimeException | Error e) {
+      data = recover(e, bytes, true, () -> run(operation, arguments, device));
+    }
     Storage same = holderOf(data, inputs);
     if (same != null) {
       ledger.giveBack(bytes);
@@ -112,6 +117,15 @@ final class Allocator {
 
   private Object allocate(
       TensorType type, long bytes, Supplier<Object> allocation, BooleanSupplier repeatable) {
+    reserve(type, bytes);
+    try {
+      return allocation.get();
+    } catch (RuntimeException | Error e) {
+      return recover(e, bytes, repeatable.getAsBoolean(), allocation);
+    }
+  }
+
+  private void reserve(TensorType type, long bytes) {
     if (bytes > info.maxTensorBytes() && info.maxTensorBytes() > Integer.MAX_VALUE) {
       // Only strings get here. With a GPU no other limit stands between them and the host's memory.
       throw new MemoryLimitException(
@@ -123,16 +137,23 @@ final class Allocator {
               + " for one tensor");
     }
     ledger.reserve(type, bytes);
+  }
+
+  /**
+   * After a failed allocation: tries again if a collection may have made room, or gives its bytes
+   * back.
+   */
+  private Object recover(
+      Throwable failure, long bytes, boolean repeatable, Supplier<Object> again) {
     try {
-      try {
-        return allocation.get();
-      } catch (MemoryLimitException e) {
-        if (!repeatable.getAsBoolean()) {
-          throw e;
-        }
-        Collector.collect();
-        return allocation.get();
+      if (failure instanceof Error error) {
+        throw error;
       }
+      if (!(repeatable && failure instanceof MemoryLimitException)) {
+        throw (RuntimeException) failure;
+      }
+      Collector.collect();
+      return again.get();
     } catch (RuntimeException | Error e) {
       ledger.giveBack(bytes);
       throw e;

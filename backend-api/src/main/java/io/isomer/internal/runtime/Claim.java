@@ -1,6 +1,7 @@
 package io.isomer.internal.runtime;
 
 import java.lang.ref.Cleaner;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,9 @@ final class Claim implements Runnable {
   private final Storage storage;
   private final LeakTracker.@Nullable Origin origin;
   private final Cleaner.Cleanable cleanable;
-  private volatile boolean closed;
+
+  /** Written without a fence, since the cleaner's lock follows at once. */
+  private final AtomicBoolean closed = new AtomicBoolean();
 
   Claim(Handle handle) {
     this.host = handle.host;
@@ -24,14 +27,14 @@ final class Claim implements Runnable {
   }
 
   boolean isClosed() {
-    return closed;
+    return closed.get();
   }
 
   void close() {
-    if (origin != null && !closed) {
+    if (origin != null && !closed.get()) {
       origin.noteClosing();
     }
-    closed = true;
+    closed.lazySet(true);
     cleanable.clean();
   }
 
@@ -41,10 +44,10 @@ final class Claim implements Runnable {
 
   @Override
   public void run() {
-    boolean forgotten = !closed;
+    boolean forgotten = !closed.get();
     host.release(storage, 1);
     if (forgotten) {
-      closed = true;
+      closed.lazySet(true);
       Collector.noteForgotten();
     }
     if (origin != null) {

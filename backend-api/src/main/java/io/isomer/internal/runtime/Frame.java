@@ -133,9 +133,10 @@ public final class Frame {
     }
   }
 
-  /** Nearly every step has one or two inputs, and a list of those needs no array. */
+  /** Nearly every step has at most two inputs, and a list of those needs no array. */
   static <T> List<T> listOf(Value[] inputs, Function<Value, T> part) {
     return switch (inputs.length) {
+      case 0 -> List.of();
       case 1 -> List.of(part.apply(inputs[0]));
       case 2 -> List.of(part.apply(inputs[0]), part.apply(inputs[1]));
       default -> Arrays.stream(inputs).map(part).collect(Collectors.toUnmodifiableList());

@@ -28,13 +28,15 @@ final class Storage {
   @Nullable Storage newer;
 
   private @Nullable Object data;
-  private volatile int users = 1;
+  private volatile int users;
 
   Storage(Object data, String device, long bytes, @Nullable Storage base) {
     this.data = data;
     this.device = device;
     this.bytes = bytes;
     this.base = base;
+    // A plain volatile write would cost each step a fence.
+    USERS.lazySet(this, 1);
   }
 
   Storage owner() {

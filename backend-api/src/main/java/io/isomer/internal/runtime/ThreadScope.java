@@ -9,18 +9,17 @@ import org.jspecify.annotations.Nullable;
 
 /** One level of a thread's stack of scopes. Only that thread touches it, so it needs no lock. */
 final class ThreadScope implements Scope {
-  private static final int LEAST_SWEEP = 64;
-  private static final int MOST_KEPT_REACHABLE = 1024;
+  private static final int MOST_RECENT = 1024;
 
   private final EngineHost host;
   private final Thread thread = Thread.currentThread();
   private final @Nullable ThreadScope enclosing;
-  private final List<Claim> claims = new ArrayList<>();
+  private final List<Handle> recent = new ArrayList<>();
 
-  /** Keeps the tensors from the garbage collector, while they are few. */
-  private final List<Handle> reachable = new ArrayList<>();
+  /** Older tensors, which the garbage collector may free, so that a long loop can drop its own. */
+  private final List<Claim> older = new ArrayList<>();
 
-  private int sweepAt = LEAST_SWEEP;
+  private int sweepAt = MOST_RECENT;
   private boolean closed;
 
   ThreadScope(EngineHost host) {
@@ -30,19 +29,21 @@ final class ThreadScope implements Scope {
   }
 
   void adopt(Handle tensor) {
-    // Tensors closed by hand are swept out in batches, so that a long-lived scope stays small.
-    if (claims.size() >= sweepAt) {
-      claims.removeIf(claim -> claim.scope != this || claim.isClosed());
-      reachable.removeIf(held -> held.claim.scope != this || held.claim.isClosed());
-      sweepAt = Math.max(LEAST_SWEEP, 2 * claims.size());
-    }
-    if (reachable.size() >= MOST_KEPT_REACHABLE) {
-      // So a long loop that drops its tensors frees them as it would outside any scope.
-      reachable.clear();
+    if (recent.size() == MOST_RECENT) {
+      recent.stream().map(held -> held.claim).filter(this::owns).forEach(older::add);
+      recent.clear();
+      // Closed tensors are swept out in batches, so that a long-lived scope stays small.
+      if (older.size() >= sweepAt) {
+        older.removeIf(claim -> !owns(claim));
+        sweepAt = Math.max(MOST_RECENT, 2 * older.size());
+      }
     }
     tensor.claim.scope = this;
-    claims.add(tensor.claim);
-    reachable.add(tensor);
+    recent.add(tensor);
+  }
+
+  private boolean owns(Claim claim) {
+    return claim.scope == this && !claim.isClosed();
   }
 
   @Override
@@ -77,13 +78,18 @@ final class ThreadScope implements Scope {
   private void pop() {
     closed = true;
     host.innermostScope.set(enclosing);
-    for (Claim claim : claims) {
-      if (claim.scope == this) {
-        claim.close();
-      }
+    older.forEach(this::closeIfOwn);
+    for (Handle tensor : recent) {
+      closeIfOwn(tensor.claim);
     }
-    claims.clear();
-    reachable.clear();
+    older.clear();
+    recent.clear();
+  }
+
+  private void closeIfOwn(Claim claim) {
+    if (claim.scope == this) {
+      claim.close();
+    }
   }
 
   private void requireOwnThread(String call) {
