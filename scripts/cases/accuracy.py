@@ -60,23 +60,24 @@ def constant_rows():
     ):
         x = call("full", shape=[2, length], fill_value=value, dtype=dtype)
         sizes = call("abs", x=call("layer_normalization", x=x))
-        yield known("NORM-1", f"of-constant-row-{dtype}-{length}", "max", rounded(0, dtype), 0, 0, x=sizes)
+        label = f"of-constant-row-{dtype}-{length}"
+        yield known("NORM-1", label, "max", rounded(0, dtype), 0, 0, x=sizes)
 
 
 def long_windows():
     for label, size, places in [("whole", 60_000, 1), ("part", 1_500, 2)]:
         x = call("full", shape=[1, size * places, 2], fill_value=110.47286, dtype="float32")
         means = rounded(np.full([1, places, 2], 110.47286), "float32")
-        yield known("POOL-2", f"long-{label}", "average_pool", means, 1e-5, 0, inputs=x, pool_size=size)
+        args = {"inputs": x, "pool_size": size}
+        yield known("POOL-2", f"long-{label}", "average_pool", means, 1e-5, 0, **args)
 
 
 def ranges():
     for dtype in "float32", "float64":
         x = call("linspace", start=-6.5, stop=6.5, num=20_001, dtype=dtype)
         sizes = call("max", x=call("abs", x=call("erf", x=x)))
-        # The id starts with erf, as the known failures of a backend without it do.
         case = known("FUNC-1", f"at-most-one-{dtype}", "less_equal", np.array(True), x1=sizes, x2=1)
-        yield case._replace(id=f"erf/{dtype}-range", line=case.line.replace(case.id, f"erf/{dtype}-range"))
+        yield case.renamed(f"erf/{dtype}-range")
 
 
 def large_exponents():
@@ -90,14 +91,16 @@ def large_exponents():
 
 
 def infinite_rows():
-    for (op, value), dtype in product([("max", -math.inf), ("min", math.inf)], ["float32", "float64"]):
+    extremes = [("max", -math.inf), ("min", math.inf)]
+    for (op, value), dtype in product(extremes, ["float32", "float64"]):
         x = call("full", shape=[2, 2000], fill_value=value, dtype=dtype)
-        yield known("REDUCE-6", f"long-infinite-{dtype}", op, rounded([value] * 2, dtype), x=x, axis=1)
+        result = rounded([value] * 2, dtype)
+        yield known("REDUCE-6", f"long-infinite-{dtype}", op, result, x=x, axis=1)
 
 
 def deep_products():
-    x1, x2 = np.arange(24.0).reshape([2] + [1] * 10 + [2, 2, 3]), np.arange(18.0).reshape(3, 1, 3, 2)
-    x1, x2 = x1.astype("float32"), x2.astype("float32")
+    x1 = np.arange(24, dtype="float32").reshape([2] + [1] * 10 + [2, 2, 3])
+    x2 = np.arange(18, dtype="float32").reshape(3, 1, 3, 2)
     yield known("MATMUL-1 TENSOR-3", "rank-14", "matmul", x1 @ x2, 0, 0, x1=x1, x2=x2)
 
 

@@ -37,6 +37,10 @@ class Case(NamedTuple):
     line: str
     refused: bool
 
+    def renamed(self, name):
+        """For a case that needs erf: an engine that lacks it excuses the ids that start so."""
+        return self._replace(id=name, line=self.line.replace(self.id, name, 1))
+
 
 class Call:
     """A call as an argument. With a name it runs once, in the case's `let`."""

@@ -8,10 +8,13 @@ import numpy as np
 from jax import lax, nn
 
 from .case import gradient
-from .dtypes import FLOATS, HALVES, dtype_of, eps, is_tensor, tensor
+from .dtypes import FLOATS, HALVES, accumulator, dtype_of, eps, is_tensor, tensor
 from .samples import NAN, uniform
 
 jax.config.update("jax_enable_x64", True)
+
+# Their gradients subtract what was already rounded to the dtype.
+CANCELLING = ["tanh", "sigmoid", "softmax", "divide", "power"]
 
 
 def conv(inputs, kernel, strides=1, padding="valid", dilation_rate=1):
@@ -67,9 +70,11 @@ def slopes(rule, label, op, **args):
     exact = [np.asarray(slope) for slope in pull_back(cotangent.astype(float))]
     size = max(np.abs(slope).max(initial=0) for slope in exact)
     bound = (2 if dtype in HALVES else 16) * eps(dtype)
+    coarse = dtype in HALVES and op in CANCELLING
+    atol = size * (eps(dtype) if coarse else 8 * eps(accumulator(dtype)))
     expected = [slope.astype(cotangent.dtype) for slope in exact]
     rule, label = rule + " GRAD-4" * (dtype in HALVES), f"gradient-{dtype}{label and '-'}{label}"
-    return gradient(rule, label, op, wrt, cotangent, expected, bound, bound * size / 2, **args)
+    return gradient(rule, label, op, wrt, cotangent, expected, bound, atol, **args)
 
 
 def functions():

@@ -6,26 +6,19 @@ import jax
 import numpy as np
 
 from .case import known, refusal
-from .dtypes import FLOATS, INTEGERS, UNSIGNED, ftol, limits, numpy_type, tensor
+from .dtypes import FLOATS, INTEGERS, UNSIGNED, accumulator, ftol, limits, numpy_type, tensor
 from .samples import uniform, wide
 
 jax.config.update("jax_enable_x64", True)
 
 
-def drawn(rule, label, name, rtol=None, atol=None, op=None, **args):
+def drawn(rule, label, name, rtol=None, atol=None, **args):
     key = wide("uint32", 2)
     given = {k: numpy_type(v) if k == "dtype" else v for k, v in args.items()}
     result = np.asarray(getattr(jax.random, name)(key, **given))
     if name == "categorical" or isinstance(args.get("x"), int):
         result = result.astype("int32")
-    case = known(rule, label, f"random.{name}", result, rtol, atol, key=key, **args)
-    return filed_under(op, case) if op else case
-
-
-def filed_under(op, case):
-    """An engine that lacks a step lists its failures by that step's operation."""
-    name = f"{op}/in-{case.id.replace('/', '-')}"
-    return case._replace(id=name, line=case.line.replace(case.id, name, 1))
+    return known(rule, label, f"random.{name}", result, rtol, atol, key=key, **args)
 
 
 def keys():
@@ -67,9 +60,10 @@ def normals():
     for dtype in FLOATS:
         args = {"shape": [200], "dtype": dtype}
         yield drawn("RANDOM-3", dtype, "normal", 4 * ftol(dtype), 0, **args)
-        bounds = 4 * ftol(dtype), 2 * ftol(dtype) * np.exp(1.5**2 / 2)
+        bounds = 4 * ftol(dtype), 2 * ftol(accumulator(dtype)) * np.exp(1.5**2 / 2)
         args |= {"lower": -1.5, "upper": 1.0}
-        yield drawn("RANDOM-3", dtype, "truncated_normal", *bounds, op="erf", **args)
+        case = drawn("RANDOM-3", dtype, "truncated_normal", *bounds, **args)
+        yield case.renamed(f"erf/in-truncated-normal-{dtype}")
 
 
 def dropouts():

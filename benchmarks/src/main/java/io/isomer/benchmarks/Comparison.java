@@ -205,7 +205,7 @@ final class Comparison implements Callable<Integer> {
     }
   }
 
-  private static String machine() throws IOException {
+  static String machine() throws IOException {
     String processor =
         Files.readAllLines(Path.of("/proc/cpuinfo")).stream()
             .filter(line -> line.startsWith("model name"))
