@@ -13,8 +13,8 @@ from .samples import NAN, uniform
 
 jax.config.update("jax_enable_x64", True)
 
-# Their gradients subtract what was already rounded to the dtype.
-CANCELLING = ["tanh", "sigmoid", "softmax", "divide", "power"]
+# Their gradients add or subtract what was already rounded to the dtype.
+CANCELLING = ["tanh", "sigmoid", "softmax", "divide", "power", "pad"]
 
 
 def conv(inputs, kernel, strides=1, padding="valid", dilation_rate=1):
