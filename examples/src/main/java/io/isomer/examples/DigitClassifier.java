@@ -47,6 +47,11 @@ public final class DigitClassifier {
     dense = new Dense(named(weights, "dense/kernel"), named(weights, "dense/bias"));
   }
 
+  /**
+   * The probability of each digit, of shape (batch, 10).
+   *
+   * @param images float32 from 0 to 1, of shape (batch, 8, 8, 1)
+   */
   public Tensor predict(Tensor images) {
     try (Scope scope = k.scope()) {
       return scope.keep(k.softmax(logits(images, features -> features)));

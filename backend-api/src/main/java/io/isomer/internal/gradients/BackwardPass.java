@@ -9,7 +9,6 @@ import io.isomer.spi.TensorType;
 import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +26,8 @@ final class BackwardPass implements AutoCloseable {
   /** The entries through which a gradient reaches a source. */
   private final BitSet onTheWay = new BitSet();
 
-  private final Map<Entry, @Nullable Cotangent[]> cotangents = new IdentityHashMap<>();
-  private final Map<Entry, Retained> replayed = new IdentityHashMap<>();
+  private final IdentityHashMap<Entry, @Nullable Cotangent[]> cotangents = new IdentityHashMap<>();
+  private final IdentityHashMap<Entry, Retained> replayed = new IdentityHashMap<>();
 
   BackwardPass(Recording tape, String call, List<Mark> wanted) {
     this.tape = tape;

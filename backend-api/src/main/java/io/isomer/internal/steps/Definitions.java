@@ -26,6 +26,7 @@ public final class Definitions {
 
   private Definitions() {}
 
+  @SuppressWarnings("EnumOrdinal") // An EnumMap is not safe to fill from many threads.
   public static Definition of(OpCode code) {
     Definition row = ROWS[code.ordinal()];
     if (row == null) {
@@ -39,26 +40,23 @@ public final class Definitions {
     return switch (code) {
       case FILL, RANGE -> primitive(CREATES);
       case THREEFRY -> optional(ELEMENTWISE, Threefry::compose);
-      case RESHAPE -> primitive(MOVES).with(NOTHING, (s, i) -> s.g().reshape(s.dims(0)));
+      case RESHAPE -> moves((s, i) -> s.g().reshape(s.dims(0)));
       case VIEW -> primitive(MOVES);
-      case TRANSPOSE -> primitive(MOVES).with(NOTHING, MoveGradients::transpose);
-      case BROADCAST -> primitive(MOVES).with(NOTHING, (s, i) -> s.g());
-      case CONCATENATE -> primitive(MOVES).with(NOTHING, MoveGradients::concatenate);
-      case SLICE -> primitive(MOVES).with(NOTHING, MoveGradients::slice);
-      case TAKE -> primitive(MOVES).withIndexInput(1).with(NOTHING, MoveGradients::take);
-      case TAKE_ALONG_AXIS ->
-          primitive(MOVES).withIndexInput(1).with(NOTHING, MoveGradients::takeAlongAxis);
-      case WHERE -> primitive(MOVES).withIndexInput(0).with(NOTHING, MoveGradients::where);
+      case TRANSPOSE -> moves(MoveGradients::transpose);
+      case BROADCAST -> moves((s, i) -> s.g());
+      case CONCATENATE -> moves(MoveGradients::concatenate);
+      case SLICE -> moves(MoveGradients::slice);
+      case TAKE -> moves(MoveGradients::take).withIndexInput(1);
+      case TAKE_ALONG_AXIS -> moves(MoveGradients::takeAlongAxis).withIndexInput(1);
+      case WHERE -> moves(MoveGradients::where).withIndexInput(0);
       case TRANSFER -> optional(MOVES, Fallbacks::transfer).with(NOTHING, (s, i) -> s.g());
       case PAD -> optional(MOVES, Fallbacks::pad).with(NOTHING, MoveGradients::pad);
       case TILE -> optional(MOVES, Fallbacks::tile).with(NOTHING, MoveGradients::tile);
 
       case CAST -> primitive(CONVERTS).with(NOTHING, (s, i) -> s.g());
-      case REAL -> optional(CONVERTS, ComplexFallbacks::part).with(NOTHING, (s, i) -> s.g());
-      case IMAG ->
-          optional(CONVERTS, ComplexFallbacks::part).with(NOTHING, ElementwiseGradients::imag);
-      case COMPLEX ->
-          optional(CONVERTS, ComplexFallbacks::join).with(NOTHING, ElementwiseGradients::complex);
+      case REAL -> converts(ComplexFallbacks::part, (s, i) -> s.g());
+      case IMAG -> converts(ComplexFallbacks::part, ElementwiseGradients::imag);
+      case COMPLEX -> converts(ComplexFallbacks::join, ElementwiseGradients::complex);
 
       case FLOOR, ROUND, FLOOR_DIVIDE, AND, OR, XOR, LEFT_SHIFT, RIGHT_SHIFT ->
           primitive(ELEMENTWISE);
@@ -78,23 +76,17 @@ public final class Definitions {
       case TANH -> function(RESULT, ElementwiseGradients::tanh);
       case ERF -> function(INPUTS, ElementwiseGradients::erf);
       case ADD -> function(NOTHING, (s, i) -> s.g());
-      case SUBTRACT ->
-          function(NOTHING, (s, i) -> i == 0 ? s.g() : s.g().sumTo(s.dims(1)).negative());
+      case SUBTRACT -> function(NOTHING, ElementwiseGradients::subtract);
       case MULTIPLY -> function(OTHER_INPUT, (s, i) -> s.g().times(s.input(1 - i)));
       case DIVIDE -> function(DIVISOR, ElementwiseGradients::divide);
       case MOD -> function(INPUTS, ElementwiseGradients::mod);
       case POWER -> function(EVERYTHING, ElementwiseGradients::power);
       case ATAN2 -> function(INPUTS, ElementwiseGradients::atan2);
       case MAXIMUM, MINIMUM -> function(INPUTS, ElementwiseGradients::extreme);
-      case ERFC -> optional(ELEMENTWISE, Fallbacks::erfc).with(INPUTS, ElementwiseGradients::erf);
-      case SIGMOID ->
-          optional(ELEMENTWISE, Fallbacks::sigmoid).with(RESULT, ElementwiseGradients::sigmoid);
-      case RSQRT ->
-          optional(ELEMENTWISE, Fallbacks::rsqrt)
-              .with(EVERYTHING, (s, i) -> s.g().times(s.y().dividedBy(s.x()).times(-0.5)));
-      case RELU ->
-          optional(ELEMENTWISE, Fallbacks::relu)
-              .with(RESULT, (s, i) -> s.g().onlyWhere(s.g().constant(0).isLess(s.y())));
+      case ERFC -> function(Fallbacks::erfc, INPUTS, ElementwiseGradients::erf);
+      case SIGMOID -> function(Fallbacks::sigmoid, RESULT, ElementwiseGradients::sigmoid);
+      case RSQRT -> function(Fallbacks::rsqrt, EVERYTHING, ElementwiseGradients::rsqrt);
+      case RELU -> function(Fallbacks::relu, RESULT, ElementwiseGradients::relu);
 
       case EQUAL, LESS, LESS_EQUAL, ARGMAX, ARGMIN, ARGSORT -> primitive(DECIDES);
       case NOT_EQUAL -> optional(DECIDES, (step, x) -> x[0].isEqual(x[1]).not());
@@ -127,15 +119,25 @@ public final class Definitions {
           sums(PoolSteps::maxPoolGradient, FIRST_INPUT, PoolSteps::gradientOfMaxPoolGradient);
       case AVERAGE_POOL -> sums(PoolSteps::averagePool, NOTHING, PoolSteps::gradientOfAveragePool);
       case AVERAGE_POOL_GRADIENT ->
-          sums(
-              PoolSteps::averagePoolGradient,
-              NOTHING,
-              (s, i) -> s.run(OpCode.AVERAGE_POOL, 0, s.g()));
+          sums(PoolSteps::averagePoolGradient, NOTHING, PoolSteps::gradientOfAveragePoolGradient);
     };
   }
 
   private static Definition function(Gradient.Saves saves, Gradient.Rule rule) {
     return primitive(ELEMENTWISE).with(saves, rule);
+  }
+
+  private static Definition function(
+      Definition.Fallback fallback, Gradient.Saves saves, Gradient.Rule rule) {
+    return optional(ELEMENTWISE, fallback).with(saves, rule);
+  }
+
+  private static Definition moves(Gradient.Rule rule) {
+    return primitive(MOVES).with(NOTHING, rule);
+  }
+
+  private static Definition converts(Definition.Fallback fallback, Gradient.Rule rule) {
+    return optional(CONVERTS, fallback).with(NOTHING, rule);
   }
 
   private static Definition sums(

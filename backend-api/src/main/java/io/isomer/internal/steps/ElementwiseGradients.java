@@ -49,6 +49,18 @@ final class ElementwiseGradients {
     return s.g().times(y.times(y.constant(1).minus(y)));
   }
 
+  static Value relu(Backward s, int input) {
+    return s.g().onlyWhere(s.g().constant(0).isLess(s.y()));
+  }
+
+  static Value rsqrt(Backward s, int input) {
+    return s.g().times(s.y().dividedBy(s.x()).times(-0.5));
+  }
+
+  static Value subtract(Backward s, int input) {
+    return input == 0 ? s.g() : s.g().sumTo(s.dims(1)).negative();
+  }
+
   static Value divide(Backward s, int input) {
     Value share = s.g().dividedBy(s.input(1));
     return input == 0 ? share : share.times(s.y()).negative();

@@ -52,6 +52,10 @@ final class PoolSteps {
     return s.run(OpCode.AVERAGE_POOL_GRADIENT, 0, s.g());
   }
 
+  static Value gradientOfAveragePoolGradient(Backward s, int input) {
+    return s.run(OpCode.AVERAGE_POOL, 0, s.g());
+  }
+
   /** The choice of elements is constant between kinks, so only the cotangent has a slope. */
   static Value gradientOfMaxPoolGradient(Backward s, int input) {
     return input == 0

@@ -149,7 +149,9 @@ final class TrainingChecks {
       assertIs(x -> x * Math.pow(0.75, 20), v.value());
       assertIs(x -> x, first);
       assertEquals(
-          before + Double.BYTES * X.length, k.memory().liveBytes(), "bytes, with one new value");
+          before + (long) Double.BYTES * X.length,
+          k.memory().liveBytes(),
+          "bytes, with one new value");
     }
   }
 }

@@ -23,6 +23,12 @@ import org.jspecify.annotations.Nullable;
 /** The rows for creation and conversion, and their random arguments. */
 final class CreationFamily extends Family {
   CreationFamily() {
+    coreOperations();
+    otherCreations();
+    smooth("reshape", "array", "full", "full_like", "linspace");
+  }
+
+  private void coreOperations() {
     op(
         "view",
         List.of(X, DTYPE),
@@ -65,6 +71,9 @@ final class CreationFamily extends Family {
         Bounds.CONVERTED,
         CreationFamily::drawFullLike,
         (k, a) -> k.fullLike(a.x(), a.get("fill_value"), a.dtype()));
+  }
+
+  private void otherCreations() {
     op(
         "zeros",
         List.of(integers("shape"), DTYPE),
@@ -131,7 +140,6 @@ final class CreationFamily extends Family {
         Bounds.BITS,
         ElementwiseFamily::drawUnary,
         (k, a) -> k.stopGradient(a.x()));
-    smooth("reshape", "array", "full", "full_like", "linspace");
   }
 
   private static Tensor arange(Backend k, Arguments a) {

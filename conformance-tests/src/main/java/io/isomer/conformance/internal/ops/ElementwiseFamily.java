@@ -17,6 +17,38 @@ import org.jspecify.annotations.Nullable;
 /** The rows for element-wise operations, and their random arguments. */
 final class ElementwiseFamily extends Family {
   ElementwiseFamily() {
+    arithmetic();
+    functions();
+    logic();
+    smooth(
+        "add",
+        "subtract",
+        "multiply",
+        "divide",
+        "mod",
+        "power",
+        "maximum",
+        "minimum",
+        "clip",
+        "negative",
+        "abs",
+        "square",
+        "real",
+        "conj",
+        "sqrt",
+        "rsqrt",
+        "exp",
+        "expm1",
+        "log",
+        "log1p",
+        "sin",
+        "cos",
+        "tanh",
+        "erf",
+        "where");
+  }
+
+  private void arithmetic() {
     binary("add", Bounds.EXACT, Backend::add);
     binary("subtract", Bounds.EXACT, Backend::subtract);
     binary("multiply", Bounds.PRODUCT, Backend::multiply);
@@ -62,6 +94,9 @@ final class ElementwiseFamily extends Family {
         Bounds.EXACT,
         ElementwiseFamily::drawBinary,
         (k, a) -> k.complex(a.operand("real"), a.operand("imag")));
+  }
+
+  private void functions() {
     unary("sqrt", Bounds.FUNCTION, Backend::sqrt);
     unary("rsqrt", Bounds.FUNCTION, Backend::rsqrt);
     unary("exp", Bounds.function((z, w, size) -> z.modulus() * size), Backend::exp);
@@ -86,6 +121,9 @@ final class ElementwiseFamily extends Family {
                 z.modulus() / Math.pow(Math.hypot(Math.cos(z.im()), Math.sinh(z.re())), 2)),
         Backend::tanh);
     unary("erf", Bounds.FUNCTION, Backend::erf);
+  }
+
+  private void logic() {
     binary("equal", Bounds.EXACT, Backend::equal);
     binary("not_equal", Bounds.EXACT, Backend::notEqual);
     binary("less", Bounds.EXACT, Backend::less);
@@ -115,32 +153,6 @@ final class ElementwiseFamily extends Family {
         (k, a) -> k.bitwiseInvert(a.x()));
     bitwise("left_shift", Backend::leftShift);
     bitwise("right_shift", Backend::rightShift);
-    smooth(
-        "add",
-        "subtract",
-        "multiply",
-        "divide",
-        "mod",
-        "power",
-        "maximum",
-        "minimum",
-        "clip",
-        "negative",
-        "abs",
-        "square",
-        "real",
-        "conj",
-        "sqrt",
-        "rsqrt",
-        "exp",
-        "expm1",
-        "log",
-        "log1p",
-        "sin",
-        "cos",
-        "tanh",
-        "erf",
-        "where");
   }
 
   private void binary(String name, Bound bound, Binary method) {

@@ -25,6 +25,23 @@ import org.jspecify.annotations.Nullable;
 /** The rows for the operations that networks are made of, and their random arguments. */
 final class LayerFamily extends Family {
   LayerFamily() {
+    productsAndActivations();
+    windows();
+    smooth(
+        "matmul",
+        "relu",
+        "sigmoid",
+        "silu",
+        "gelu",
+        "softmax",
+        "log_softmax",
+        "layer_normalization",
+        "conv",
+        "max_pool",
+        "average_pool");
+  }
+
+  private void productsAndActivations() {
     op(
         "matmul",
         List.of(data("x1"), data("x2")),
@@ -70,6 +87,9 @@ final class LayerFamily extends Family {
                 a.optionalTensor("beta"),
                 a.int32s("axis"),
                 a.number("epsilon").doubleValue()));
+  }
+
+  private void windows() {
     op(
         "conv",
         List.of(
@@ -105,18 +125,6 @@ final class LayerFamily extends Family {
         SumBounds.averages(LayerFamily::windowSize),
         LayerFamily::drawPool,
         (k, a) -> k.averagePool(a.x(), poolOptions(a)));
-    smooth(
-        "matmul",
-        "relu",
-        "sigmoid",
-        "silu",
-        "gelu",
-        "softmax",
-        "log_softmax",
-        "layer_normalization",
-        "conv",
-        "max_pool",
-        "average_pool");
   }
 
   private static ConvOptions convOptions(Arguments a) {

@@ -37,6 +37,12 @@ final class RandomFamily extends Family {
           });
 
   RandomFamily() {
+    keysAndBits();
+    distributions();
+    smooth("random.permutation", "random.dropout");
+  }
+
+  private void keysAndBits() {
     op(
         "random.key",
         List.of(integer("seed")),
@@ -67,6 +73,9 @@ final class RandomFamily extends Family {
         Bounds.EXACT,
         d -> arguments(key(d), list(d.shape()), d.maybe(d.integerDtype())),
         (k, a) -> k.random().bits(a.x(), a.shape(), a.dtype()));
+  }
+
+  private void distributions() {
     op(
         "random.uniform",
         List.of(KEY, SHAPE, DTYPE, data("minval").or(0), data("maxval").or(1)),
@@ -144,7 +153,6 @@ final class RandomFamily extends Family {
             k.random()
                 .dropout(
                     a.x(), a.tensor("x"), a.number("rate").doubleValue(), shape(a, "noise_shape")));
-    smooth("random.permutation", "random.dropout");
   }
 
   private static @Nullable Shape shape(Arguments a, String name) {
