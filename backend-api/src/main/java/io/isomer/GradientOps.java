@@ -79,7 +79,9 @@ public interface GradientOps {
 
   /**
    * The function {@code forward}, with {@code backward} as its gradient. Whatever is watched must
-   * be among its inputs.
+   * be among its inputs. {@code backward} may capture tensors that were made before the call,
+   * unless a scope of yours closes them first. What {@code forward} makes is closed when it
+   * returns: to save a tensor for {@code backward}, make it a result.
    */
   default UnaryOperator<List<Tensor>> customGradient(
       UnaryOperator<List<Tensor>> forward, BackwardFunction backward) {

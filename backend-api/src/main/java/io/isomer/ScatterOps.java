@@ -2,7 +2,9 @@ package io.isomer;
 
 import io.isomer.internal.calls.Calls;
 import io.isomer.internal.rules.ScatterRules;
+import io.isomer.internal.types.Shapes;
 import org.jspecify.annotations.Nullable;
+import org.tensorflow.ndarray.Shape;
 
 /**
  * Operations that send values to places. Part of {@link Backend}.
@@ -21,6 +23,16 @@ public interface ScatterOps {
         frame ->
             ScatterRules.scatter(
                 frame.use(indices, "indices"), frame.use(values, "values"), shape));
+  }
+
+  /** {@link #scatter(Tensor, Tensor, long...)} with a shape. */
+  default Tensor scatter(Tensor indices, Tensor values, Shape shape) {
+    return Calls.run(
+        this,
+        "scatter",
+        frame ->
+            ScatterRules.scatter(
+                frame.use(indices, "indices"), frame.use(values, "values"), Shapes.dims(shape)));
   }
 
   /**

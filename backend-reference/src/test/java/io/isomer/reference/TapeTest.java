@@ -13,10 +13,12 @@ import io.isomer.Tape;
 import io.isomer.Tensor;
 import io.isomer.ValueAndGrad;
 import io.isomer.Variable;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.tensorflow.ndarray.Shape;
 
@@ -163,6 +165,69 @@ class TapeTest extends OnReference {
                     .apply(x))
         .isSameAs(own);
     assertThat(k.memory().liveBytes()).isEqualTo(before);
+  }
+
+  @Test
+  void aCustomGradientMayCaptureTheLocalsOfATransform() {
+    UnaryOperator<List<Tensor>> scaled =
+        p -> {
+          Tensor scale = k.array(3f);
+          return k.customGradient(in -> in, (in, out, g) -> List.of(g.get(0).times(scale)))
+              .apply(p);
+        };
+    List<Tensor> x = List.of(k.array(1f));
+    long before = k.memory().liveBytes();
+    for (UnaryOperator<List<Tensor>> function : List.of(scaled, k.remat(scaled))) {
+      UnaryOperator<List<Tensor>> slope = k.grad(p -> k.square(function.apply(p).get(0)));
+      try (Tensor first = slope.apply(x).get(0);
+          Tensor second = k.grad(p -> slope.apply(p).get(0)).apply(x).get(0)) {
+        assertThat(first.toFloat()).isEqualTo(6);
+        assertThat(second.toFloat()).isEqualTo(18);
+      }
+      assertThat(k.memory().liveBytes()).isEqualTo(before);
+    }
+  }
+
+  @Test
+  void manyLookupsInOneTableAreScatteredAtOnce() {
+    Tensor table = k.ones(Shape.of(1000, 64));
+    // Room for the gradient, but not for the second table that a sum of gradients would need.
+    k.memory().setLimit(k.memory().liveBytes() + 3 * Float.BYTES * table.size() / 2);
+    Tensor gradient =
+        k.grad(
+                p ->
+                    k.sum(
+                        k.stack(
+                            IntStream.range(0, 50)
+                                .mapToObj(i -> p.get(0).get(k.array(i / 2)))
+                                .toList())))
+            .apply(List.of(table))
+            .get(0);
+    assertThat(gradient.get("24:26, 0").toFloatArray()).containsExactly(2, 0);
+  }
+
+  @Test
+  void aHalfThatIsUsedOftenKeepsItsCount() {
+    Tensor gradient =
+        k.grad(p -> k.sum(k.stack(Collections.nCopies(1000, p.get(0)))))
+            .apply(List.of(k.array(1, DType.BFLOAT16)))
+            .get(0);
+    assertThat(gradient.toFloat()).isEqualTo(1000);
+    Tensor ofSlices =
+        k.grad(
+                p ->
+                    k.sum(
+                        k.stack(IntStream.range(0, 1000).mapToObj(i -> p.get(0).get(1)).toList())))
+            .apply(List.of(k.ones(Shape.of(2), DType.BFLOAT16)))
+            .get(0);
+    assertThat(ofSlices.toFloatArray()).containsExactly(0, 1000);
+  }
+
+  @Test
+  void aPowerOfZeroIsFlatAtAnyBase() {
+    Tensor bases = k.array(new float[] {Float.NEGATIVE_INFINITY, 0, Float.NaN});
+    assertThat(k.grad(p -> k.sum(k.power(p.get(0), 0))).apply(List.of(bases)).get(0).toFloatArray())
+        .containsOnly(0);
   }
 
   @Test

@@ -6,6 +6,7 @@ import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Retained;
 import io.isomer.internal.runtime.Transfers;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.steps.Lookup;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Operation;
@@ -23,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class Cotangent {
   private final TensorType type;
   private final String device;
+
+  /** Small floats add up in float32: in bfloat16 a sum of ones would stop at 256. */
+  private final DType working;
+
   private @Nullable Retained sum;
 
   /**
@@ -32,9 +37,12 @@ final class Cotangent {
 
   private int pieceAxis;
 
+  private final Lookups lookups = new Lookups();
+
   Cotangent(TensorType type, String device) {
     this.type = type;
     this.device = device;
+    this.working = type.dtype().isFloat8() || type.dtype().isHalf() ? DType.FLOAT32 : type.dtype();
   }
 
   /** Adds a contribution, which may still be broadcast, in another dtype, or on another device. */
@@ -50,10 +58,10 @@ final class Cotangent {
                 device,
                 () -> {
                   Value here = Transfers.toDeviceOf(frame, fitted);
-                  DType working = type.dtype().isFloat8() ? DType.FLOAT32 : type.dtype();
+
                   return before == null
                       ? here
-                      : before.in(frame).cast(working).plus(here.cast(working)).cast(type.dtype());
+                      : before.in(frame).cast(working).plus(here.cast(working));
                 }));
     if (before != null) {
       before.release();
@@ -79,12 +87,12 @@ final class Cotangent {
     Map.Entry<Long, Retained> below = pieces.lowerEntry(start + cotangent.dim(pieceAxis));
     if (below != null && below.getKey() + below.getValue().type().dim(pieceAxis) > start) {
       Retained same = below.getValue();
-      if (below.getKey() != start
-          || !same.type().equals(cotangent.type())
-          || type.dtype().isFloat8()) {
+      if (below.getKey() != start || !same.type().hasShapeOf(cotangent.type())) {
         return false;
       }
-      pieces.put(start, Retained.of(same.in(cotangent.frame()).plus(cotangent)));
+      pieces.put(
+          start,
+          Retained.of(same.in(cotangent.frame()).cast(working).plus(cotangent.cast(working))));
       same.release();
     } else {
       pieces.put(start, Retained.of(cotangent));
@@ -92,20 +100,30 @@ final class Cotangent {
     return true;
   }
 
+  void addLookup(Lookup lookup) {
+    if (!lookups.admits(lookup)) {
+      add(lookups.drain(lookup.ids().frame(), type));
+    }
+    lookups.add(lookup);
+  }
+
   Value total(Frame frame) {
+    if (!lookups.isEmpty()) {
+      add(lookups.drain(frame, type));
+    }
     if (!pieces.isEmpty()) {
       List<Value> bands = new ArrayList<>();
       long next = 0;
       for (Map.Entry<Long, Retained> piece : pieces.entrySet()) {
         addZeros(bands, frame, piece.getKey() - next);
-        bands.add(piece.getValue().in(frame));
+        bands.add(piece.getValue().in(frame).cast(type.dtype()));
         next = piece.getKey() + piece.getValue().type().dim(pieceAxis);
       }
       addZeros(bands, frame, type.dim(pieceAxis) - next);
       add(Value.concatenate(bands, pieceAxis));
       releasePieces();
     }
-    return Objects.requireNonNull(sum).in(frame);
+    return Objects.requireNonNull(sum).in(frame).cast(type.dtype());
   }
 
   private void addZeros(List<Value> bands, Frame frame, long length) {
@@ -124,6 +142,7 @@ final class Cotangent {
 
   void release() {
     releasePieces();
+    lookups.release();
     if (sum != null) {
       sum.release();
     }

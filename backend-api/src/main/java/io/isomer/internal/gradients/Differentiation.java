@@ -10,6 +10,7 @@ import io.isomer.Tensor;
 import io.isomer.ValueAndGrad;
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.ScopeRole;
 import io.isomer.internal.runtime.Value;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -29,7 +30,7 @@ public final class Differentiation {
 
   public static ValueAndGrad valueAndGrad(
       EngineHost host, String call, UnaryOperator<List<Tensor>> function, List<Tensor> inputs) {
-    try (Scope scope = host.openScope();
+    try (Scope scope = host.openScope(ScopeRole.TAPE);
         Tape tape = new ThreadTape(host, call)) {
       List<Tensor> own = watchedCopies(host, call, tape, inputs);
       List<Tensor> results = resultsOf(host, call, function, own);
@@ -48,7 +49,7 @@ public final class Differentiation {
       UnaryOperator<List<Tensor>> function,
       List<Tensor> inputs,
       List<? extends @Nullable Tensor> cotangents) {
-    try (Scope scope = host.openScope();
+    try (Scope scope = host.openScope(ScopeRole.TAPE);
         Tape tape = new ThreadTape(host, "vjp")) {
       List<Tensor> own = watchedCopies(host, "vjp", tape, inputs);
       return kept(scope, tape.gradients(resultsOf(host, "vjp", function, own), cotangents, own));
@@ -78,11 +79,11 @@ public final class Differentiation {
                 List<Value> arguments = values(frame, inputs, "an input");
                 List<Value> raw = values(frame, computed, "a result");
                 List<Value> results = raw.stream().map(Value::detached).toList();
-                for (Recording tape :
+                List<Recording> tapes =
                     Recorder.tapesOf(
-                        Stream.concat(arguments.stream(), raw.stream()).toArray(Value[]::new))) {
-                  noteCustom(tape, backward, arguments, raw, results);
-                }
+                        Stream.concat(arguments.stream(), raw.stream()).toArray(Value[]::new));
+                tapes.forEach(tape -> noteCustom(tape, backward, arguments, raw, results));
+                host.deferScopes(tapes.size());
                 return results.stream().map(frame::publish).toList();
               }));
     }
@@ -133,7 +134,7 @@ public final class Differentiation {
   /** Runs a function in a scope of its own, and gives each result a new handle in the caller's. */
   private static List<Tensor> resultsOf(
       EngineHost host, String call, UnaryOperator<List<Tensor>> function, List<Tensor> inputs) {
-    try (Scope scope = host.openScope()) {
+    try (Scope scope = host.openScope(ScopeRole.FUNCTION)) {
       return kept(scope, changed(host, call, function.apply(inputs), "a result", value -> value));
     }
   }

@@ -7,6 +7,7 @@ import io.isomer.internal.steps.Backward;
 import io.isomer.internal.steps.Definition;
 import io.isomer.internal.steps.Definitions;
 import io.isomer.internal.steps.Gradient;
+import io.isomer.internal.steps.Lookup;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import java.util.Arrays;
@@ -91,7 +92,11 @@ final class StepEntry extends Entry {
                 && !(step.code() == OpCode.SLICE && target.addPiece(step, cotangent))) {
               frame.nested(
                   () -> {
-                    target.add(gradient.rule().of(backward, input));
+                    if (step.code() == OpCode.TAKE) {
+                      target.addLookup(Lookup.of(backward));
+                    } else {
+                      target.add(gradient.rule().of(backward, input));
+                    }
                     return cotangent;
                   });
             }

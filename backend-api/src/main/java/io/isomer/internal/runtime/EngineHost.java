@@ -57,8 +57,23 @@ public final class EngineHost {
   }
 
   public Scope openScope() {
+    return openScope(ScopeRole.PLAIN);
+  }
+
+  public Scope openScope(ScopeRole role) {
     requireOpen("scope");
-    return new ThreadScope(this);
+    return new ThreadScope(this, role);
+  }
+
+  /**
+   * Keeps transforms from closing what a custom gradient may have captured, while tapes can call
+   * it.
+   */
+  public void deferScopes(int tapes) {
+    ThreadScope innermost = innermostScope.get();
+    if (innermost != null) {
+      innermost.defer(tapes);
+    }
   }
 
   public void requireOpen(String call) {

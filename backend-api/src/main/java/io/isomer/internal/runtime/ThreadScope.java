@@ -12,6 +12,7 @@ final class ThreadScope implements Scope {
   private static final int MOST_RECENT = 1024;
 
   private final EngineHost host;
+  private final ScopeRole role;
   private final Thread thread = Thread.currentThread();
   private final @Nullable ThreadScope enclosing;
   private final List<Handle> recent = new ArrayList<>();
@@ -22,7 +23,13 @@ final class ThreadScope implements Scope {
   private int sweepAt = MOST_RECENT;
   private boolean closed;
 
-  ThreadScope(EngineHost host) {
+  /**
+   * Whether it leaves its tensors to the enclosing scope, for a custom gradient that may use them.
+   */
+  private boolean deferred;
+
+  ThreadScope(EngineHost host, ScopeRole role) {
+    this.role = role;
     this.host = host;
     this.enclosing = host.innermostScope.get();
     host.innermostScope.set(this);
@@ -40,6 +47,17 @@ final class ThreadScope implements Scope {
     }
     tensor.claim.scope = this;
     recent.add(tensor);
+  }
+
+  /** Defers the scopes of transforms, from this one out to that of the last of some tapes. */
+  void defer(int tapes) {
+    int left = role == ScopeRole.TAPE ? tapes - 1 : tapes;
+    if (left > 0) {
+      deferred = role != ScopeRole.PLAIN;
+      if (enclosing != null) {
+        enclosing.defer(left);
+      }
+    }
   }
 
   private boolean owns(Claim claim) {
@@ -87,8 +105,16 @@ final class ThreadScope implements Scope {
   }
 
   private void closeIfOwn(Claim claim) {
-    if (claim.scope == this) {
+    if (claim.scope != this) {
+      return;
+    }
+    if (!deferred) {
       claim.close();
+      return;
+    }
+    claim.scope = enclosing;
+    if (enclosing != null) {
+      enclosing.older.add(claim);
     }
   }
 

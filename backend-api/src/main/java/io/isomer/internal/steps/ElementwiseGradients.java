@@ -81,7 +81,9 @@ final class ElementwiseGradients {
       return s.g()
           .times(
               exponent.times(
-                  base.binary(OpCode.POWER, exponent.isEqual(0).select(one, exponent.minus(one)))));
+                  base.binary(
+                      OpCode.POWER,
+                      exponent.isEqual(0).select(exponent.detached(), exponent.minus(one)))));
     }
     Value zero = base.isEqual(0);
     return s.g().times(zero.select(base.constant(0), s.y()).times(zero.select(one, base).log()));

@@ -115,16 +115,7 @@ final class MoveGradients {
   }
 
   static Value take(Backward s, int input) {
-    TensorType x = s.operation.input(0);
-    int axis = s.operation.axis();
-    long outer = x.size(0, axis);
-    long inner = x.size(axis + 1, x.rank());
-    Value ids = places(s).flatten();
-    Value rows = outer == 1 ? s.g() : s.g().reshape(outer, ids.size(), inner).transpose(1, 0, 2);
-    Value sums =
-        Segments.reduce(OpCode.SUM, rows.reshape(ids.size(), outer * inner), ids, x.dim(axis));
-    return (outer == 1 ? sums : sums.reshape(x.dim(axis), outer, inner).transpose(1, 0, 2))
-        .reshape(x.dims());
+    return Lookup.of(s).scatter();
   }
 
   static Value takeAlongAxis(Backward s, int input) {
@@ -143,7 +134,7 @@ final class MoveGradients {
   }
 
   /** The indices of a gather, which the forward step has checked, with none negative. */
-  private static Value places(Backward s) {
+  static Value places(Backward s) {
     Value indices = s.input(1).cast(DType.INT64);
     return indices.mod(indices.constant(s.operation.input(0).dim(s.operation.axis())));
   }

@@ -12,6 +12,7 @@ import io.isomer.conformance.internal.ops.Draw;
 import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.ops.Operations;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -135,10 +136,18 @@ final class FiniteDifferences {
             dot(
                 call(
                     IntStream.range(0, x.size())
-                        .mapToObj(i -> x.get(i).plus(direction.get(i).times(distance)))
+                        .mapToObj(i -> moved(x.get(i), direction.get(i), distance))
                         .toList()),
                 cotangents);
     return (at.applyAsDouble(step) - at.applyAsDouble(-step)) / (2 * step);
+  }
+
+  /** On the host, so that a check needs no step but those of its operation and its gradient. */
+  private Tensor moved(Tensor x, Tensor direction, double distance) {
+    double[] values = x.toDoubleArray();
+    double[] steps = direction.toDoubleArray();
+    Arrays.setAll(values, i -> values[i] + steps[i] * distance);
+    return k.array(values, x.shape());
   }
 
   /** The float results of the call, with these tensors in place of its floats. */
@@ -179,8 +188,8 @@ final class FiniteDifferences {
         random.doubles(shape.size(), least, 2).map(value -> (float) value).toArray(), shape);
   }
 
-  private static List<Tensor> single(List<Tensor> tensors) {
-    return tensors.stream().map(tensor -> tensor.cast(DType.FLOAT32)).toList();
+  private List<Tensor> single(List<Tensor> tensors) {
+    return tensors.stream().map(tensor -> k.array(tensor.toFloatArray(), tensor.shape())).toList();
   }
 
   private static double dot(List<Tensor> a, List<Tensor> b) {

@@ -1,6 +1,7 @@
 package io.isomer.conformance.internal.run;
 
 import io.isomer.Backend;
+import io.isomer.BackwardFunction;
 import io.isomer.DType;
 import io.isomer.Tensor;
 import io.isomer.conformance.internal.cases.Case;
@@ -29,6 +30,10 @@ final class GradientBound {
   private static final int TRIALS = 4;
   private static final int MARGIN = 8;
 
+  /** Their gradients subtract a result from 1, which no change of a saturated input shows. */
+  private static final List<String> SATURATING =
+      List.of("tanh", "sigmoid", "softmax", "log_softmax");
+
   private GradientBound() {}
 
   static Tolerance of(Backend backend, Case testCase, Outcome outcome) {
@@ -53,6 +58,9 @@ final class GradientBound {
                 inputs.replaceAll((name, value) -> inexact ? shaken(value, random) : value);
                 // A factor on the last result is the same factor on the cotangent.
                 Object result = inexact ? spec.invoke(backend, inputs) : plain;
+                if (SATURATING.contains(spec.name()) && values.get("x") instanceof Tensor x) {
+                  result = leaking((Tensor) result, x, spec.name().equals("log_softmax"), random);
+                }
                 return last ? Objects.requireNonNull(shaken(result, random)) : result;
               });
       for (int i = 0; i < grad.wrt().size() && pushed.hasFormOf(outcome); i++) {
@@ -76,6 +84,26 @@ final class GradientBound {
             .max()
             .orElse(0);
     return Tolerance.within(2 * rtol, MARGIN * (drift + tiny) + rtol * size);
+  }
+
+  /** The same result, whose cotangent also reaches x directly, as far as an error in it would. */
+  private static Tensor leaking(
+      Tensor result, Tensor x, boolean isLogarithm, SplittableRandom random) {
+    if (!x.dtype().isFloat() || x.dtype() != result.dtype()) {
+      return result;
+    }
+    Backend k = x.backend();
+    BackwardFunction backward =
+        (inputs, results, cotangents) -> {
+          Tensor scaled =
+              cotangents.get(0).times(isLogarithm ? k.exp(results.get(0)) : results.get(0));
+          return List.of(
+              cotangents.get(0),
+              scaled.times(push(FloatFormat.of(x.dtype())) * random.nextDouble(-1, 1)));
+        };
+    return k.customGradient(inputs -> inputs.subList(0, 1), backward)
+        .apply(List.of(result, x))
+        .get(0);
   }
 
   /** Times factors near 1, in a step that the tape notes. */

@@ -1,0 +1,11 @@
+package io.isomer.internal.runtime;
+
+/** Why a scope was opened. */
+public enum ScopeRole {
+  /** By the user, or for work whose tensors nothing can capture. */
+  PLAIN,
+  /** Round a user's function that a transform runs. */
+  FUNCTION,
+  /** Round the whole life of a transform's tape. */
+  TAPE
+}
