@@ -28,7 +28,7 @@ final class GradientCases {
     return Shrinker.mapTensors(
         call,
         tensor ->
-            !tensor.dtype().isFloat()
+            !tensor.dtype().isFloat() && !tensor.dtype().isComplex()
                 ? tensor
                 : tensor.mapParts(
                     i -> isModerate(tensor.part(i)) ? tensor.part(i) : 2 * Math.sin(i + 1)));
