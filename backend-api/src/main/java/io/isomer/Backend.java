@@ -3,6 +3,7 @@ package io.isomer;
 import io.isomer.internal.calls.Calls;
 import io.isomer.spi.Engine;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * Makes tensors and computes with them. Get one from {@link Backends}.
@@ -31,6 +32,7 @@ public interface Backend
         LayerOps,
         ScatterOps,
         GradientOps,
+        ControlOps,
         AutoCloseable {
   /** The name that {@link Backends#load(String)} knows it by. */
   default String name() {
@@ -55,6 +57,20 @@ public interface Backend
 
   /** Opens a scope on this thread, which closes the tensors made inside it, on any device. */
   Scope scope();
+
+  /** {@link #compile(UnaryOperator, CompileOptions)} with the default options. */
+  default Compiled compile(UnaryOperator<List<Tensor>> function) {
+    return compile(function, CompileOptions.defaults());
+  }
+
+  /**
+   * The same function, run as one program. Its Java code runs once for each set of input dtypes and
+   * shapes, on tensors that have no values yet. Tensors that it captures are constants; variables
+   * are read and assigned at each call.
+   */
+  default Compiled compile(UnaryOperator<List<Tensor>> function, CompileOptions options) {
+    return Calls.compile(this, function, options);
+  }
 
   /** Random numbers, on the device of each key. */
   default RandomOps random() {

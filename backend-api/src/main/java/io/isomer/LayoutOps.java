@@ -1,6 +1,7 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.BlockRules;
 import io.isomer.internal.rules.IndexingRules;
 import io.isomer.internal.rules.LayoutRules;
 import io.isomer.internal.rules.Subscripts;
@@ -135,8 +136,7 @@ public interface LayoutOps {
 
   /** The block of this shape at these indices. A length of -1 runs to the end of its axis. */
   default Tensor slice(Tensor inputs, long[] startIndices, long[] shape) {
-    return Calls.run(
-        this, "slice", inputs, value -> IndexingRules.slice(value, startIndices, shape));
+    return Calls.run(this, "slice", inputs, value -> BlockRules.slice(value, startIndices, shape));
   }
 
   /** A copy of {@code inputs} with {@code updates}, cast to its dtype, written at these indices. */
@@ -145,7 +145,7 @@ public interface LayoutOps {
         this,
         "slice_update",
         frame ->
-            IndexingRules.sliceUpdate(
+            BlockRules.sliceUpdate(
                 frame.use(inputs, "x"), startIndices, frame.use(updates, "updates")));
   }
 
@@ -157,9 +157,7 @@ public interface LayoutOps {
         this,
         "slice",
         inputs,
-        x ->
-            IndexingRules.slice(
-                x, IndexingRules.starts(x, x.frame().use(startIndices, "start_indices")), shape));
+        x -> BlockRules.slice(x, x.frame().use(startIndices, "start_indices"), shape));
   }
 
   /**
@@ -172,9 +170,9 @@ public interface LayoutOps {
         "slice_update",
         inputs,
         x ->
-            IndexingRules.sliceUpdate(
+            BlockRules.sliceUpdate(
                 x,
-                IndexingRules.starts(x, x.frame().use(startIndices, "start_indices")),
+                x.frame().use(startIndices, "start_indices"),
                 x.frame().use(updates, "updates")));
   }
 

@@ -32,6 +32,13 @@ public non-sealed interface Variable extends Watchable, AutoCloseable {
   /** Subtracts a tensor of the same dtype that broadcasts to the shape, in one atomic step. */
   void assignSub(Tensor delta);
 
+  /**
+   * Replaces a block, as {@link LayoutOps#sliceUpdate(Tensor, Tensor, Tensor)} would, by updates of
+   * the same dtype. While no tensor that was read from the variable is open, the built-in backends
+   * write in place.
+   */
+  void assignSlice(Tensor startIndices, Tensor updates);
+
   /** Gives up the value. Closing twice is harmless. */
   @Override
   void close();

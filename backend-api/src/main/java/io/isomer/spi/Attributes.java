@@ -69,4 +69,7 @@ public interface Attributes {
       padBefore = List.copyOf(padBefore);
     }
   }
+
+  /** Which factors of a product are read with their last two axes exchanged. */
+  record Transposed(boolean left, boolean right) implements Attributes {}
 }

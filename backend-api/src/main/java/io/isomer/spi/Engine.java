@@ -4,6 +4,7 @@ import io.isomer.BackendInfo;
 import io.isomer.MemoryLimitException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a backend's author writes: storage, and the primitives of {@link OpCode}.
@@ -11,7 +12,7 @@ import java.util.List;
  * <p>Arguments are checked and results inferred before an engine is called, and Isomer owns every
  * lifetime: it releases each storage exactly once, never while a call uses it, and never while a
  * view still shares the memory that it was first allocated with. An engine is called from many
- * threads at once, and never changes a storage after returning it.
+ * threads at once, and only {@link #updateInPlace} changes a storage after it was returned.
  *
  * <p>Gradients and random numbers are made of the same steps, so an engine needs nothing more for
  * them.
@@ -58,6 +59,26 @@ public interface Engine<S> extends AutoCloseable {
   /** A new array of the elements of a string tensor. */
   default String[] downloadStrings(S storage, TensorType type) {
     throw new UnsupportedOperationException("backend " + info().name() + " has no strings");
+  }
+
+  /**
+   * Compiles a whole program, or declines with null. Isomer then offers the stretches between its
+   * branches and loops, and runs step by step whatever is declined again.
+   *
+   * <p>Only rounding may differ from what {@link #execute} gives: a chain may round fewer times.
+   *
+   * @param constants the values of the program's last arguments, which outlive the result
+   */
+  default @Nullable Executable<S> compile(Program program, List<S> constants, String device) {
+    return null;
+  }
+
+  /**
+   * Runs a supported {@link OpCode#UPDATE} by changing its first input, which nothing else uses or
+   * views. An engine that cannot do that returns false.
+   */
+  default boolean updateInPlace(Operation update, List<S> inputs, String device) {
+    return false;
   }
 
   /** Frees the engine itself, after every storage has been released. */

@@ -201,7 +201,21 @@ public enum OpCode {
    * Twenty rounds of Threefry-2x32 on a key of two uint32 and a vector of n int64 counters. The
    * result is uint32 of shape (2, n).
    */
-  THREEFRY;
+  THREEFRY,
+  /** As {@link #TAKE}, with indices that are known to be from 0 to the last, and need no check. */
+  GATHER,
+  /** As {@link #TAKE_ALONG_AXIS}, with the indices of {@link #GATHER}. */
+  GATHER_ALONG_AXIS,
+  /**
+   * The first input, with a block replaced by the second. The third is an int64 vector: the block's
+   * corner, known to leave it inside.
+   */
+  UPDATE,
+  /**
+   * As {@link #MATMUL}, with the last two axes exchanged in the inputs that {@link
+   * Attributes.Transposed} names.
+   */
+  MATMUL_TRANSPOSED;
 
   /** Whether a complete engine must write it. The set never grows. */
   public boolean isPrimitive() {

@@ -1,11 +1,15 @@
 package io.isomer.internal.calls;
 
+import io.isomer.CompileOptions;
+import io.isomer.Compiled;
 import io.isomer.Operand;
 import io.isomer.RandomOps;
 import io.isomer.Tensor;
+import io.isomer.internal.programs.CompiledFunction;
 import io.isomer.internal.rules.Operands;
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Manner;
 import io.isomer.internal.runtime.Value;
 import java.util.List;
 import java.util.function.Function;
@@ -26,7 +30,11 @@ public final class Calls {
 
   public static Tensor withKey(
       Object receiver, String name, Tensor key, UnaryOperator<Value> rule) {
-    return inFrame(receiver, name, frame -> frame.result(rule.apply(frame.use(key, "the key"))));
+    // Random numbers keep their bits under compilation.
+    return run(
+        receiver,
+        name,
+        frame -> frame.in(Manner.EXACT, () -> rule.apply(frame.use(key, "the key"))));
   }
 
   public static Tensor elementwise(
@@ -37,6 +45,18 @@ public final class Calls {
   public static List<Tensor> runForMany(
       Object receiver, String name, Function<Frame, List<Value>> rule) {
     return inFrame(receiver, name, frame -> frame.results(rule.apply(frame)));
+  }
+
+  /** For a rule that runs users' functions, and so words its refusals itself. */
+  public static <T> T enter(Object receiver, String name, Function<Frame, T> rule) {
+    Binding binding = (Binding) receiver;
+    return binding.host.enter(binding.device, name, rule);
+  }
+
+  public static Compiled compile(
+      Object receiver, UnaryOperator<List<Tensor>> function, CompileOptions options) {
+    Binding binding = (Binding) receiver;
+    return new CompiledFunction(binding.host, binding.device, function, options);
   }
 
   public static EngineHost host(Object receiver) {

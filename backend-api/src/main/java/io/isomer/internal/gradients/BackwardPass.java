@@ -5,6 +5,7 @@ import static io.isomer.internal.types.Checks.refuse;
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.Value;
 import io.isomer.spi.TensorType;
 import java.util.BitSet;
 import java.util.IdentityHashMap;
@@ -44,7 +45,7 @@ final class BackwardPass implements AutoCloseable {
     tape.paused = true;
   }
 
-  private boolean leadsToASource(@Nullable Mark mark) {
+  boolean leadsToASource(@Nullable Mark mark) {
     if (mark == null) {
       return false;
     }
@@ -74,6 +75,13 @@ final class BackwardPass implements AutoCloseable {
       slots[mark.slot()] = new Cotangent(type, device);
     }
     return slots[mark.slot()];
+  }
+
+  void seed(Value result, Value cotangent) {
+    Cotangent first = cotangentOf(tape.markOn(result.node()), result.type(), result.device());
+    if (first != null) {
+      first.add(cotangent);
+    }
   }
 
   void requireNoCut(@Nullable Mark mark, String prefix) {

@@ -14,7 +14,6 @@ import io.isomer.internal.runtime.ScopeRole;
 import io.isomer.internal.runtime.Value;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,48 +74,15 @@ public final class Differentiation {
           host.call(
               host.defaultDevice(),
               call,
-              frame -> {
-                List<Value> arguments = values(frame, inputs, "an input");
-                List<Value> raw = values(frame, computed, "a result");
-                List<Value> results = raw.stream().map(Value::detached).toList();
-                List<Recording> tapes =
-                    Recorder.tapesOf(
-                        Stream.concat(arguments.stream(), raw.stream()).toArray(Value[]::new));
-                tapes.forEach(tape -> noteCustom(tape, backward, arguments, raw, results));
-                host.deferScopes(tapes.size());
-                return results.stream().map(frame::publish).toList();
-              }));
-    }
-  }
-
-  private static void noteCustom(
-      Recording tape,
-      BackwardFunction backward,
-      List<Value> arguments,
-      List<Value> raw,
-      List<Value> results) {
-    if (results.isEmpty()) {
-      return;
-    }
-    @Nullable Mark[] marks = new Mark[arguments.size() + 1];
-    for (int i = 0; i < arguments.size(); i++) {
-      marks[i] = tape.markOn(arguments.get(i).node());
-    }
-    if (raw.stream().anyMatch(result -> tape.markOn(result.node()) != null)) {
-      marks[arguments.size()] =
-          tape.cut("a watched tensor that the function captured, and that is not among its inputs");
-    }
-    Entry entry =
-        Recorder.isAway(tape, results.get(0))
-            ? null
-            : tape.add(new CustomEntry(marks, backward, arguments, results));
-    for (int slot = 0; slot < results.size(); slot++) {
-      if (Recorder.isInexact(results.get(slot).dtype())) {
-        results
-            .get(slot)
-            .node()
-            .mark(entry == null ? Recorder.awayFrom(tape, marks) : new Mark(tape, entry, slot));
-      }
+              frame ->
+                  Pullbacks.custom(
+                          frame,
+                          backward,
+                          values(frame, inputs, "an input"),
+                          values(frame, computed, "a result"))
+                      .stream()
+                      .map(frame::publish)
+                      .toList()));
     }
   }
 

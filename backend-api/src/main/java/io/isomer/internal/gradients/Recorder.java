@@ -66,7 +66,10 @@ public final class Recorder {
     for (Value value : values) {
       for (Mark mark : value.node().marks()) {
         Recording tape = mark.tape();
-        if (tape.isOpen() && !(tape.isOnThisThread() && tape.paused) && !tapes.contains(tape)) {
+        if (tape.isOpen()
+            && tape.trace == value.frame().trace()
+            && !(tape.isOnThisThread() && tape.paused)
+            && !tapes.contains(tape)) {
           tapes.add(tape);
         }
       }
@@ -96,7 +99,10 @@ public final class Recorder {
     for (Value input : inputs) {
       for (Mark mark : input.node().marks()) {
         Recording other = mark.tape();
-        if (other.isOpen() && !other.isOnThisThread() && mark.entry() instanceof StepEntry) {
+        if (other.isOpen()
+            && other.trace == input.frame().trace()
+            && !other.isOnThisThread()
+            && mark.entry() instanceof StepEntry) {
           throw refuse(
               input.type()
                   + " was computed on the tape of another thread, "

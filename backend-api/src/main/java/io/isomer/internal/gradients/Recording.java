@@ -2,6 +2,7 @@ package io.isomer.internal.gradients;
 
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Node;
+import io.isomer.internal.runtime.Trace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -12,6 +13,10 @@ public final class Recording {
   private static final AtomicLong OPENED = new AtomicLong();
 
   final EngineHost host;
+
+  /** The trace in which it was opened. Steps of any other are not its to note. */
+  final @Nullable Trace trace;
+
   final Thread thread = Thread.currentThread();
   final long number = OPENED.incrementAndGet();
   final List<Entry> entries = new ArrayList<>();
@@ -25,6 +30,7 @@ public final class Recording {
 
   Recording(EngineHost host) {
     this.host = host;
+    this.trace = host.trace();
   }
 
   static long opened() {

@@ -1,6 +1,7 @@
 package io.isomer.internal.gradients;
 
 import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Manner;
 import io.isomer.internal.runtime.Retained;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.steps.Backward;
@@ -72,9 +73,7 @@ final class StepEntry extends Entry {
   Retained replay(BackwardPass pass) {
     return pass.inFrame(
         device,
-        frame ->
-            Retained.of(
-                frame.run(step.code(), step.result(), step.attributes(), values(pass, frame))));
+        frame -> Retained.of(frame.in(Manner.AFRESH, () -> frame.run(step, values(pass, frame)))));
   }
 
   @Override
@@ -92,7 +91,7 @@ final class StepEntry extends Entry {
                 && !(step.code() == OpCode.SLICE && target.addPiece(step, cotangent))) {
               frame.nested(
                   () -> {
-                    if (step.code() == OpCode.TAKE) {
+                    if (step.code() == OpCode.TAKE || step.code() == OpCode.GATHER) {
                       target.addLookup(Lookup.of(backward));
                     } else {
                       target.add(gradient.rule().of(backward, input));

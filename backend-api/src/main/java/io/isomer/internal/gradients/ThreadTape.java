@@ -73,7 +73,7 @@ final class ThreadTape implements Tape {
                     + scalar.type()
                     + ", not a scalar: reduce it, or give a cotangent");
           }
-          seed(pass, scalar, frame.on(scalar.device(), () -> scalar.constant(1)));
+          pass.seed(scalar, frame.on(scalar.device(), () -> scalar.constant(1)));
         });
   }
 
@@ -108,7 +108,7 @@ final class ThreadTape implements Tape {
                         + ", but its result is "
                         + result.type());
               }
-              seed(pass, result, cotangent);
+              pass.seed(result, cotangent);
             }
           }
         });
@@ -141,14 +141,6 @@ final class ThreadTape implements Tape {
                   .toList());
     } finally {
       Reference.reachabilityFence(this);
-    }
-  }
-
-  private void seed(BackwardPass pass, Value result, Value cotangent) {
-    Cotangent first =
-        pass.cotangentOf(recording.markOn(result.node()), result.type(), result.device());
-    if (first != null) {
-      first.add(cotangent);
     }
   }
 
@@ -229,6 +221,11 @@ final class ThreadTape implements Tape {
           call
               + ": the tape is "
               + (recording.isOpen() ? "in the middle of its own gradients" : "closed"));
+    }
+    if (recording.trace != recording.host.trace()) {
+      throw new IllegalStateException(
+          call
+              + ": the tape was opened on the other side of a compiled function, or of one of its branches or loops: open it where it is used");
     }
     return recording.host.call(recording.host.defaultDevice(), call, body);
   }

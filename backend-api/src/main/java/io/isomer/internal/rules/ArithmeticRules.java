@@ -10,7 +10,6 @@ import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Promotion;
-import io.isomer.spi.InvalidValueException;
 import io.isomer.spi.OpCode;
 import java.util.function.UnaryOperator;
 
@@ -70,12 +69,21 @@ public final class ArithmeticRules {
         && exponent.doubleValue() < 0) {
       throw negativePower(exponent);
     }
-    try {
+    if (!(operands.get(1) instanceof Value exponents)) {
       return operands.run(OpCode.POWER, dtype);
-    } catch (InvalidValueException e) {
-      throw negativePower(
-          new Reader((Value) operands.get(1)).firstOutside(0, Long.MAX_VALUE).orElseThrow(() -> e));
     }
+    return operands
+        .frame()
+        .checked(
+            exponents,
+            known ->
+                new Reader(known)
+                    .firstOutside(0, Long.MAX_VALUE)
+                    .ifPresent(
+                        exponent -> {
+                          throw negativePower(exponent);
+                        }),
+            () -> operands.run(OpCode.POWER, dtype));
   }
 
   private static IllegalArgumentException negativePower(Number exponent) {

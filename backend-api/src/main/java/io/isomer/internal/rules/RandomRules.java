@@ -185,7 +185,7 @@ public final class RandomRules {
 
   public static Value permutation(Value key, Value x, int axis) {
     int at = Shapes.axis(axis, x.rank());
-    return IndexingRules.take(x, permutation(key, x.dim(at)), at);
+    return x.take(permutation(key, x.dim(at)), at);
   }
 
   public static Value normal(Value key, long[] dims, DType dtype) {

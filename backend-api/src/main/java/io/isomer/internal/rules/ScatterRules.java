@@ -8,6 +8,7 @@ import io.isomer.ScatterReduction;
 import io.isomer.internal.data.Reader;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.steps.Blocks;
 import io.isomer.internal.steps.Segments;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Shapes;
@@ -15,6 +16,7 @@ import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rules of the operations that send values to places. */
@@ -103,6 +105,18 @@ public final class ScatterRules {
     if (given.rows().size() == 0) {
       return inputs;
     }
+    if (reduction == null && given.ids().size() == 1 && inputs.frame().trace() != null) {
+      // One row is a block, which a variable takes in place.
+      return Blocks.write(
+          inputs,
+          cornerOfRow(inputs, given.ids(), (int) indices.dim(-1)),
+          given
+              .rows()
+              .reshape(
+                  Shapes.withRank(
+                      Arrays.copyOfRange(inputs.dims(), (int) indices.dim(-1), inputs.rank()),
+                      inputs.rank())));
+    }
     Updates all = given.after(inputs.reshape(given.length(), given.rows().dim(1)));
     if (reduction == null) {
       long count = all.ids().size();
@@ -124,6 +138,15 @@ public final class ScatterRules {
         .reshape(inputs.dims());
   }
 
+  /** The coordinates at which a row starts, if rows are counted over the first few axes. */
+  private static Value cornerOfRow(Value x, Value id, int depth) {
+    long[] strides =
+        IntStream.range(0, x.rank()).mapToLong(axis -> x.type().size(axis + 1, x.rank())).toArray();
+    return id.times(x.type().size(depth, x.rank()))
+        .binary(OpCode.FLOOR_DIVIDE, Blocks.vector(x.frame(), strides))
+        .mod(Blocks.vector(x.frame(), x.dims()));
+  }
+
   public static Value segmentSum(Value data, Value ids, @Nullable Long numSegments) {
     Checks.arithmetic(data.dtype());
     Checks.integer(ids.dtype(), "segment_ids");
@@ -142,17 +165,20 @@ public final class ScatterRules {
                 : Math.max(
                     0,
                     Shapes.sum(
-                        new Reader(ids.reduce(OpCode.MAX, new int[] {0}, false)).longs()[0], 1));
+                        ids.frame()
+                            .untraced(
+                                () ->
+                                    new Reader(ids.reduce(OpCode.MAX, new int[] {0}, false))
+                                        .longs()[0]),
+                        1));
     TensorType target =
         data.frame()
             .withinLimit(TensorType.of(data.dtype(), Shapes.splice(data.dims(), 0, 1, length)));
     if (length == 0) {
-      new Reader(ids)
-          .firstOutside(Long.MIN_VALUE, -1)
-          .ifPresent(
-              id -> {
-                throw refuse("index " + id + " is out of range for axis 0 of " + target);
-              });
+      Guards.require(
+          ids,
+          () -> Guards.outside(ids, Long.MIN_VALUE, -1),
+          Guards.indexRefusal(Long.MIN_VALUE, -1, target, 0));
       return Constants.zeros(data.frame(), target);
     }
     Value rows = data.reshape(ids.size(), data.type().size(1, data.rank()));

@@ -3,6 +3,7 @@ package io.isomer.internal.runtime;
 import io.isomer.BackendInfo;
 import io.isomer.DType;
 import io.isomer.MemoryLimitException;
+import io.isomer.internal.steps.Products;
 import io.isomer.spi.Engine;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
@@ -29,16 +30,27 @@ final class Allocator {
   }
 
   Storage execute(Operation operation, Value[] inputs, String device) {
-    List<Object> arguments = Frame.listOf(inputs, input -> input.storage().data());
+    Storage[] sources = real(inputs);
+    if (operation.code() == OpCode.TRANSPOSE && Products.canAbsorb(operation)) {
+      return new Storage(new Transposition(operation, sources[0]), device, 0, null);
+    }
+    return compute(
+        operation,
+        sources,
+        device,
+        operation.result().dtype() == DType.STRING ? StringSizes.of(operation, inputs) : null);
+  }
+
+  Storage compute(
+      Operation operation, Storage[] inputs, String device, @Nullable StringSizes strings) {
+    List<Object> arguments = Frame.listOf(inputs, Storage::data);
     if (operation.code() == OpCode.RESHAPE || operation.code() == OpCode.VIEW) {
       Object data = run(operation, arguments, device);
       Storage same = holderOf(data, inputs);
       return same != null
           ? same.retain()
-          : ledger.add(new Storage(data, device, 0, inputs[0].storage().owner().retain()));
+          : ledger.add(new Storage(data, device, 0, inputs[0].owner().retain()));
     }
-    StringSizes strings =
-        operation.result().dtype() == DType.STRING ? StringSizes.of(operation, inputs) : null;
     long bytes = strings == null ? operation.result().byteSize() : strings.bytes();
     reserve(operation.result(), bytes);
     Object data;
@@ -55,6 +67,29 @@ final class Allocator {
     return adopt(data, bytes, device, strings);
   }
 
+  /** The storage that holds a value's elements, which are made now if that was put off. */
+  Storage real(Value value) {
+    Storage storage = value.storage();
+    if (storage.symbol() != null) {
+      throw Symbol.unreadable(value.frame().call(), value.type());
+    }
+    return storage.data() instanceof Transposition transposition
+        ? transposition.result(this)
+        : storage;
+  }
+
+  Storage[] real(Value[] values) {
+    Storage[] storages = new Storage[values.length];
+    for (int i = 0; i < values.length; i++) {
+      storages[i] = real(values[i]);
+    }
+    return storages;
+  }
+
+  boolean updateInPlace(Operation update, Value[] inputs, String device) {
+    return engine.updateInPlace(update, Frame.listOf(real(inputs), Storage::data), device);
+  }
+
   private Object run(Operation operation, List<Object> arguments, String device) {
     try {
       return Objects.requireNonNull(
@@ -66,13 +101,13 @@ final class Allocator {
     }
   }
 
-  private static @Nullable Storage holderOf(Object data, Value[] inputs) {
-    for (Value input : inputs) {
-      if (input.storage().data() == data) {
-        return input.storage();
+  static @Nullable Storage holderOf(Object data, Storage[] inputs) {
+    for (Storage input : inputs) {
+      if (input.data() == data) {
+        return input;
       }
-      if (input.storage().owner().data() == data) {
-        return input.storage().owner();
+      if (input.owner().data() == data) {
+        return input.owner();
       }
     }
     return null;
@@ -143,8 +178,7 @@ final class Allocator {
    * After a failed allocation: tries again if a collection may have made room, or gives its bytes
    * back.
    */
-  private Object recover(
-      Throwable failure, long bytes, boolean repeatable, Supplier<Object> again) {
+  Object recover(Throwable failure, long bytes, boolean repeatable, Supplier<Object> again) {
     try {
       if (failure instanceof Error error) {
         throw error;
@@ -163,7 +197,7 @@ final class Allocator {
   void download(Value value, long offset, long length, Engine.Sink sink) {
     WindowOrder order = new WindowOrder(offset, length);
     engine.download(
-        value.storage().data(),
+        real(value).data(),
         value.type(),
         offset,
         length,
@@ -172,22 +206,36 @@ final class Allocator {
   }
 
   String[] downloadStrings(Value value) {
-    return engine.downloadStrings(value.storage().data(), value.type());
+    return engine.downloadStrings(real(value).data(), value.type());
   }
 
   void release(Storage storage) {
-    if (!storage.drop()) {
+    if (storage.symbol() != null || !storage.drop()) {
+      return;
+    }
+    if (storage.data() instanceof Transposition transposition) {
+      storage.takeData();
+      release(transposition.held());
       return;
     }
     ledger.remove(storage);
     try {
-      engine.release(storage.takeData());
+      free(storage);
     } finally {
       if (storage.base != null) {
         release(storage.base);
       } else {
         ledger.giveBack(storage.bytes);
       }
+    }
+  }
+
+  void free(Storage storage) {
+    Object data = storage.takeData();
+    if (data instanceof Code.Held code) {
+      code.executable().close();
+    } else {
+      engine.release(data);
     }
   }
 }

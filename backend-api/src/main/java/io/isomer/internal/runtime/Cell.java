@@ -6,14 +6,23 @@ import io.isomer.DType;
 import io.isomer.Tensor;
 import io.isomer.Variable;
 import io.isomer.Watchable;
+import io.isomer.internal.rules.BlockRules;
+import io.isomer.internal.steps.Blocks;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.TensorType;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
 import org.tensorflow.ndarray.Shape;
 
 /** A variable: a handle that no scope knows of, and that can be exchanged. */
 public final class Cell implements Variable {
+  private static final AtomicLong MADE = new AtomicLong();
+
+  final long number = MADE.incrementAndGet();
+  final ReentrantLock lock = new ReentrantLock();
   private final EngineHost host;
   private final TensorType type;
   private final String device;
@@ -21,16 +30,20 @@ public final class Cell implements Variable {
   /** Has the marks of the tapes that watch the variable itself, which each new value inherits. */
   private final Node watchers = new Node();
 
-  private Handle current;
+  private volatile Handle current;
 
   private Cell(Value value) {
     this.host = value.frame().host();
     this.type = value.type();
     this.device = value.device();
-    this.current = new Handle(host, value.storage().retain(), type, new Node());
+    this.current = new Handle(host, host.allocator.real(value).retain(), type, new Node());
   }
 
   public static Variable of(EngineHost host, Tensor initialValue) {
+    if (host.trace() != null) {
+      throw new IllegalStateException(
+          "variable: a compiled function's Java code runs only when it is traced, so it cannot make a variable: make it outside, and capture it");
+    }
     return host.call(
         host.defaultDevice(),
         "variable",
@@ -48,12 +61,44 @@ public final class Cell implements Variable {
     return watchers;
   }
 
-  public synchronized Value read(Frame frame) {
-    if (current.claim.isClosed()) {
-      throw new IllegalStateException(
-          frame.call() + ": the variable " + type + " is closed" + current.claim.whereClosed());
+  public Place place() {
+    return new Place(type, device);
+  }
+
+  public Value read(Frame frame) {
+    return locked(
+        () -> {
+          if (current.claim.isClosed()) {
+            throw new IllegalStateException(
+                frame.call()
+                    + ": the variable "
+                    + type
+                    + " is closed"
+                    + current.claim.whereClosed());
+          }
+          Trace trace = frame.trace();
+          return trace == null ? frame.pin(current) : trace.read(frame, this);
+        });
+  }
+
+  /** Takes a new value. Outside a trace the caller holds the lock. */
+  void store(Value value) {
+    Trace trace = value.frame().trace();
+    if (trace != null) {
+      trace.assign(this, value.detached());
+      return;
     }
-    return frame.pin(current);
+    Handle old = current;
+    current =
+        new Handle(
+            host, host.allocator.real(value).retain(), type, watched(value.detached()).node());
+    old.close();
+  }
+
+  /** Has the tapes that watch the variable watch this value of it. */
+  Value watched(Value value) {
+    watchers.marks().forEach(value.node()::mark);
+    return value;
   }
 
   @Override
@@ -78,7 +123,7 @@ public final class Cell implements Variable {
         value,
         (old, given) -> {
           if (!given.type().equals(type)) {
-            throw refuse("the value is " + given.type() + ", but the variable is " + type);
+            throw misfit(given);
           }
           return given;
         });
@@ -94,45 +139,76 @@ public final class Cell implements Variable {
     update("assign_sub", delta, (old, given) -> old.minus(fitting(given)));
   }
 
+  @Override
+  public void assignSlice(Tensor startIndices, Tensor updates) {
+    update(
+        "assign_slice",
+        updates,
+        (old, block) -> {
+          if (block.dtype() != type.dtype()) {
+            throw misfit(block);
+          }
+          Value corner =
+              BlockRules.corner(type, old.frame().use(startIndices, "start_indices"), block.dims());
+          return Overwrites.isOnlyTheVariables(old) && Overwrites.write(old, corner, block)
+              ? old
+              : Blocks.write(old, corner, block);
+        });
+  }
+
   private Value fitting(Value delta) {
     if (Checks.notBool(Checks.arithmetic(type.dtype())) != delta.dtype()) {
-      throw refuse("the value is " + delta.type() + ", but the variable is " + type);
+      throw misfit(delta);
     }
     Shapes.requireBroadcastsTo(delta.type(), type);
     return delta;
   }
 
-  private synchronized void update(String call, Tensor argument, BinaryOperator<Value> change) {
-    Handle old = current;
-    current =
-        host.call(
-            device,
-            call,
-            frame -> {
-              Value given = frame.use(argument, "the value");
-              if (!given.device().equals(device)) {
-                throw refuse(
-                    "the value is on "
-                        + given.device()
-                        + " but the variable is on "
-                        + device
-                        + ": move it with array");
-              }
-              Value changed = change.apply(read(frame).detached(), given.detached());
-              Node node = new Node();
-              watchers.marks().forEach(node::mark);
-              return new Handle(host, changed.storage().retain(), type, node);
-            });
-    old.close();
+  private IllegalArgumentException misfit(Value given) {
+    return refuse("the value is " + given.type() + ", but the variable is " + type);
+  }
+
+  private void update(String call, Tensor argument, BinaryOperator<Value> change) {
+    locked(
+        () ->
+            host.call(
+                device,
+                call,
+                frame -> {
+                  Value given = frame.use(argument, "the value");
+                  if (!given.device().equals(device)) {
+                    throw refuse(
+                        "the value is on "
+                            + given.device()
+                            + " but the variable is on "
+                            + device
+                            + ": move it with array");
+                  }
+                  store(change.apply(read(frame).detached(), given.detached()));
+                  return this;
+                }));
+  }
+
+  private <T> T locked(Supplier<T> work) {
+    lock.lock();
+    try {
+      return work.get();
+    } finally {
+      lock.unlock();
+    }
   }
 
   @Override
-  public synchronized void close() {
-    current.close();
+  public void close() {
+    locked(
+        () -> {
+          current.close();
+          return this;
+        });
   }
 
   @Override
-  public synchronized String toString() {
-    return "Variable " + current;
+  public String toString() {
+    return locked(() -> "Variable " + current);
   }
 }

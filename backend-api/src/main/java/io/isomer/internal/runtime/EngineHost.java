@@ -23,7 +23,14 @@ public final class EngineHost {
   @SuppressWarnings("ThreadLocalUsage") // Each backend has its own stack of scopes.
   final ThreadLocal<@Nullable ThreadScope> innermostScope = new ThreadLocal<>();
 
-  private final Engine<Object> engine;
+  final Engine<Object> engine;
+
+  @SuppressWarnings("ThreadLocalUsage") // Each backend is traced apart from the others.
+  private final ThreadLocal<@Nullable Trace> innermostTrace = new ThreadLocal<>();
+
+  /** Spares a backend that never traces the look-up at each call. */
+  private volatile boolean hasTraced;
+
   private final Cleaner.Cleanable closeEngine;
   private final BackendInfo info;
   private final Gate gate = new Gate(this::shutDown);
@@ -76,6 +83,16 @@ public final class EngineHost {
     }
   }
 
+  /** The trace that this thread's steps go to, if any. */
+  public @Nullable Trace trace() {
+    return hasTraced ? innermostTrace.get() : null;
+  }
+
+  void setTrace(@Nullable Trace trace) {
+    hasTraced = true;
+    innermostTrace.set(trace);
+  }
+
   public void requireOpen(String call) {
     if (isClosed()) {
       throw closed(call);
@@ -95,8 +112,10 @@ public final class EngineHost {
     }
   }
 
-  /** Runs a body in a frame, and frees all that it does not publish. */
-  <T> T enter(String device, String name, Function<Frame, T> body) {
+  /**
+   * Runs a body in a frame, and frees all that it does not publish. Exceptions pass as they are.
+   */
+  public <T> T enter(String device, String name, Function<Frame, T> body) {
     if (!gate.tryEnter()) {
       throw closed(name);
     }
@@ -128,7 +147,7 @@ public final class EngineHost {
 
   private void shutDown() {
     try {
-      ledger.drain().forEach(storage -> engine.release(storage.takeData()));
+      ledger.drain().forEach(allocator::free);
     } finally {
       closeEngine.clean();
       Reference.reachabilityFence(this);
@@ -143,7 +162,7 @@ public final class EngineHost {
     return new IllegalStateException(call + ": the backend " + info.name() + " is closed");
   }
 
-  boolean supports(Operation operation, String device) {
+  public boolean supports(Operation operation, String device) {
     return (info.takesLongSums() || !LongSums.covers(operation))
         && engine.supports(operation, device);
   }

@@ -5,19 +5,24 @@ import static io.isomer.internal.types.Checks.refuse;
 import io.isomer.Tensor;
 import io.isomer.internal.gradients.Recorder;
 import io.isomer.internal.steps.Lowering;
+import io.isomer.internal.steps.Products;
 import io.isomer.internal.types.Checks;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Engine;
+import io.isomer.spi.InvalidValueException;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +38,17 @@ public final class Frame {
   private String device;
   private boolean deviceFixed;
   private boolean dispatched;
+  private @Nullable Trace trace;
+  private Set<Manner> manners = Set.of();
+  private @Nullable Refusal refusal;
+  private @Nullable Value witness;
 
   Frame(EngineHost host, String device, String call) {
     this.host = host;
     this.device = device;
     this.call = call;
     this.holdings = new Holdings(host.allocator);
+    this.trace = host.trace();
   }
 
   /**
@@ -85,24 +95,31 @@ public final class Frame {
   }
 
   Value pin(Handle handle) {
+    Symbol symbol = handle.storage.symbol();
+    if (symbol != null && !symbol.trace.encloses(trace)) {
+      throw Symbol.leaked(call, handle.type);
+    }
     return hold(handle.pin(call), handle.type, handle.node);
   }
 
-  /**
-   * Has the engine run one step, or composes the step from others if the engine declines it. Then
-   * any tape that knows an input notes the step.
-   */
   public Value run(OpCode code, TensorType result, Attributes attributes, Value... inputs) {
-    if (result.size() == 0 && code != OpCode.FILL) {
-      return Constants.zeros(this, result);
-    }
+    return result.size() == 0 && code != OpCode.FILL
+        ? Constants.zeros(this, result)
+        : run(
+            new Operation(code, listOf(inputs, Value::type), withinLimit(result), attributes),
+            inputs);
+  }
+
+  /**
+   * Hands one step to the trace, or else dispatches it. Then any tape that knows an input notes the
+   * step.
+   */
+  public Value run(Operation operation, Value... inputs) {
     dispatched = true;
-    Operation operation =
-        new Operation(code, listOf(inputs, Value::type), withinLimit(result), attributes);
     Value value =
-        host.supports(operation, device)
-            ? hold(host.allocator.execute(operation, inputs, device), result)
-            : lowered(operation, inputs);
+        trace == null
+            ? dispatch(operation, inputs)
+            : trace.step(this, operation, inputs, refusal, witness);
     for (Value input : inputs) {
       if (input.node().isMarked()) {
         Recorder.note(operation, inputs, value);
@@ -110,6 +127,93 @@ public final class Frame {
       }
     }
     return value;
+  }
+
+  /**
+   * Gives a step to the engine, now or in a program, or composes it from others if the engine
+   * declines.
+   */
+  public Value dispatch(Operation operation, Value[] inputs) {
+    Value absorbed =
+        operation.code() == OpCode.MATMUL ? Products.absorb(operation, inputs[0], inputs[1]) : null;
+    if (absorbed != null) {
+      return absorbed;
+    }
+    if (!supports(operation)) {
+      return lowered(operation, inputs);
+    }
+    return trace == null
+        ? hold(host.allocator.execute(operation, inputs, device), operation.result())
+        : trace.emit(this, operation, inputs);
+  }
+
+  public boolean supports(Operation operation) {
+    return trace == null ? host.supports(operation, device) : trace.supports(operation, device);
+  }
+
+  /**
+   * Runs steps whose engine may meet an invalid value, which {@code words} finds in the witness and
+   * refuses.
+   */
+  public Value checked(Value witness, Consumer<Value> words, Supplier<Value> steps) {
+    return checked(witness, new Refusal(call, words), steps);
+  }
+
+  public Value checked(Value argument, Refusal wording, Supplier<Value> steps) {
+    refusal = wording;
+    witness = argument;
+    try {
+      return steps.get();
+    } catch (InvalidValueException e) {
+      wording.words().accept(argument);
+      throw e;
+    } finally {
+      refusal = null;
+      witness = null;
+    }
+  }
+
+  public <T> T in(Manner manner, Supplier<T> steps) {
+    return in(Set.of(manner), steps);
+  }
+
+  /** Runs some steps in these manners, besides those already in force. */
+  public <T> T in(Set<Manner> more, Supplier<T> steps) {
+    if (trace == null || manners.containsAll(more)) {
+      return steps.get();
+    }
+    Set<Manner> before = manners;
+    manners = Stream.concat(before.stream(), more.stream()).collect(Collectors.toUnmodifiableSet());
+    try {
+      return steps.get();
+    } finally {
+      manners = before;
+    }
+  }
+
+  public Set<Manner> manners() {
+    return manners;
+  }
+
+  public @Nullable Trace trace() {
+    return trace;
+  }
+
+  /** Runs some steps at once, though a trace may be open. */
+  public <T> T untraced(Supplier<T> steps) {
+    return trace == null ? steps.get() : tracedBy(null, steps);
+  }
+
+  <T> T tracedBy(@Nullable Trace inner, Supplier<T> steps) {
+    Trace outer = trace;
+    trace = inner;
+    host.setTrace(inner);
+    try {
+      return steps.get();
+    } finally {
+      trace = outer;
+      host.setTrace(outer);
+    }
   }
 
   /**
@@ -123,7 +227,7 @@ public final class Frame {
   }
 
   /** Runs some steps on another device. */
-  public Value on(String other, Supplier<Value> steps) {
+  public <T> T on(String other, Supplier<T> steps) {
     String own = device;
     device = other;
     try {
@@ -134,7 +238,7 @@ public final class Frame {
   }
 
   /** Nearly every step has at most two inputs, and a list of those needs no array. */
-  static <T> List<T> listOf(Value[] inputs, Function<Value, T> part) {
+  static <I, T> List<T> listOf(I[] inputs, Function<I, T> part) {
     return switch (inputs.length) {
       case 0 -> List.of();
       case 1 -> List.of(part.apply(inputs[0]));
@@ -179,6 +283,14 @@ public final class Frame {
     Value result = steps.get();
     holdings.keepOnly(mark, result.storage());
     return result;
+  }
+
+  /** As {@link #nested}, with several results. */
+  public List<Value> nestedMany(Supplier<List<Value>> steps) {
+    int mark = holdings.mark();
+    List<Value> results = steps.get();
+    holdings.keepOnly(mark, results.stream().map(Value::storage).toArray(Storage[]::new));
+    return results;
   }
 
   /** Folds a step over a range of indices, holding one partial result at a time. */
@@ -231,11 +343,16 @@ public final class Frame {
     return handle;
   }
 
+  /** As {@link #publish}, for a value that the frame goes on using. */
+  public Tensor lend(Value value) {
+    return publish(hold(value.storage().retain(), value.type(), value.node()));
+  }
+
   public EngineHost host() {
     return host;
   }
 
-  String call() {
+  public String call() {
     return call;
   }
 

@@ -54,14 +54,24 @@ final class Handle extends ReadableTensor {
   IllegalStateException closed(String call) {
     return host.isClosed()
         ? host.closed(call)
-        : new IllegalStateException(
-            call + ": the tensor " + type + " is closed" + claim.whereClosed());
+        : storage.symbol() != null
+            ? Symbol.leaked(call, type)
+            : new IllegalStateException(
+                call + ": the tensor " + type + " is closed" + claim.whereClosed());
   }
 
   @Override
   protected <T> T read(String call, Function<Value, T> reader) {
     return host.call(
-        storage.device, call, frame -> reader.apply(frame.use(this, "the tensor").detached()));
+        storage.device,
+        call,
+        frame -> {
+          Value value = frame.use(this, "the tensor");
+          if (value.isTraced()) {
+            throw Symbol.unreadable(call, type);
+          }
+          return frame.untraced(() -> reader.apply(value.detached()));
+        });
   }
 
   @Override
@@ -118,6 +128,9 @@ final class Handle extends ReadableTensor {
   @Override
   public String toString() {
     String header = Printer.header(type, storage.device);
+    if (storage.symbol() != null) {
+      return header + " (traced)";
+    }
     try {
       return header + "\n" + read("toString", Printer::values);
     } catch (IllegalStateException e) {

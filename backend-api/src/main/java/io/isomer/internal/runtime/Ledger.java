@@ -2,7 +2,6 @@ package io.isomer.internal.runtime;
 
 import io.isomer.Memory;
 import io.isomer.MemoryLimitException;
-import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +36,7 @@ final class Ledger implements Memory {
   }
 
   /** Counts the bytes of a storage that is about to be made. */
-  void reserve(TensorType type, long wanted) {
+  void reserve(Object what, long wanted) {
     if (collectionMark > LEAST_COLLECTION_MARK
         && bytes.get() < collectionMark / 8
         && System.nanoTime() - markedAt > MARK_LIFETIME_NANOS) {
@@ -55,7 +54,7 @@ final class Ledger implements Memory {
       }
     }
     throw new MemoryLimitException(
-        type
+        what
             + " needs "
             + wanted
             + " bytes; with "

@@ -18,7 +18,7 @@ public final class Node {
     return Objects.requireNonNullElse(marks, List.of());
   }
 
-  boolean isMarked() {
+  public boolean isMarked() {
     return marks != null;
   }
 

@@ -1,6 +1,8 @@
 package io.isomer.internal.runtime;
 
+import io.isomer.internal.programs.Programs;
 import io.isomer.spi.TensorType;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A value that outlives its frame without a handle, or only its type and identity. */
@@ -8,12 +10,14 @@ public final class Retained {
   private final EngineHost host;
   private final TensorType type;
   private final Node node;
+  private final String device;
   private @Nullable Storage storage;
 
   private Retained(Value value, @Nullable Storage storage) {
     this.host = value.frame().host();
     this.type = value.type();
     this.node = value.node();
+    this.device = value.device();
     this.storage = storage;
   }
 
@@ -23,6 +27,22 @@ public final class Retained {
 
   public static Retained typeOf(Value value) {
     return new Retained(value, null);
+  }
+
+  public static List<Retained> of(List<Value> values) {
+    return Programs.map(values, Retained::of);
+  }
+
+  public static List<Value> in(Frame frame, List<Retained> values) {
+    return Programs.map(values, value -> value.in(frame));
+  }
+
+  public Place place() {
+    return new Place(type, device);
+  }
+
+  public boolean isMarked() {
+    return node.isMarked();
   }
 
   public TensorType type() {

@@ -4,7 +4,9 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
-/** One of an engine's allocations, or a view of one, and the count of its users. */
+/**
+ * One of an engine's allocations, a view of one or a stand-in for one, and the count of its users.
+ */
 final class Storage {
   private static final AtomicIntegerFieldUpdater<Storage> USERS =
       AtomicIntegerFieldUpdater.newUpdater(Storage.class, "users");
@@ -40,7 +42,27 @@ final class Storage {
   }
 
   Storage owner() {
+    if (data instanceof Transposition transposition) {
+      Storage made = transposition.resultIfMade();
+      return made == null ? this : made.owner();
+    }
     return base == null ? this : base;
+  }
+
+  @Nullable Symbol symbol() {
+    return data instanceof Symbol symbol ? symbol : null;
+  }
+
+  @Nullable Pending pending(Frame frame) {
+    if (data instanceof Symbol symbol && symbol.operation != null) {
+      return new Pending(symbol.operation, symbol.inputs, symbol.needed);
+    }
+    return data instanceof Transposition transposition ? transposition.pending(frame) : null;
+  }
+
+  /** Whether it owns its memory, and has this many users and no more. */
+  boolean isHeldOnlyBy(int known) {
+    return base == null && users == known;
   }
 
   /** The engine's handle. Only a user may ask. */

@@ -1,6 +1,7 @@
 package io.isomer.internal.runtime;
 
 import io.isomer.DType;
+import io.isomer.internal.programs.Actions;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Engine;
@@ -42,6 +43,25 @@ public final class Value {
     return storage().device;
   }
 
+  public Place place() {
+    return new Place(type, device());
+  }
+
+  /** Whether it stands for a value that only a run of its program will give. */
+  public boolean isTraced() {
+    return storage != null && storage.symbol() != null;
+  }
+
+  /** Equal for values that are known to hold the same bytes. */
+  public Object identity() {
+    return storage();
+  }
+
+  /** The step that gives it, if that has been put off: in a trace, or as a transpose. */
+  public @Nullable Pending pending() {
+    return storage().pending(frame);
+  }
+
   Storage storage() {
     if (storage == null) {
       throw new IllegalStateException("only the type of this " + type + " was kept");
@@ -51,7 +71,10 @@ public final class Value {
 
   /** The same elements as a constant, which no gradient flows through. */
   public Value detached() {
-    return new Value(frame, storage, type, new Node());
+    Trace trace = frame.trace();
+    return trace != null && trace.keepsGradients() && isTraced()
+        ? trace.append(frame, new Actions.Stop(), List.of(this), List.of(place())).get(0)
+        : new Value(frame, storage, type, new Node());
   }
 
   /** The same elements under an identity of their own, through which gradients do flow. */
@@ -215,17 +238,24 @@ public final class Value {
             filled.toArray(new Value[0]));
   }
 
+  /** Picks by indices that are known to be from 0 to the last. */
   public Value take(Value indices, int axis) {
+    return take(OpCode.GATHER, indices, axis);
+  }
+
+  /** Picks by any of the four codes that do. */
+  public Value take(OpCode code, Value indices, int axis) {
+    boolean along = code == OpCode.TAKE_ALONG_AXIS || code == OpCode.GATHER_ALONG_AXIS;
     return shaped(
-        OpCode.TAKE,
-        Shapes.splice(dims(), axis, 1, indices.dims()),
+        code,
+        along ? indices.dims() : Shapes.splice(dims(), axis, 1, indices.dims()),
         new Attributes.Axis(axis),
         this,
         indices);
   }
 
   public Value takeAlongAxis(Value indices, int axis) {
-    return shaped(OpCode.TAKE_ALONG_AXIS, indices.dims(), new Attributes.Axis(axis), this, indices);
+    return take(OpCode.GATHER_ALONG_AXIS, indices, axis);
   }
 
   /** A scalar of this value's dtype. */

@@ -1,10 +1,20 @@
 package io.isomer.internal.runtime;
 
 import io.isomer.MemoryLimitException;
+import java.util.function.Supplier;
 
 /** Puts the name of a public call on what went wrong inside it. */
-final class Wording {
+public final class Wording {
   private Wording() {}
+
+  /** For the parts of a call that are Isomer's own, where the rest is a user's function. */
+  public static <T> T as(String call, Supplier<T> part) {
+    try {
+      return part.get();
+    } catch (IllegalArgumentException | MemoryLimitException | OutOfMemoryError e) {
+      throw named(call, e);
+    }
+  }
 
   static RuntimeException named(String call, Throwable failure) {
     String message =

@@ -28,7 +28,7 @@ final class ComplexFallbacks {
       case MATMUL -> Complex.of(x).product(Complex.of(inputs[1]), Value::matmul).join(result);
       case PROD -> product(step, x);
       case ABS -> Complex.wide(x).modulus().cast(result);
-      case NOT_EQUAL, SCATTER -> null;
+      case NOT_EQUAL, SCATTER, MATMUL_TRANSPOSED -> null;
       default -> function(step, inputs).join(result);
     };
   }

@@ -17,6 +17,7 @@ import static io.isomer.internal.steps.Gradient.Saves.RESULT;
 
 import io.isomer.DType;
 import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** The table of steps. Its switch has no default, so a code without a row does not compile. */
@@ -36,6 +37,13 @@ public final class Definitions {
     return row;
   }
 
+  /** Whether an engine checks the values of a step's second input. */
+  public static boolean mayRefuse(Operation step) {
+    return step.code() == OpCode.TAKE
+        || step.code() == OpCode.TAKE_ALONG_AXIS
+        || (step.code() == OpCode.POWER && step.dtype().isSignedInteger());
+  }
+
   private static Definition define(OpCode code) {
     return switch (code) {
       case FILL, RANGE -> primitive(CREATES);
@@ -48,10 +56,13 @@ public final class Definitions {
       case SLICE -> moves(MoveGradients::slice);
       case TAKE -> moves(MoveGradients::take).withIndexInput(1);
       case TAKE_ALONG_AXIS -> moves(MoveGradients::takeAlongAxis).withIndexInput(1);
+      case GATHER -> gathers(OpCode.TAKE, MoveGradients::take);
+      case GATHER_ALONG_AXIS -> gathers(OpCode.TAKE_ALONG_AXIS, MoveGradients::takeAlongAxis);
+      case UPDATE -> moves(Blocks::update, Blocks::gradient).withIndexInput(2);
       case WHERE -> moves(MoveGradients::where).withIndexInput(0);
-      case TRANSFER -> optional(MOVES, Fallbacks::transfer).with(NOTHING, (s, i) -> s.g());
-      case PAD -> optional(MOVES, Fallbacks::pad).with(NOTHING, MoveGradients::pad);
-      case TILE -> optional(MOVES, Fallbacks::tile).with(NOTHING, MoveGradients::tile);
+      case TRANSFER -> moves(Fallbacks::transfer, (s, i) -> s.g());
+      case PAD -> moves(Fallbacks::pad, MoveGradients::pad);
+      case TILE -> moves(Fallbacks::tile, MoveGradients::tile);
 
       case CAST -> primitive(CONVERTS).with(NOTHING, (s, i) -> s.g());
       case REAL -> converts(ComplexFallbacks::part, (s, i) -> s.g());
@@ -105,6 +116,7 @@ public final class Definitions {
       case PROD -> primitive(ACCUMULATES).with(INPUTS, ReductionGradients::prod);
       case CUMSUM -> primitive(ACCUMULATES).with(NOTHING, ReductionGradients::cumsum);
       case MATMUL -> primitive(ACCUMULATES).with(OTHER_INPUT, ReductionGradients::matmul);
+      case MATMUL_TRANSPOSED -> sums(Products::spelledOut, OTHER_INPUT, Products::gradient);
       case MEAN -> sums(Fallbacks::mean, NOTHING, ReductionGradients::mean);
       case SOFTMAX -> sums(Fallbacks::softmax, RESULT, ReductionGradients::softmax);
       case LOG_SOFTMAX -> sums(Fallbacks::softmax, INPUTS, ReductionGradients::logSoftmax);
@@ -134,6 +146,15 @@ public final class Definitions {
 
   private static Definition moves(Gradient.Rule rule) {
     return primitive(MOVES).with(NOTHING, rule);
+  }
+
+  private static Definition moves(Definition.Fallback fallback, Gradient.Rule rule) {
+    return optional(MOVES, fallback).with(NOTHING, rule);
+  }
+
+  private static Definition gathers(OpCode checked, Gradient.Rule rule) {
+    return moves((step, x) -> x[0].frame().run(checked, step.result(), step.attributes(), x), rule)
+        .withIndexInput(1);
   }
 
   private static Definition converts(Definition.Fallback fallback, Gradient.Rule rule) {

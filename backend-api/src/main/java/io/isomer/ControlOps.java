@@ -1,0 +1,148 @@
+package io.isomer;
+
+import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.required;
+
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.programs.FlowRules;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Branches and loops that depend on tensors. Part of {@link Backend}.
+ *
+ * <p>In eager code they read their condition and run as Java's own would. In a compiled function
+ * each is one step of the program, and its functions are traced once. Branches must then give the
+ * same dtypes and shapes; a loop must always keep those of what it carries. Each function runs in a
+ * scope of its own, and may capture tensors and use variables.
+ */
+public interface ControlOps {
+  /**
+   * The results of {@code trueFn} if the one element of {@code pred} is not zero, else those of
+   * {@code falseFn}.
+   */
+  default List<Tensor> cond(
+      Tensor pred, Supplier<List<Tensor>> trueFn, Supplier<List<Tensor>> falseFn) {
+    return Calls.enter(this, "cond", frame -> FlowRules.cond(frame, pred, trueFn, falseFn));
+  }
+
+  /**
+   * Keras's {@code switch}: the branch that an integer names, on the operands. An index out of
+   * range takes the nearest branch.
+   */
+  default List<Tensor> switchCase(
+      Tensor index, List<UnaryOperator<List<Tensor>>> branches, List<Tensor> operands) {
+    return Calls.enter(
+        this, "switch", frame -> FlowRules.switchCase(frame, index, branches, operands));
+  }
+
+  /**
+   * Replaces the loop variables by the body's results for as long as {@code cond} holds of them.
+   * Once compiled, it has no gradient.
+   */
+  default List<Tensor> whileLoop(
+      Function<List<Tensor>, Tensor> cond,
+      UnaryOperator<List<Tensor>> body,
+      List<Tensor> loopVars) {
+    return Calls.enter(
+        this, "while_loop", frame -> FlowRules.whileLoop(frame, cond, body, loopVars, -1));
+  }
+
+  /**
+   * The same for at most so many turns. Compiled, its gradient takes the time and memory of that
+   * many.
+   */
+  default List<Tensor> whileLoop(
+      Function<List<Tensor>, Tensor> cond,
+      UnaryOperator<List<Tensor>> body,
+      List<Tensor> loopVars,
+      int maximumIterations) {
+    if (maximumIterations < 0) {
+      throw refuse(
+          "while_loop: maximum_iterations is " + maximumIterations + ", but must not be negative");
+    }
+    return Calls.enter(
+        this,
+        "while_loop",
+        frame -> FlowRules.whileLoop(frame, cond, body, loopVars, maximumIterations));
+  }
+
+  /**
+   * Runs the body for each int32 scalar from {@code lower} up to, and without, {@code upper}, on
+   * the results of the turn before.
+   */
+  default List<Tensor> foriLoop(
+      int lower,
+      int upper,
+      BiFunction<Tensor, List<Tensor>, List<Tensor>> bodyFun,
+      List<Tensor> initVal) {
+    return Calls.enter(
+        this, "fori_loop", frame -> FlowRules.foriLoop(frame, lower, upper, bodyFun, initVal));
+  }
+
+  /**
+   * The same between integer tensors, and counting in their dtype. Once compiled, it has no
+   * gradient.
+   */
+  default List<Tensor> foriLoop(
+      Tensor lower,
+      Tensor upper,
+      BiFunction<Tensor, List<Tensor>, List<Tensor>> bodyFun,
+      List<Tensor> initVal) {
+    return Calls.enter(
+        this, "fori_loop", frame -> FlowRules.foriLoop(frame, lower, upper, bodyFun, initVal));
+  }
+
+  /**
+   * Runs {@code f} on the carried values and each row of {@code xs} in turn, and stacks its
+   * outputs.
+   */
+  default Scanned scan(
+      BiFunction<List<Tensor>, List<Tensor>, Scanned> f, List<Tensor> init, List<Tensor> xs) {
+    return scan(f, init, xs, null, false);
+  }
+
+  /**
+   * {@link #scan(BiFunction, List, List)} in full.
+   *
+   * @param length the number of turns; null takes it from {@code xs}, which may otherwise be empty
+   * @param reverse whether to start from the last row. Each output still stands at its row's place
+   */
+  default Scanned scan(
+      BiFunction<List<Tensor>, List<Tensor>, Scanned> f,
+      List<Tensor> init,
+      List<Tensor> xs,
+      @Nullable Integer length,
+      boolean reverse) {
+    return Calls.enter(this, "scan", frame -> FlowRules.scan(frame, f, init, xs, length, reverse));
+  }
+
+  /** Runs {@code f} on each row of {@code xs}, and stacks its results. */
+  default Tensor map(UnaryOperator<Tensor> f, Tensor xs) {
+    required(f, "map: f");
+    return map(row -> Collections.singletonList(f.apply(row.get(0))), Collections.singletonList(xs))
+        .get(0);
+  }
+
+  /** {@link #map(UnaryOperator, Tensor)} with several inputs and results. */
+  default List<Tensor> map(UnaryOperator<List<Tensor>> f, List<Tensor> xs) {
+    required(f, "map: f");
+    return Calls.enter(
+            this,
+            "map",
+            frame ->
+                FlowRules.scan(
+                    frame,
+                    (none, row) -> new Scanned(none, f.apply(row)),
+                    List.of(),
+                    xs,
+                    null,
+                    false))
+        .outputs();
+  }
+}

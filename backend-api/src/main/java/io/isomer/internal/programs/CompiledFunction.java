@@ -1,0 +1,157 @@
+package io.isomer.internal.programs;
+
+import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.required;
+
+import io.isomer.CompileOptions;
+import io.isomer.Compiled;
+import io.isomer.Scope;
+import io.isomer.Tensor;
+import io.isomer.internal.runtime.Collector;
+import io.isomer.internal.runtime.EngineHost;
+import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Manner;
+import io.isomer.internal.runtime.Place;
+import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.Value;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/** Finds or traces the {@link Routine} for each call. */
+public final class CompiledFunction implements Compiled {
+  private final EngineHost host;
+  private final String device;
+  private final UnaryOperator<List<Tensor>> function;
+  private final Set<Manner> manners;
+  private final Routines routines;
+  private final Cleaner.Cleanable cleanable;
+
+  /** Held while tracing, so that threads with the same new shapes trace them once. */
+  private final Object tracing = new Object();
+
+  public CompiledFunction(
+      EngineHost host,
+      String device,
+      UnaryOperator<List<Tensor>> function,
+      CompileOptions options) {
+    host.requireOpen("compile");
+    this.host = host;
+    this.device = device;
+    this.function = required(function, "compile: function");
+    this.manners =
+        required(options, "compile: options").isExact() ? Set.of(Manner.EXACT) : Set.of();
+    this.routines = new Routines(options.cacheSize());
+    this.cleanable = Collector.CLEANER.register(this, routines::close);
+  }
+
+  @Override
+  public List<Tensor> apply(List<Tensor> inputs) {
+    return with(
+        inputs,
+        (frame, routine, arguments) -> Callbacks.publish(frame, routine.call(frame, arguments)));
+  }
+
+  @Override
+  public String describe(List<Tensor> inputs) {
+    return with(
+        inputs,
+        (frame, routine, arguments) -> {
+          Traced simplified = routine.lowered(frame, host::supports);
+          simplified.release();
+          return simplified.program().toString();
+        });
+  }
+
+  @Override
+  public Export export(List<Tensor> inputs, Predicate<Operation> supported) {
+    required(supported, "export: supported");
+    return with(
+        inputs,
+        (frame, routine, arguments) -> {
+          if (!routine.effects().assigned().isEmpty()) {
+            throw refuse(
+                "export: the function assigns a variable, which an exported program cannot: pass that state in, and return it");
+          }
+          Traced lowered =
+              routine.lowered(
+                  frame,
+                  (operation, on) -> {
+                    if (!on.equals(routine.device()) || operation.code() == OpCode.TRANSFER) {
+                      throw refuse("export: the function computes on more than one device");
+                    }
+                    return supported.test(operation);
+                  });
+          try {
+            return new Export(
+                lowered.program(),
+                Callbacks.publish(
+                    frame,
+                    Programs.join(
+                        routine.effects().arguments(frame, List.of()),
+                        Retained.in(frame, lowered.constants()))));
+          } finally {
+            lowered.release();
+          }
+        });
+  }
+
+  private interface Use<T> {
+    T apply(Frame frame, Routine routine, List<Value> arguments);
+  }
+
+  private <T> T with(List<Tensor> inputs, Use<T> use) {
+    try {
+      return host.enter(
+          device,
+          "compile",
+          frame -> {
+            List<Value> arguments = Callbacks.use(frame, inputs, "the list of inputs", "an input");
+            List<Place> places = Place.of(arguments);
+            Routine known = routines.find(places);
+            Routine routine = known != null ? known : trace(frame, places);
+            try {
+              return use.apply(frame, routine, arguments);
+            } finally {
+              routine.release();
+            }
+          });
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  private Routine trace(Frame frame, List<Place> places) {
+    synchronized (tracing) {
+      Routine known = routines.find(places);
+      if (known != null) {
+        return known;
+      }
+      Scope scope = host.openScope();
+      try (scope) {
+        Routine routine =
+            new Routine(
+                frame, places, manners, arguments -> Callbacks.run(frame, arguments, function));
+        if (!routine.isPartOfATrace(frame)) {
+          routines.add(places, routine);
+        }
+        return routine;
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    cleanable.clean();
+  }
+
+  @Override
+  public String toString() {
+    return "Compiled " + routines;
+  }
+}

@@ -1,0 +1,137 @@
+package io.isomer.internal.programs;
+
+import io.isomer.internal.gradients.Pullbacks;
+import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Overwrites;
+import io.isomer.internal.runtime.Refusal;
+import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.runtime.Wording;
+import io.isomer.spi.Program;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Hands a program's steps to a frame, which runs or traces them, and frees each value at its last
+ * use.
+ */
+final class Interpreter {
+  private final Frame frame;
+  private final Overwrites overwrites;
+
+  Interpreter(Frame frame, Overwrites overwrites) {
+    this.frame = frame;
+    this.overwrites = overwrites;
+  }
+
+  static List<Value> run(Frame frame, Program program, List<Value> arguments) {
+    return new Interpreter(frame, new Overwrites(List.of())).run(program, arguments);
+  }
+
+  List<Value> run(Program program, List<Value> arguments) {
+    if (program.steps().size() == 1) {
+      List<Value> values =
+          Programs.join(
+              arguments,
+              perform(
+                  program.steps().get(0).action(),
+                  Programs.picked(arguments, program.steps().get(0).inputs())));
+      return Programs.picked(values, program.results());
+    }
+    int[] last = Programs.lastUses(program);
+    List<Retained> made = new ArrayList<>();
+    Function<List<Integer>, List<Value>> values =
+        numbers ->
+            Programs.map(
+                numbers,
+                number ->
+                    number < arguments.size()
+                        ? arguments.get(number)
+                        : made.get(number - arguments.size()).in(frame));
+    try {
+      for (int i = 0; i < program.steps().size(); i++) {
+        Program.Step step = program.steps().get(i);
+        int first = arguments.size() + made.size();
+        frame.nestedMany(
+            () -> {
+              made.addAll(Retained.of(perform(step.action(), values.apply(step.inputs()))));
+              return List.of();
+            });
+        for (int number :
+            Programs.join(step.inputs(), Rewriter.range(first, first + step.results().size()))) {
+          if (last[number] == i && number >= arguments.size()) {
+            made.get(number - arguments.size()).release();
+          }
+        }
+      }
+      return values.apply(program.results());
+    } finally {
+      made.forEach(Retained::release);
+    }
+  }
+
+  private List<Value> perform(Program.Action action, List<Value> in) {
+    if (action instanceof Actions.Native compiled) {
+      return compiled.code().run(frame, in);
+    }
+    if (action instanceof Program.Compute compute) {
+      return List.of(frame.run(compute.operation(), in.toArray(Value[]::new)));
+    }
+    if (action instanceof Actions.Call call) {
+      return List.of(frame.on(call.device(), () -> frame.in(call.manners(), () -> call(call, in))));
+    }
+    if (action instanceof Actions.InPlace) {
+      return List.of(overwrites.update(in.get(0), in.get(1), in.get(2)));
+    }
+    if (action instanceof Actions.Custom custom) {
+      return Pullbacks.custom(
+          frame,
+          custom.backward(),
+          in.subList(0, custom.arguments()),
+          Programs.from(in, custom.arguments()));
+    }
+    return action instanceof Actions.Stop ? List.of(in.get(0).detached()) : control(action, in);
+  }
+
+  private Value call(Actions.Call call, List<Value> in) {
+    Value[] inputs = in.subList(0, call.operation().inputs().size()).toArray(Value[]::new);
+    Refusal refusal = call.refusal();
+    return refusal == null
+        ? frame.run(call.operation(), inputs)
+        : Wording.as(
+            refusal.call(),
+            () ->
+                frame.checked(
+                    in.get(inputs.length), refusal, () -> frame.run(call.operation(), inputs)));
+  }
+
+  private List<Value> control(Program.Action action, List<Value> in) {
+    if (action instanceof Program.Scan scan) {
+      int changing = scan.carried() + scan.scanned();
+      return Flow.scan(
+          frame,
+          in.subList(0, scan.carried()),
+          in.subList(scan.carried(), changing),
+          scan.length(),
+          scan.reverse(),
+          own -> run(scan.body(), Programs.join(own, Programs.from(in, changing))));
+    }
+    if (action instanceof Program.While loop) {
+      int changing = loop.body().results().size();
+      return Flow.repeat(
+          frame,
+          in.get(0),
+          in.subList(1, changing),
+          loop.mostTurns(),
+          own -> run(loop.body(), Programs.join(own, Programs.from(in, changing))));
+    }
+    return Flow.branch(
+        frame,
+        in.get(0),
+        action.bodies().stream()
+            .<Supplier<List<Value>>>map(body -> () -> run(body, Programs.from(in, 1)))
+            .toList());
+  }
+}

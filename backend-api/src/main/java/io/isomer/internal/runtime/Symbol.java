@@ -1,0 +1,48 @@
+package io.isomer.internal.runtime;
+
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value of a {@link Trace}. It takes the place of an engine's handle, and is compared by
+ * identity.
+ */
+final class Symbol {
+  final Trace trace;
+  final Place place;
+  private final Storage storage;
+
+  /** The operation that gives it and its inputs, once a program is being simplified. */
+  @Nullable Operation operation;
+
+  List<Value> inputs = List.of();
+  boolean needed;
+
+  Symbol(Trace trace, Place place) {
+    this.trace = trace;
+    this.place = place;
+    this.storage = new Storage(this, place.device(), 0, null);
+  }
+
+  Value in(Frame frame) {
+    return new Value(frame, storage, place.type(), new Node());
+  }
+
+  static IllegalStateException unreadable(String call, TensorType type) {
+    return new IllegalStateException(
+        call
+            + ": "
+            + type
+            + " is being traced by compile, and has no value yet. Return it from the function and read it outside; decide with where, cond or whileLoop; and compute outside whatever a shape depends on");
+  }
+
+  static IllegalStateException leaked(String call, TensorType type) {
+    return new IllegalStateException(
+        call
+            + ": "
+            + type
+            + " was traced by compile, and exists only inside that run of its function, on that thread. Return it from the function, or assign it to a variable");
+  }
+}

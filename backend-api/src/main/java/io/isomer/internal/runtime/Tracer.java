@@ -1,0 +1,83 @@
+package io.isomer.internal.runtime;
+
+import io.isomer.internal.programs.Programs;
+import io.isomer.spi.Operation;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Traces one function, or several that must take the same arguments, and collects what they reach
+ * for.
+ *
+ * <p>A program's arguments are the variables that are assigned, the function's own arguments, the
+ * variables that are only read, and the captured tensors. Its results are the new values of those
+ * variables, and then the function's own.
+ */
+public final class Tracer implements AutoCloseable {
+  final String device;
+
+  /** The steps that the engine takes on each device; null if the functions are a user's. */
+  final @Nullable BiPredicate<Operation, String> target;
+
+  final Set<Cell> variables = new LinkedHashSet<>();
+  final Set<Cell> assigned = new LinkedHashSet<>();
+  private final Map<Object, Retained> captured = new LinkedHashMap<>();
+  private final Frame frame;
+
+  public Tracer(Frame frame, String device, @Nullable BiPredicate<Operation, String> target) {
+    this.frame = frame;
+    this.device = device;
+    this.target = target;
+  }
+
+  /** For the bodies of a branch or a loop, which are traced as the function round them is. */
+  public static Tracer inside(Frame frame) {
+    Trace outer = frame.trace();
+    return outer == null
+        ? new Tracer(frame, frame.device(), null)
+        : new Tracer(frame, outer.tracer().device, outer.tracer().target);
+  }
+
+  public Trace trace(List<Place> arguments, UnaryOperator<List<Value>> function) {
+    Trace trace = new Trace(this, frame.trace());
+    trace.record(frame, arguments, function);
+    return trace;
+  }
+
+  /** Gradients follow a tensor's identity; an engine cares only for its bytes. */
+  Retained capture(Value value) {
+    return captured.computeIfAbsent(
+        target == null ? value.node() : List.of(value.identity(), value.type()),
+        unused -> Retained.of(value));
+  }
+
+  List<Retained> captured() {
+    return List.copyOf(captured.values());
+  }
+
+  public List<Value> captures() {
+    return Retained.in(frame, captured());
+  }
+
+  public Effects effects() {
+    return new Effects(
+        List.copyOf(assigned),
+        variables.stream().filter(cell -> !assigned.contains(cell)).toList());
+  }
+
+  /** All that the programs take, given their own arguments. */
+  public List<Value> arguments(List<Value> own) {
+    return Programs.join(effects().arguments(frame, own), captures());
+  }
+
+  @Override
+  public void close() {
+    captured.values().forEach(Retained::release);
+  }
+}

@@ -1,0 +1,48 @@
+package io.isomer.internal.runtime;
+
+import io.isomer.spi.Operation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transpose that is put off until something other than a product needs it. It takes the place of
+ * an engine's handle.
+ */
+final class Transposition {
+  private final Operation operation;
+
+  /** The source until it is made, and then the result. It is one of that storage's users. */
+  private Storage held;
+
+  private boolean made;
+
+  Transposition(Operation operation, Storage source) {
+    this.operation = operation;
+    this.held = source.retain();
+  }
+
+  synchronized @Nullable Pending pending(Frame frame) {
+    return made
+        ? null
+        : new Pending(
+            operation, List.of(frame.hold(held.retain(), operation.input(0), new Node())), false);
+  }
+
+  synchronized Storage result(Allocator allocator) {
+    if (!made) {
+      Storage source = held;
+      held = allocator.compute(operation, new Storage[] {source}, source.device, null);
+      made = true;
+      allocator.release(source);
+    }
+    return held;
+  }
+
+  synchronized @Nullable Storage resultIfMade() {
+    return made ? held : null;
+  }
+
+  synchronized Storage held() {
+    return held;
+  }
+}

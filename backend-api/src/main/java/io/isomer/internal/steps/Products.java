@@ -1,0 +1,90 @@
+package io.isomer.internal.steps;
+
+import io.isomer.DType;
+import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Pending;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Promotion;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Products of matrices whose transposes were put off, and so need never be made. */
+public final class Products {
+  /** Below this many elements a transpose costs less than putting it off. */
+  private static final int LEAST_PUT_OFF = 256;
+
+  /** By this factor the other matrix must be smaller, for transposing that instead to pay. */
+  private static final int MUCH_SMALLER = 16;
+
+  private Products() {}
+
+  /** Whether a step is a transpose that a product could absorb. */
+  public static boolean canAbsorb(Operation step) {
+    if (step.code() != OpCode.TRANSPOSE
+        || !step.dtype().isFloat()
+        || step.dtype().isFloat8()
+        || step.result().size() < LEAST_PUT_OFF) {
+      return false;
+    }
+    int[] order = step.axes();
+    int last = order.length - 1;
+    return order[last] == last - 1
+        && order[last - 1] == last
+        && IntStream.range(0, last - 1).allMatch(axis -> order[axis] == axis);
+  }
+
+  /**
+   * A {@link OpCode#MATMUL} on what its factors are transposes of, or null if that gains nothing.
+   */
+  public static @Nullable Value absorb(Operation product, Value a, Value b) {
+    Value left = untransposed(a);
+    Value right = untransposed(b);
+    if (left == null && right == null) {
+      return null;
+    }
+    Frame frame = a.frame();
+    Value[] factors = {
+      (left != null ? left : a).detached(), (right != null ? right : b).detached()
+    };
+    Attributes which = new Attributes.Transposed(left != null, right != null);
+    DType working = Promotion.working(product.dtype());
+    if (frame.supports(
+        new Operation(
+            OpCode.MATMUL_TRANSPOSED,
+            List.of(factors[0].type().withDtype(working), factors[1].type().withDtype(working)),
+            product.result().withDtype(working),
+            which))) {
+      return frame.run(OpCode.MATMUL_TRANSPOSED, product.result(), which, factors);
+    }
+    if (right == null || right.rank() > 2 || a.size() > right.size() / MUCH_SMALLER) {
+      return null;
+    }
+    Value columns = a.detached().reshape(a.size() / a.dim(-1), a.dim(-1)).transposed();
+    return factors[1].matmul(columns).transposed().reshape(product.result().dims());
+  }
+
+  private static @Nullable Value untransposed(Value x) {
+    Pending pending = x.pending();
+    return pending != null && !pending.needed() && canAbsorb(pending.operation())
+        ? pending.inputs().get(0)
+        : null;
+  }
+
+  static Value spelledOut(Operation step, Value[] inputs) {
+    return asRead(step, 0, inputs[0]).matmul(asRead(step, 1, inputs[1]));
+  }
+
+  static Value gradient(Backward s, int input) {
+    Value other = asRead(s.operation, 1 - input, s.input(1 - input)).transposed();
+    return asRead(s.operation, input, input == 0 ? s.g().matmul(other) : other.matmul(s.g()));
+  }
+
+  private static Value asRead(Operation step, int input, Value factor) {
+    Attributes.Transposed which = step.attributes(Attributes.Transposed.class);
+    return (input == 0 ? which.left() : which.right()) ? factor.transposed() : factor;
+  }
+}

@@ -1,0 +1,124 @@
+package io.isomer.spi;
+
+import io.isomer.internal.programs.ProgramText;
+import io.isomer.internal.programs.Programs;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A traced function, as {@link Engine#compile} gets it. Immutable.
+ *
+ * <p>Values are numbered from 0: first the arguments, then the results of each step in turn.
+ *
+ * @param arguments the types of its arguments
+ * @param steps what it does, each step after those that it depends on
+ * @param results the numbers of the values that it returns
+ */
+public record Program(List<TensorType> arguments, List<Step> steps, List<Integer> results) {
+  /** Copies the lists. */
+  public Program {
+    arguments = List.copyOf(arguments);
+    steps = List.copyOf(steps);
+    results = List.copyOf(results);
+  }
+
+  /**
+   * One line of a program.
+   *
+   * @param action what it does
+   * @param inputs the numbers of the values that it reads
+   * @param results the types of the values that it makes
+   */
+  public record Step(Action action, List<Integer> inputs, List<TensorType> results) {
+    /** Copies the lists. */
+    public Step {
+      inputs = List.copyOf(inputs);
+      results = List.copyOf(results);
+    }
+  }
+
+  /** What a step does. An engine declines a program that has a kind it does not know. */
+  public interface Action {
+    /** The programs that it runs. */
+    default List<Program> bodies() {
+      return List.of();
+    }
+  }
+
+  /**
+   * An operation that the engine supports. One that can meet an invalid value is checked even if
+   * nothing uses its result.
+   *
+   * @param operation the operation, with one result
+   * @param exact whether its result must have the very bits that {@link Engine#execute} gives
+   */
+  public record Compute(Operation operation, boolean exact) implements Action {}
+
+  /**
+   * Runs one of several programs. The first input is an int32 scalar that names it, and the others
+   * are its arguments.
+   *
+   * @param bodies the programs, whose arguments and results have the same types
+   */
+  public record Branch(List<Program> bodies) implements Action {
+    /** Copies the list. */
+    public Branch {
+      bodies = List.copyOf(bodies);
+    }
+  }
+
+  /**
+   * Repeats a program while a bool scalar holds: at first the first input, then the body's last
+   * result. The other inputs are its arguments, and its other results replace the first of those.
+   *
+   * @param body the program
+   * @param mostTurns a number of turns by which the body is known to stop, or -1
+   */
+  public record While(Program body, long mostTurns) implements Action {
+    @Override
+    public List<Program> bodies() {
+      return List.of(body);
+    }
+  }
+
+  /**
+   * Runs a program on each row of some inputs. The inputs are the carried values, then those whose
+   * rows are taken, then those that stay the same. The body returns the carried values, then rows
+   * of the step's other results.
+   *
+   * @param body the program
+   * @param carried the number of carried values
+   * @param scanned the number of inputs whose rows are taken
+   * @param length the number of rows, at least 1
+   * @param reverse whether the last row comes first. Rows of results are then filled from the last
+   *     too
+   */
+  public record Scan(Program body, int carried, int scanned, int length, boolean reverse)
+      implements Action {
+    @Override
+    public List<Program> bodies() {
+      return List.of(body);
+    }
+  }
+
+  /** The types of all values, by their numbers. */
+  public List<TensorType> types() {
+    return Stream.concat(
+            arguments.stream(), steps.stream().flatMap(step -> step.results().stream()))
+        .toList();
+  }
+
+  /**
+   * For each value, the last step that reads it, or else the one that makes it. For a result of the
+   * program it is {@link Integer#MAX_VALUE}.
+   */
+  public int[] lastUses() {
+    return Programs.lastUses(this);
+  }
+
+  /** One line for each step, for people to read. The layout may change. */
+  @Override
+  public String toString() {
+    return ProgramText.of(this);
+  }
+}
