@@ -3,6 +3,7 @@ package io.isomer.reference;
 import io.isomer.DType;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
 
 /** Casts, fills and ranges: kernels whose whole work is to store values as a dtype. */
 final class Conversions {
@@ -14,11 +15,10 @@ final class Conversions {
     return Elementwise.map(operation, input, lane -> {});
   }
 
-  static Store fill(Operation operation) {
-    Store result = Store.allocate(operation.result());
+  static Store fill(TensorType type, long bits) {
+    Store result = Store.allocate(type);
     byte[] bytes = result.bytes();
-    long bits = operation.attributes(Attributes.Element.class).bits();
-    int width = operation.dtype().itemSize();
+    int width = type.dtype().itemSize();
     if (bits == 0 || bytes.length == 0) {
       return result;
     }

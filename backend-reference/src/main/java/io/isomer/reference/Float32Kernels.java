@@ -1,9 +1,9 @@
 package io.isomer.reference;
 
 import io.isomer.DType;
+import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,10 +11,13 @@ import org.jspecify.annotations.Nullable;
  * general kernel gives. A loop has a method of its own, because the JIT then optimises it in full.
  */
 final class Float32Kernels {
+  /** Below this many elements, setting up a {@link Fusion} takes longer than arithmetic does. */
+  private static final int LEAST_FUSED = 512;
+
   private Float32Kernels() {}
 
-  /** The result, or null if the step is not one of these. */
-  static @Nullable Store tryRun(Operation operation, List<Store> inputs) {
+  /** Null if the step is not one of these. */
+  static @Nullable Kernel of(Operation operation) {
     if (operation.dtype() != DType.FLOAT32) {
       return null;
     }
@@ -22,68 +25,62 @@ final class Float32Kernels {
     return switch (operation.code()) {
       case CAST ->
           type.dtype() == DType.BFLOAT16 || type.dtype() == DType.INT32
-              ? cast(inputs.get(0).bytes(), type)
+              ? (inputs, room) -> cast(inputs.get(0), type, room.take(type))
               : null;
       case ADD, SUBTRACT, MULTIPLY, DIVIDE ->
-          operation.input(0).size() == type.size() || operation.input(1).size() == type.size()
-              ? arithmetic(operation, inputs.get(0), inputs.get(1))
+          type.size() < LEAST_FUSED
+                  && (operation.input(0).size() == type.size()
+                      || operation.input(1).size() == type.size())
+              ? (inputs, room) ->
+                  arithmetic(operation, inputs.get(0), inputs.get(1), room.take(type))
               : null;
       default -> null;
     };
   }
 
-  private static Store cast(byte[] x, TensorType type) {
-    Store result = Store.allocate(type);
+  private static Store cast(Store x, TensorType type, Store result) {
     Parallel.forRanges(
         (int) type.size(),
         1,
         (from, to) -> {
           if (type.dtype() == DType.INT32) {
-            toInt32(x, result.bytes(), from, to);
+            toInt32(x.bytes(), result.bytes(), from, to);
           } else {
-            toBfloat16(x, result.bytes(), from, to);
+            toBfloat16(x.bytes(), result.bytes(), from, to);
           }
         });
     return result;
   }
 
-  private static Store arithmetic(Operation operation, Store left, Store right) {
-    TensorType type = operation.result();
-    Store result = Store.allocate(type);
-    Parallel.forRanges(
-        (int) type.size(),
-        1,
-        (from, to) -> {
-          byte[] a = spread(left, operation.input(0), result, type, from, to);
-          byte[] b = spread(right, operation.input(1), result, type, from, to);
-          switch (operation.code()) {
-            case ADD -> add(a, b, result.bytes(), from, to);
-            case SUBTRACT -> subtract(a, b, result.bytes(), from, to);
-            case MULTIPLY -> multiply(a, b, result.bytes(), from, to);
-            default -> divide(a, b, result.bytes(), from, to);
-          }
-        });
+  private static Store arithmetic(Operation operation, Store left, Store right, Store result) {
+    int n = (int) operation.result().size();
+    byte[] a = spread(left, operation.input(0), result, operation.result());
+    byte[] b = spread(right, operation.input(1), result, operation.result());
+    OpCode code = operation.code();
+    for (int i = 0; i < n; i++) {
+      float x = Bytes.getFloat(a, i);
+      float y = Bytes.getFloat(b, i);
+      Bytes.setFloat(
+          result.bytes(),
+          i,
+          code == OpCode.ADD
+              ? x + y
+              : code == OpCode.SUBTRACT ? x - y : code == OpCode.MULTIPLY ? x * y : x / y);
+    }
     return result;
   }
 
   /** An input in the result's shape. The one that is broadcast borrows the result's own bytes. */
-  private static byte[] spread(
-      Store input, TensorType own, Store result, TensorType type, int from, int to) {
+  private static byte[] spread(Store input, TensorType own, Store result, TensorType type) {
     if (own.size() == type.size()) {
       return input.bytes();
     }
     if (own.size() == 1) {
-      fill(Bytes.getFloat(input.bytes(), 0), result.bytes(), from, to);
+      Walk.copyRun(input, 0, 0, result, 0, (int) type.size(), Float.BYTES);
     } else {
-      Walk.broadcast(own, type).copy(input, from, to - from, result, from);
+      Walk.broadcast(own, type).copy(input, 0, (int) type.size(), result, 0);
     }
     return result.bytes();
-  }
-
-  private static void fill(float value, byte[] out, int from, int to) {
-    for (int i = from; i < to; i++) {
-      Bytes.setFloat(out, i, value);
-    }
   }
 
   /** Rounds to the upper half of the bits, ties to even. A NaN could carry into infinity. */
@@ -101,30 +98,6 @@ final class Float32Kernels {
   private static void toInt32(byte[] x, byte[] out, int from, int to) {
     for (int i = from; i < to; i++) {
       Bytes.setInt(out, i, (int) Bytes.getFloat(x, i));
-    }
-  }
-
-  private static void add(byte[] a, byte[] b, byte[] out, int from, int to) {
-    for (int i = from; i < to; i++) {
-      Bytes.setFloat(out, i, Bytes.getFloat(a, i) + Bytes.getFloat(b, i));
-    }
-  }
-
-  private static void subtract(byte[] a, byte[] b, byte[] out, int from, int to) {
-    for (int i = from; i < to; i++) {
-      Bytes.setFloat(out, i, Bytes.getFloat(a, i) - Bytes.getFloat(b, i));
-    }
-  }
-
-  private static void multiply(byte[] a, byte[] b, byte[] out, int from, int to) {
-    for (int i = from; i < to; i++) {
-      Bytes.setFloat(out, i, Bytes.getFloat(a, i) * Bytes.getFloat(b, i));
-    }
-  }
-
-  private static void divide(byte[] a, byte[] b, byte[] out, int from, int to) {
-    for (int i = from; i < to; i++) {
-      Bytes.setFloat(out, i, Bytes.getFloat(a, i) / Bytes.getFloat(b, i));
     }
   }
 }

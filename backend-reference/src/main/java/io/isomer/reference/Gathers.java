@@ -9,6 +9,8 @@ import java.util.List;
 
 /** Kernels that pick each element from one of several places. They never look at its value. */
 final class Gathers {
+  private static final int LEAST_RUN = 8;
+
   private Gathers() {}
 
   static Store concatenate(Operation operation, List<Store> inputs) {
@@ -72,28 +74,71 @@ final class Gathers {
     return result;
   }
 
-  static Store where(Operation operation, List<Store> inputs) {
+  /**
+   * Whether its condition stays the same for runs of elements, which are then best copied whole.
+   */
+  static boolean choosesRuns(Operation where) {
+    return Walk.broadcast(where.input(0), where.result()).repeats() >= LEAST_RUN;
+  }
+
+  static Kernel where(Operation operation) {
     TensorType type = operation.result();
-    Store result = Store.allocate(type);
     Walk[] walks =
         operation.inputs().stream().map(input -> Walk.broadcast(input, type)).toArray(Walk[]::new);
-    int width = Store.width(type.dtype());
-    Parallel.forRanges(
-        (int) type.size(),
-        1,
-        (from, to) -> {
-          int count = to - from;
-          Store mask = Store.allocate(DType.BOOL, count);
-          Store whenTrue = Store.allocate(type.dtype(), count);
-          walks[0].copy(inputs.get(0), from, count, mask, 0);
-          walks[1].copy(inputs.get(1), from, count, whenTrue, 0);
-          walks[2].copy(inputs.get(2), from, count, result, from);
-          for (int i = 0; i < count; i++) {
-            if (mask.bytes()[i] != 0) {
-              Walk.copyRun(whenTrue, i, 0, result, from + i, 1, width);
+    int run = walks[0].repeats();
+    // The condition with one element for each run.
+    Walk conditions = walks[0].withoutRepeats();
+    return (inputs, room) -> {
+      Store result = room.take(type);
+      Parallel.forRanges(
+          (int) type.size() / run,
+          run,
+          (from, to) -> {
+            Store mask = Store.allocate(DType.BOOL, to - from);
+            conditions.copy(inputs.get(0), from, to - from, mask, 0);
+            if (run < LEAST_RUN) {
+              select(mask.bytes(), run, walks, inputs, result, from * run, type.dtype());
+              return;
             }
-          }
-        });
-    return result;
+            for (int start = 0, end = 1; start < to - from; start = end++) {
+              byte flag = mask.bytes()[start];
+              while (end < to - from && mask.bytes()[end] == flag) {
+                end++;
+              }
+              walks[2 - flag].copy(
+                  inputs.get(2 - flag),
+                  (from + start) * run,
+                  (end - start) * run,
+                  result,
+                  (from + start) * run);
+            }
+          });
+      return result;
+    };
+  }
+
+  private static void select(
+      byte[] mask, int run, Walk[] walks, List<Store> inputs, Store result, int at, DType dtype) {
+    int count = mask.length * run;
+    Store whenTrue = Store.allocate(dtype, count);
+    walks[1].copy(inputs.get(1), at, count, whenTrue, 0);
+    walks[2].copy(inputs.get(2), at, count, result, at);
+    for (int i = 0; i < mask.length; i++) {
+      if (mask[i] != 0) {
+        Walk.copyRun(whenTrue, i * run, 1, result, at + i * run, run, Store.width(dtype));
+      }
+    }
+  }
+
+  /** Writes the block of an update into a tensor, and returns that. */
+  static Store update(Operation operation, List<Store> inputs, Store target) {
+    long[] strides = Walk.strides(operation.result().dims());
+    long first = 0;
+    for (int axis = 0; axis < strides.length; axis++) {
+      first += Bytes.getLong(inputs.get(2).bytes(), axis) * strides[axis];
+    }
+    new Walk(operation.dtype(), first, operation.input(1).dims(), strides)
+        .overwrite(target, inputs.get(1));
+    return target;
   }
 }

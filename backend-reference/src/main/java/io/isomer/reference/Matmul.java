@@ -1,14 +1,14 @@
 package io.isomer.reference;
 
 import io.isomer.DType;
+import io.isomer.spi.Attributes;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
-import java.nio.FloatBuffer;
 import java.util.Arrays;
 
 /**
- * Matrix products, a tile of the result at a time. Each row of a tile gathers multiples of the
- * right matrix's rows, which is a loop that the JIT vectorises.
+ * Matrix products. Float32 goes to {@link FloatProduct}; the other dtypes go by lanes, a tile of
+ * the result at a time.
  */
 final class Matmul {
   private static final int TILE_ROWS = 64;
@@ -43,7 +43,46 @@ final class Matmul {
     this.result = result.bytes();
   }
 
-  static Store multiply(Operation operation, Store left, Store right) {
+  static Kernel of(Operation operation) {
+    if (operation.dtype() != DType.FLOAT32) {
+      return (inputs, room) -> multiply(operation, inputs.get(0), inputs.get(1));
+    }
+    Attributes.Transposed which =
+        operation.attributes() instanceof Attributes.Transposed given
+            ? given
+            : new Attributes.Transposed(false, false);
+    TensorType type = operation.result();
+    boolean tall = operation.input(1).size(0, operation.input(1).rank() - 2) == 1 && !which.left();
+    long[] batch = tall ? new long[0] : batchOf(type).dims();
+    FloatProduct product =
+        new FloatProduct(
+            layout(operation.input(0), batch, which.left()),
+            layout(operation.input(1), batch, which.right()),
+            layout(type, batch, false),
+            false);
+    return (inputs, room) -> {
+      Store result = room.take(type);
+      product.run(inputs.get(0), inputs.get(1), result);
+      return result;
+    };
+  }
+
+  /** With no batch, all of a tensor's matrices make one tall one. */
+  private static Layout layout(TensorType type, long[] batch, boolean transposed) {
+    long[] own = Walk.strides(type.dims());
+    long[] strides = new long[batch.length];
+    if (batch.length > 0) {
+      System.arraycopy(own, 0, strides, batch.length - (type.rank() - 2), type.rank() - 2);
+    }
+    Layout layout =
+        new Layout(
+            Offsets.of(batch, strides),
+            Offsets.of(batch.length == 0 ? type.size() / type.dim(-1) : type.dim(-2), type.dim(-1)),
+            Offsets.of(type.dim(-1), 1));
+    return transposed ? layout.transposed() : layout;
+  }
+
+  private static Store multiply(Operation operation, Store left, Store right) {
     Store result = Store.allocate(operation.result());
     new Matmul(operation, left, right, result).run(operation);
     return result;
@@ -72,11 +111,7 @@ final class Matmul {
                     (matrix * rows + row) * columns + column,
                     Math.min(TILE_ROWS, rows - row),
                     Math.min(TILE_COLUMNS, columns - column));
-            if (dtype == DType.FLOAT32) {
-              floatTile(tile);
-            } else {
-              laneTile(tile);
-            }
+            laneTile(tile);
           }
         });
   }
@@ -113,62 +148,5 @@ final class Matmul {
       lanes[i].count = length;
     }
     return lanes;
-  }
-
-  /** Float32 is what models use, so it stays in floats: a vector then holds twice as many. */
-  private void floatTile(Tile tile) {
-    FloatBuffer source = Bytes.run(right, 0, right.length / 4, 4).asFloatBuffer();
-    float[][] sums = new float[tile.rows][tile.columns];
-    float[][] panel = new float[Math.min(PANEL, depth)][tile.columns];
-    for (int first = 0; first < depth; first += PANEL) {
-      int count = Math.min(PANEL, depth - first);
-      for (int k = 0; k < count; k++) {
-        source.get(tile.right + (first + k) * columns, panel[k]);
-      }
-      for (int row = 0; row < tile.rows; row++) {
-        int at = tile.left + row * depth + first;
-        int k = 0;
-        for (; k + 4 <= count; k += 4) {
-          addFour(
-              sums[row],
-              Bytes.getFloat(left, at + k),
-              panel[k],
-              Bytes.getFloat(left, at + k + 1),
-              panel[k + 1],
-              Bytes.getFloat(left, at + k + 2),
-              panel[k + 2],
-              Bytes.getFloat(left, at + k + 3),
-              panel[k + 3]);
-        }
-        for (; k < count; k++) {
-          addOne(sums[row], Bytes.getFloat(left, at + k), panel[k]);
-        }
-      }
-    }
-    FloatBuffer target = Bytes.run(result, 0, result.length / 4, 4).asFloatBuffer();
-    for (int row = 0; row < tile.rows; row++) {
-      target.put(tile.result + row * columns, sums[row]);
-    }
-  }
-
-  private static void addFour(
-      float[] sums,
-      float a,
-      float[] w,
-      float b,
-      float[] x,
-      float c,
-      float[] y,
-      float d,
-      float[] z) {
-    for (int i = 0; i < sums.length; i++) {
-      sums[i] += (a * w[i] + b * x[i]) + (c * y[i] + d * z[i]);
-    }
-  }
-
-  private static void addOne(float[] sums, float a, float[] w) {
-    for (int i = 0; i < sums.length; i++) {
-      sums[i] += a * w[i];
-    }
   }
 }

@@ -2,11 +2,17 @@ package io.isomer.reference;
 
 import io.isomer.DType;
 import io.isomer.spi.TensorType;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A tensor's elements: little-endian bytes, or strings. It has no shape, so views are free. */
 final class Store {
   /** A {@code byte[]} or a {@code String[]}; code that only moves elements need not know which. */
   final Object cells;
+
+  private volatile @Nullable FloatBuffer floats;
 
   Store(Object cells) {
     this.cells = cells;
@@ -31,5 +37,15 @@ final class Store {
 
   String[] strings() {
     return (String[]) cells;
+  }
+
+  /** For bulk copies at an index, which any threads may make at once. */
+  FloatBuffer floats() {
+    FloatBuffer view = floats;
+    if (view == null) {
+      view = ByteBuffer.wrap(bytes()).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer();
+      floats = view;
+    }
+    return view;
   }
 }

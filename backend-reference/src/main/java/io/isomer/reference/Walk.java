@@ -5,6 +5,7 @@ import io.isomer.spi.Attributes;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * An order in which to read a tensor: a transpose, a broadcast and a slice are each just strides.
@@ -18,7 +19,7 @@ final class Walk {
   private int rank;
 
   /** Drops axes of length 1, and merges neighbours that together read at one stride. */
-  private Walk(DType dtype, long first, long[] dims, long[] strides) {
+  Walk(DType dtype, long first, long[] dims, long[] strides) {
     this.dtype = dtype;
     this.first = (int) first;
     this.dims = new int[dims.length + 1];
@@ -42,7 +43,7 @@ final class Walk {
     this.size = elements;
   }
 
-  private static long[] strides(long[] dims) {
+  static long[] strides(long[] dims) {
     long[] strides = new long[dims.length];
     long stride = 1;
     for (int axis = dims.length - 1; axis >= 0; axis--) {
@@ -90,10 +91,66 @@ final class Walk {
     return index + rest * strides[0];
   }
 
+  /** How many places in a row read the same element. */
+  int repeats() {
+    return strides[rank - 1] == 0 ? dims[rank - 1] : 1;
+  }
+
+  Walk withoutRepeats() {
+    int kept = repeats() > 1 ? rank - 1 : rank;
+    return new Walk(
+        dtype,
+        first,
+        IntStream.of(dims).limit(kept).asLongStream().toArray(),
+        IntStream.of(strides).limit(kept).asLongStream().toArray());
+  }
+
+  /** Whether it reads the elements in their order, each so many times. */
+  boolean repeatsEach(int times) {
+    return repeats() == times && (rank == 1 || (rank == 2 && strides[0] == 1));
+  }
+
+  /** Reads float32 or bools as floats, at {@code count} places from {@code from} on. */
+  void load(Store source, int from, int count, float[] target) {
+    int rowLength = dims[rank - 1];
+    int stride = strides[rank - 1];
+    byte[] bytes = source.bytes();
+    for (int done = 0; done < count; ) {
+      int run = Math.min(count - done, rowLength - (from + done) % rowLength);
+      int index = indexAt(from + done);
+      if (stride == 0) {
+        Arrays.fill(
+            target,
+            done,
+            done + run,
+            dtype == DType.BOOL ? bytes[index] : Bytes.getFloat(bytes, index));
+      } else if (dtype == DType.FLOAT32) {
+        source.floats().get(index, target, done, run);
+      } else {
+        for (int i = 0; i < run; i++) {
+          target[done + i] = bytes[index + i];
+        }
+      }
+      done += run;
+    }
+  }
+
   Store copyOf(Store source) {
-    Store result = Store.allocate(dtype, size);
+    return copyOf(source, Room.FRESH);
+  }
+
+  Store copyOf(Store source, Room room) {
+    Store result = room.take(dtype, size);
     Parallel.forRanges(size, 1, (from, to) -> copy(source, from, to - from, result, from));
     return result;
+  }
+
+  /** The reverse of {@link #copyOf}, for a walk that reads no element twice. */
+  void overwrite(Store target, Store block) {
+    int run = strides[rank - 1] == 1 ? dims[rank - 1] : 1;
+    for (int place = 0; place < size; place += run) {
+      copyRun(block, place, 1, target, indexAt(place), run, Store.width(dtype));
+    }
   }
 
   /** Copies the elements at {@code count} places from {@code from} on. */

@@ -1,0 +1,94 @@
+package io.isomer.reference;
+
+import io.isomer.DType;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** The table from operations to kernels. */
+final class Kernels {
+  /**
+   * Optional codes that cost a line each here, or whose fallback takes many passes. The others are
+   * left to backend-api.
+   */
+  private static final Set<OpCode> EXTRAS =
+      EnumSet.of(
+          OpCode.CEIL,
+          OpCode.RSQRT,
+          OpCode.SIGMOID,
+          OpCode.RELU,
+          OpCode.NOT_EQUAL,
+          OpCode.ERFC,
+          OpCode.SCATTER,
+          OpCode.THREEFRY);
+
+  private Kernels() {}
+
+  static boolean has(Operation operation) {
+    OpCode code = operation.code();
+    DType dtype = operation.dtype();
+    return switch (code) {
+      case FILL, UPDATE -> true;
+      case MATMUL_TRANSPOSED -> dtype == DType.FLOAT32;
+      case CONV, CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT, MAX_POOL, MAX_POOL_GRADIENT ->
+          Windows.takes(operation);
+      default ->
+          code.movesData()
+              ? code.isPrimitive()
+              : (code.isPrimitive() || EXTRAS.contains(code))
+                  && !dtype.isComplex()
+                  && !operation.result().dtype().isComplex()
+                  && !(code == OpCode.MATMUL && dtype.isHalf());
+    };
+  }
+
+  static Kernel of(Operation op) {
+    Kernel shortCut = Float32Kernels.of(op);
+    if (shortCut != null) {
+      return shortCut;
+    }
+    if (op.code() != OpCode.BROADCAST && Fusion.takes(op)) {
+      return Fusion.of(op);
+    }
+    return switch (op.code()) {
+      case RESHAPE, VIEW -> (in, room) -> in.get(0);
+      case CAST -> (in, room) -> Conversions.cast(op, in.get(0));
+      case FILL ->
+          (in, room) ->
+              Conversions.fill(op.result(), op.attributes(Attributes.Element.class).bits());
+      case RANGE -> (in, room) -> Conversions.range(op);
+      case TRANSPOSE -> copying(Walk.transposed(op.input(0), op.axes()));
+      case BROADCAST -> copying(Walk.broadcast(op.input(0), op.result()));
+      case SLICE -> copying(Walk.sliced(op));
+      case CONCATENATE -> (in, room) -> Gathers.concatenate(op, in);
+      case TAKE, TAKE_ALONG_AXIS -> (in, room) -> Gathers.take(op, in.get(0), in.get(1));
+      case UPDATE ->
+          (in, room) ->
+              Gathers.update(
+                  op, in, Walk.broadcast(op.result(), op.result()).copyOf(in.get(0), room));
+      case WHERE -> Gathers.where(op);
+      case SUM ->
+          FloatSums.takes(op) ? FloatSums.of(op) : (in, room) -> Reductions.reduce(op, in.get(0));
+      case PROD, MAX, MIN -> (in, room) -> Reductions.reduce(op, in.get(0));
+      case CUMSUM -> (in, room) -> Reductions.cumsum(op, in.get(0));
+      case ARGMAX, ARGMIN -> (in, room) -> Ordering.search(op, in.get(0));
+      case ARGSORT -> (in, room) -> Ordering.argsort(op, in.get(0));
+      case SCATTER -> (in, room) -> Scatters.scatter(op, in.get(0), in.get(1));
+      case THREEFRY -> (in, room) -> RandomBits.threefry(op, in.get(0), in.get(1));
+      case MATMUL, MATMUL_TRANSPOSED -> Matmul.of(op);
+      case CONV, CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT, MAX_POOL, MAX_POOL_GRADIENT ->
+          Windows.of(op);
+      default ->
+          (in, room) ->
+              in.size() == 1
+                  ? Elementwise.unary(op, in.get(0))
+                  : Elementwise.binary(op, in.get(0), in.get(1));
+    };
+  }
+
+  private static Kernel copying(Walk walk) {
+    return (in, room) -> walk.copyOf(in.get(0), room);
+  }
+}

@@ -1,0 +1,275 @@
+package io.isomer.reference;
+
+import io.isomer.DType;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/**
+ * Convolution, max pooling and their gradients on float32. The windows of the padded input are a
+ * {@link Layout}, and are never copied out.
+ */
+final class Windows {
+  /** Past this, pooling one axis at a time, as backend-api does, is faster. */
+  private static final int MOST_POOLED = 36;
+
+  /** The places whose terms make one partial gradient of a kernel. */
+  private static final int PLACES_AT_ONCE = 2048;
+
+  private final Attributes.Window window;
+  private final TensorType input;
+  private final TensorType output;
+  private final long[] padded;
+
+  private Windows(Operation operation) {
+    this.window = operation.attributes(Attributes.Window.class);
+    this.input =
+        operation.code() == OpCode.CONV_INPUT_GRADIENT ? operation.result() : operation.input(0);
+    this.output =
+        switch (operation.code()) {
+          case CONV, MAX_POOL -> operation.result();
+          case CONV_INPUT_GRADIENT -> operation.input(0);
+          default -> operation.input(1);
+        };
+    this.padded = input.dims();
+    for (int axis = 0; axis < input.rank() - 2; axis++) {
+      // As doubles, since a window may be of any size.
+      double reach =
+          (double) (output.dim(axis + 1) - 1) * (double) window.strides().get(axis)
+              + (double) (window.sizes().get(axis) - 1) * (double) window.dilations().get(axis)
+              + 1;
+      padded[axis + 1] =
+          (long)
+              Math.max(reach, (double) input.dim(axis + 1) + (double) window.padBefore().get(axis));
+    }
+  }
+
+  static boolean takes(Operation operation) {
+    if (operation.dtype() != DType.FLOAT32) {
+      return false;
+    }
+    Windows windows = new Windows(operation);
+    double size = LongStream.of(windows.padded).asDoubleStream().reduce(1, (a, b) -> a * b);
+    double taps =
+        windows.window.sizes().stream().mapToDouble(Long::doubleValue).reduce(1, (a, b) -> a * b);
+    return size <= Math.min(4.0 * (double) windows.input.size() + 4096, Integer.MAX_VALUE / 8.0)
+        && switch (operation.code()) {
+          case MAX_POOL -> taps <= MOST_POOLED;
+          // Padding could tie with -inf, and take its gradient.
+          case MAX_POOL_GRADIENT -> taps <= MOST_POOLED && !windows.isPadded();
+          default -> true;
+        };
+  }
+
+  static Kernel of(Operation operation) {
+    Windows windows = new Windows(operation);
+    return switch (operation.code()) {
+      case CONV -> windows.conv(operation.input(1));
+      case CONV_INPUT_GRADIENT -> windows.inputGradient(operation.input(1));
+      case CONV_KERNEL_GRADIENT -> windows.kernelGradient(operation.result());
+      default -> windows.pool(operation.code() == OpCode.MAX_POOL_GRADIENT);
+    };
+  }
+
+  private Kernel conv(TensorType kernel) {
+    FloatProduct product =
+        new FloatProduct(patches(kernel, 1), weights(kernel, 1, 0), features(kernel, 1), false);
+    return (inputs, room) -> {
+      Store result = room.take(output);
+      product.run(pad(inputs.get(0), 0), inputs.get(1), result);
+      return result;
+    };
+  }
+
+  private Kernel inputGradient(TensorType kernel) {
+    int parts = parts(Scratch.LENGTH);
+    FloatProduct product =
+        new FloatProduct(
+            features(kernel, parts),
+            weights(kernel, parts, 0).transposed(),
+            patches(kernel, parts),
+            true);
+    TensorType whole = TensorType.of(DType.FLOAT32, padded);
+    return (inputs, room) -> {
+      Store sums = Store.allocate(whole);
+      product.run(inputs.get(0), inputs.get(1), sums);
+      return isPadded() ? inside().copyOf(sums, room) : sums;
+    };
+  }
+
+  private Kernel kernelGradient(TensorType kernel) {
+    // The partial results must stay smaller than the inputs.
+    int parts = parts(Math.max(PLACES_AT_ONCE, kernel.size() / kernel.dim(-1)));
+    FloatProduct product =
+        new FloatProduct(
+            patches(kernel, parts).transposed(),
+            features(kernel, parts),
+            weights(kernel, parts, kernel.size()),
+            false);
+    TensorType partials = TensorType.of(DType.FLOAT32, parts, kernel.size());
+    return (inputs, room) -> {
+      Store sums = Store.allocate(partials);
+      product.run(pad(inputs.get(0), 0), inputs.get(1), sums);
+      return parts == 1 ? sums : FloatSums.sum(sums, 1, parts, (int) kernel.size(), room);
+    };
+  }
+
+  /** Cuts the batch into equal parts of about this many places. */
+  private int parts(long places) {
+    long images = Math.max(1, Math.min(output.dim(0), places / output.size(1, output.rank() - 1)));
+    while (output.dim(0) % images != 0) {
+      images--;
+    }
+    return (int) (output.dim(0) / images);
+  }
+
+  /**
+   * For each part and group, a matrix with a row for each place, and a column for each tap and
+   * channel.
+   */
+  private Layout patches(TensorType kernel, int parts) {
+    long channels = kernel.dim(-2);
+    long part = TensorType.of(DType.FLOAT32, padded).size() / parts;
+    return new Layout(
+        Offsets.of(new long[] {parts, groups(kernel)}, new long[] {part, channels}),
+        places(parts),
+        taps(channels));
+  }
+
+  private Layout weights(TensorType kernel, int parts, long partStride) {
+    long filters = kernel.dim(-1) / groups(kernel);
+    return new Layout(
+        Offsets.of(new long[] {parts, groups(kernel)}, new long[] {partStride, filters}),
+        Offsets.of(kernel.size() / kernel.dim(-1), kernel.dim(-1)),
+        Offsets.of(filters, 1));
+  }
+
+  private Layout features(TensorType kernel, int parts) {
+    long filters = kernel.dim(-1) / groups(kernel);
+    long part = output.size() / parts;
+    return new Layout(
+        Offsets.of(new long[] {parts, groups(kernel)}, new long[] {part, filters}),
+        Offsets.of(part / output.dim(-1), output.dim(-1)),
+        Offsets.of(filters, 1));
+  }
+
+  private long groups(TensorType kernel) {
+    return input.dim(-1) / kernel.dim(-2);
+  }
+
+  /** The corners of the windows, in one part of the batch. */
+  private Offsets places(int parts) {
+    long[] dims = Arrays.copyOf(output.dims(), output.rank() - 1);
+    long[] strides = Walk.strides(padded);
+    dims[0] /= parts;
+    for (int axis = 1; axis < dims.length; axis++) {
+      strides[axis] *= window.strides().get(axis - 1);
+    }
+    return Offsets.of(dims, strides);
+  }
+
+  private Offsets taps(long channels) {
+    long[] strides = Arrays.copyOfRange(Walk.strides(padded), 1, padded.length);
+    long[] dims =
+        LongStream.concat(
+                window.sizes().stream().mapToLong(Long::longValue), LongStream.of(channels))
+            .toArray();
+    for (int axis = 0; axis < dims.length - 1; axis++) {
+      strides[axis] *= window.dilations().get(axis);
+    }
+    return Offsets.of(dims, strides);
+  }
+
+  private Kernel pool(boolean gradient) {
+    int[] places = places(1).at();
+    int[] taps = taps(1).at();
+    int channels = (int) input.dim(-1);
+    int each = places.length / (int) input.dim(0);
+    return (inputs, room) -> {
+      byte[] x = pad(inputs.get(0), Float.NEGATIVE_INFINITY).bytes();
+      Store result = gradient ? Store.allocate(input) : room.take(output);
+      Parallel.forRanges(
+          (int) input.dim(0),
+          4L * each * channels * taps.length,
+          (from, to) -> {
+            for (int place = from * each; place < to * each; place++) {
+              if (gradient) {
+                sendBack(
+                    x,
+                    places[place],
+                    taps,
+                    inputs.get(1).bytes(),
+                    place * channels,
+                    channels,
+                    result.bytes());
+              } else {
+                pick(x, places[place], taps, place * channels, channels, result.bytes());
+              }
+            }
+          });
+      return result;
+    };
+  }
+
+  private static void pick(byte[] x, int corner, int[] taps, int at, int channels, byte[] out) {
+    for (int channel = 0; channel < channels; channel++) {
+      Bytes.setInt(
+          out,
+          at + channel,
+          Bytes.getInt(x, largest(x, corner + channel, taps, Integer.MAX_VALUE)));
+    }
+  }
+
+  private static void sendBack(
+      byte[] x, int corner, int[] taps, byte[] cotangent, int at, int channels, byte[] out) {
+    for (int channel = 0; channel < channels; channel++) {
+      int index =
+          largest(x, corner + channel, taps, Float.floatToRawIntBits(Float.POSITIVE_INFINITY));
+      Bytes.setFloat(
+          out, index, Bytes.getFloat(out, index) + Bytes.getFloat(cotangent, at + channel));
+    }
+  }
+
+  /**
+   * The index of the first largest element. Integers that sort as the floats do spare the processor
+   * branches that it cannot guess.
+   */
+  private static int largest(byte[] x, int corner, int[] taps, int keyOfNaN) {
+    long best = Long.MIN_VALUE;
+    for (int tap : taps) {
+      int bits = Bytes.getInt(x, corner + tap);
+      int size = bits & Integer.MAX_VALUE;
+      long key = size > 0x7F800000 ? keyOfNaN : (size ^ (bits >> 31)) - (bits >> 31);
+      best = Math.max(best, (key << 32) | (Integer.MAX_VALUE - tap));
+    }
+    return corner + Integer.MAX_VALUE - (int) best;
+  }
+
+  private boolean isPadded() {
+    return !Arrays.equals(padded, input.dims());
+  }
+
+  /** The input's own places in the padded one. */
+  private Walk inside() {
+    long[] strides = Walk.strides(padded);
+    long first =
+        IntStream.range(0, input.rank() - 2)
+            .mapToLong(axis -> window.padBefore().get(axis) * strides[axis + 1])
+            .sum();
+    return new Walk(DType.FLOAT32, first, input.dims(), strides);
+  }
+
+  private Store pad(Store x, float filler) {
+    if (!isPadded()) {
+      return x;
+    }
+    Store whole =
+        Conversions.fill(TensorType.of(DType.FLOAT32, padded), Float.floatToRawIntBits(filler));
+    inside().overwrite(whole, x);
+    return whole;
+  }
+}

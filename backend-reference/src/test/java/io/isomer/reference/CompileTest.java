@@ -1,0 +1,148 @@
+package io.isomer.reference;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.isomer.CompileOptions;
+import io.isomer.Compiled;
+import io.isomer.DType;
+import io.isomer.Scope;
+import io.isomer.Tensor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.logging.Logger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.tensorflow.ndarray.Shape;
+
+/** What backend-api does for every engine: tracing, its cache, simplifying, and the messages. */
+class CompileTest extends OnReference {
+  private List<Tensor> once(UnaryOperator<List<Tensor>> function, Tensor... inputs) {
+    try (Compiled compiled = k.compile(function)) {
+      return compiled.apply(List.of(inputs));
+    }
+  }
+
+  @Test
+  void readingATracedTensorSaysWhatToDo() {
+    List<Consumer<Tensor>> reads =
+        List.of(Tensor::toFloat, Tensor::toBytes, Tensor::toNdArray, Tensor::toDoubleArray);
+    for (Consumer<Tensor> read : reads) {
+      assertThatThrownBy(
+              () ->
+                  once(
+                      in -> {
+                        read.accept(in.get(0).plus(1));
+                        return in;
+                      },
+                      k.array(1f)))
+          .isInstanceOf(IllegalStateException.class)
+          .hasMessageContainingAll("is being traced by compile", "read it outside", "cond");
+    }
+  }
+
+  @Test
+  void aLeakedTensorSaysWhatToDo() {
+    List<Tensor> leaked = new ArrayList<>();
+    once(
+        in -> {
+          leaked.add(in.get(0).plus(1));
+          return in;
+        },
+        k.array(1f));
+    assertThatThrownBy(() -> k.add(leaked.get(0), 1))
+        .hasMessageContainingAll("was traced by compile", "Return it");
+    assertThatThrownBy(() -> leaked.get(0).toFloat()).hasMessageContaining("was traced by compile");
+    assertThatThrownBy(() -> once(in -> leaked, k.array(1f)))
+        .hasMessageContaining("was traced by compile");
+  }
+
+  @Test
+  void theCacheIsBoundedAndWarnsOnce() {
+    List<String> warnings = new ArrayList<>();
+    Logger logger = Logger.getLogger("io.isomer");
+    logger.setFilter(record -> !warnings.add(record.getMessage()));
+    AtomicInteger traces = new AtomicInteger();
+    try (Compiled twice =
+        k.compile(
+            in -> {
+              traces.incrementAndGet();
+              return List.of(in.get(0).times(2));
+            },
+            CompileOptions.defaults().withCacheSize(2))) {
+      IntStream.of(1, 2, 1, 2).forEach(length -> twice.apply(List.of(k.ones(length))));
+      assertThat(traces).hasValue(2);
+      assertThat(warnings).isEmpty();
+      IntStream.of(3, 2, 1, 4).forEach(length -> twice.apply(List.of(k.ones(length))));
+      assertThat(traces).hasValue(5);
+      assertThat(warnings)
+          .singleElement()
+          .asString()
+          .contains("keeps being traced", "withCacheSize");
+    } finally {
+      logger.setFilter(null);
+    }
+  }
+
+  @Test
+  void deadAndRepeatedStepsGoAndConstantsFold() {
+    Tensor weights = k.ones(3, 2);
+    try (Compiled compiled =
+        k.compile(
+            in -> {
+              Tensor x = in.get(0);
+              k.sin(x);
+              Tensor scaled = k.cast(k.cos(weights), DType.FLOAT64);
+              return List.of(k.exp(x).plus(k.exp(x)).matmul(k.transpose(scaled)));
+            })) {
+      assertThat(
+              compiled
+                  .describe(List.of(k.ones(Shape.of(4, 2), DType.FLOAT64)))
+                  .toLowerCase(Locale.ROOT))
+          .containsOnlyOnce("exp")
+          .containsOnlyOnce("matmul")
+          .doesNotContain("sin", "cos", "cast", "transpose(");
+    }
+  }
+
+  @Test
+  void aClosedFunctionFreesWhatItCaptured() {
+    long before = k.memory().liveBytes();
+    Compiled compiled;
+    try (Scope scope = k.scope()) {
+      Tensor table = k.ones(1000);
+      compiled = k.compile(in -> List.of(in.get(0).times(k.exp(table)).plus(table)));
+      compiled.apply(List.of(k.array(1f)));
+    }
+    assertThat(k.memory().liveBytes()).isGreaterThanOrEqualTo(before + 4000);
+    compiled.close();
+    assertThat(k.memory().liveBytes()).isEqualTo(before);
+    assertThatThrownBy(() -> compiled.apply(List.of())).hasMessageContaining("is closed");
+  }
+
+  @Test
+  void misusesNameTheirCause() {
+    Tensor x = k.array(1f);
+    assertThatThrownBy(() -> once(in -> List.of(k.variable(in.get(0)).value()), x))
+        .hasMessageContaining("make it outside");
+    assertThatThrownBy(
+            () -> once(in -> k.cond(k.less(in.get(0), 0), () -> in, () -> List.of(k.ones(2))), x))
+        .hasMessageContaining("one branch gives");
+    assertThatThrownBy(() -> k.foriLoop(0, 2, (i, state) -> List.of(k.ones(2)), List.of(x)))
+        .hasMessageContaining("must keep the types");
+    UnaryOperator<List<Tensor>> slope =
+        k.grad(
+            p ->
+                k.whileLoop(
+                        state -> k.less(state.get(0), 9),
+                        state -> List.of(state.get(0).times(2)),
+                        p)
+                    .get(0));
+    assertThat(slope.apply(List.of(x)).get(0).toFloat()).isEqualTo(16);
+    assertThatThrownBy(() -> once(slope, x)).hasMessageContaining("give it maximumIterations");
+  }
+}
