@@ -107,6 +107,22 @@ class OwnProcessTest {
         .isLessThan(24);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"tensorflow", "reference"})
+  void closedFunctionsLeaveResidentMemoryFlat(String backend) throws Exception {
+    assertThat(
+            Long.parseLong(
+                run(
+                    CLASS_PATH,
+                    "-Xms64m -Xmx64m -XX:+AlwaysPreTouch",
+                    Map.of(),
+                    "functions",
+                    backend,
+                    "10000",
+                    "1")))
+        .isLessThan(60);
+  }
+
   @Test
   void kernelsForEverNewListsAndWindowsDoNotPileUp() throws Exception {
     assertThat(

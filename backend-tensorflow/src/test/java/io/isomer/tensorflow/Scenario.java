@@ -3,6 +3,7 @@ package io.isomer.tensorflow;
 import io.isomer.Backend;
 import io.isomer.BackendUnavailableException;
 import io.isomer.Backends;
+import io.isomer.Compiled;
 import io.isomer.DType;
 import io.isomer.PoolOptions;
 import io.isomer.Scope;
@@ -31,6 +32,11 @@ final class Scenario {
         ByteBuffer held = ByteBuffer.allocateDirect(400 << 20);
         System.out.print(Backends.load("tensorflow").ones(2).size() + held.get(0));
       }
+      case "functions" ->
+          functions(
+              Backends.load(arguments[1]),
+              Integer.parseInt(arguments[2]),
+              Integer.parseInt(arguments[3]));
       case "forget" -> forget(Backends.load(arguments[1]));
       default -> churn(Backends.load(arguments[1]));
     }
@@ -127,5 +133,21 @@ final class Scenario {
             .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
             .sum()
         >> 10;
+  }
+
+  /**
+   * Prints the growth of resident memory, in MiB, over functions that all differ, on about so many
+   * elements.
+   */
+  private static void functions(Backend k, int count, int size) throws IOException {
+    long before = 0;
+    for (int i = -count / 10; i < count; i++) {
+      before = i == 0 ? status("VmRSS") : before;
+      try (Scope scope = k.scope();
+          Compiled chain = k.compile(in -> List.of(k.tanh(in.get(0).times(2)).plus(in.get(0))))) {
+        chain.apply(List.of(k.ones(size + count + i)));
+      }
+    }
+    System.out.print(status("VmRSS") - before);
   }
 }

@@ -2,6 +2,7 @@ package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
 import io.isomer.spi.TensorType;
+import java.util.function.Supplier;
 
 /** Exact casts between real dtypes. Each is one Cast wherever that is already exact. */
 final class Casts {
@@ -23,8 +24,8 @@ final class Casts {
           .reshape(type.dims());
     }
     if (source.isFloat8() || (source.isHalf() && (target.isInteger() || target.isHalf()))) {
-      Node single = (source.isFloat8() ? x.reinterpret(source).spend() : x).convert(DType.FLOAT32);
-      return exact(single.spend(), type.withDtype(DType.FLOAT32), target);
+      Node single = (source.isFloat8() ? x.reinterpret(source) : x).convert(DType.FLOAT32);
+      return exact(single, type.withDtype(DType.FLOAT32), target);
     }
     if (source.isFloat() && target.isInteger()) {
       return saturate(x, type, target);
@@ -37,9 +38,9 @@ final class Casts {
         source == DType.FLOAT64
             || (source.isInteger() && source.itemSize() >= 4 && target == DType.BFLOAT16);
     Node narrow =
-        (roundsTwice ? oddSingle(x) : target.isFloat8() ? x.convert(DType.FLOAT32).spend() : x)
+        (roundsTwice ? oddSingle(x) : target.isFloat8() ? x.convert(DType.FLOAT32) : x)
             .convert(target);
-    return target.isFloat8() ? narrow.spend().reinterpret(DType.UINT8) : narrow;
+    return target.isFloat8() ? narrow.reinterpret(DType.UINT8) : narrow;
   }
 
   /** A float32 from which the last rounding, to a small float, gives what one rounding would. */
@@ -47,69 +48,65 @@ final class Casts {
     Node bits =
         (x.dtype().isInteger() && x.dtype().itemSize() == 8 ? oddInteger(x) : x)
             .convert(DType.FLOAT64)
-            .spend()
             .bitcast(DType.INT64);
-    return sticky(bits.spend(), FLOAT64_SURPLUS)
-        .bitcast(DType.FLOAT64)
-        .spend()
-        .convert(DType.FLOAT32)
-        .spend();
+    return sticky(bits, FLOAT64_SURPLUS).bitcast(DType.FLOAT64).convert(DType.FLOAT32);
   }
 
-  private static Node oddInteger(Node input) {
-    Node x = input.retained();
+  private static Node oddInteger(Node x) {
     Node distance =
-        x.dtype() == DType.UINT64
-            ? x
-            : x.apply("AddV2", 1L << 52).spend().bitcast(DType.UINT64).spend();
-    return distance
-        .test("Less", distance.integer(1L << 53))
-        .spend()
-        .select(input, sticky(x, INT64_SURPLUS))
-        .spend();
+        x.dtype() == DType.UINT64 ? x : x.apply("AddV2", 1L << 52).bitcast(DType.UINT64);
+    return distance.test("Less", distance.integer(1L << 53)).select(x, sticky(x, INT64_SURPLUS));
   }
 
   /** Clears the low bits, and sets the next one if any of them was set: rounding to odd. */
   private static Node sticky(Node x, int bits) {
     long low = (1L << bits) - 1;
-    return x.retained()
-        .apply("BitwiseAnd", low)
-        .spend()
+    return x.apply("BitwiseAnd", low)
         .apply("AddV2", low)
-        .spend()
         .apply("BitwiseOr", x)
-        .spend()
-        .apply("BitwiseAnd", ~low)
-        .spend();
+        .apply("BitwiseAnd", ~low);
   }
 
-  /** What Cast makes of a value out of range depends on its position, so it must never see one. */
-  private static Node saturate(Node input, TensorType type, DType target) {
-    Node x = input.retained();
+  /**
+   * What Cast makes of a value out of range depends on its position, so that must never be the
+   * result.
+   */
+  private static Node saturate(Node x, TensorType type, DType target) {
     int valueBits = 8 * target.itemSize() - (target.isSignedInteger() ? 1 : 0);
     double past = Math.scalb(1.0, valueBits);
     double least = target.isSignedInteger() ? -past : 0;
     double most = x.dtype() == DType.FLOAT32 ? Math.nextDown((float) past) : Math.nextDown(past);
-    // Two passes that only read are cheaper than five that write. Both see a NaN.
-    if (!x.steps().device.gpu()
-        && x.readExtreme("Max", type.rank()).doubleValue() <= most
-        && x.readExtreme("Min", type.rank()).doubleValue() >= least) {
-      return input.convert(target);
+    Supplier<Node> clamped =
+        () -> {
+          Node whole =
+              x.test("IsNan")
+                  .select(x.real(0), x)
+                  .apply("Maximum", x.real(least))
+                  .apply("Minimum", x.real(most))
+                  .convert(target);
+          return past - most <= 1
+              ? whole
+              : x.real(past)
+                  .test("LessEqual", x)
+                  .select(whole.integer(-1L >>> (64 - valueBits)), whole);
+        };
+    if ((target == DType.INT32 || target == DType.INT64) && x.steps().takesShortcuts()) {
+      // The processor's own conversion is exact (Arm), or else gives the least integer (x86).
+      Node whole = x.convert(target);
+      return x.steps()
+          .choose(
+              whole.integer(-1L << valueBits).test("Less", whole.extreme("Min", type.rank())),
+              () -> whole,
+              clamped);
     }
-    Node numbers = x.test("IsNan").spend().select(x.real(0), x).spend();
-    Node whole =
-        numbers
-            .apply("Maximum", x.real(least))
-            .spend()
-            .apply("Minimum", x.real(most))
-            .spend()
-            .convert(target);
-    return past - most <= 1
-        ? whole
-        : x.test("Less", x.real(past))
-            .spend()
-            .apply("LogicalOr", x.test("IsNan").spend())
-            .spend()
-            .select(whole.spend(), whole.integer(-1L >>> (64 - valueBits)));
+    // Two passes that only read are cheaper than five that write. Both see a NaN.
+    return x.steps()
+        .shortcut(
+            () ->
+                x.extreme("Max", type.rank())
+                    .test("LessEqual", x.real(most))
+                    .and(x.real(least).test("LessEqual", x.extreme("Min", type.rank()))),
+            () -> x.convert(target),
+            clamped);
   }
 }

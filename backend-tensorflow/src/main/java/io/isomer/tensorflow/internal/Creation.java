@@ -12,24 +12,20 @@ final class Creation {
   private Creation() {}
 
   static Node fill(Steps steps, Operation operation) {
-    TensorType type = operation.result();
-    Node element =
-        steps.bits(
-            TypeCodes.held(type.dtype()), operation.attributes(Attributes.Element.class).bits());
-    if (type.rank() == 0) {
-      return steps.fromHost(element);
-    }
-    if (type.size() == 0) {
-      return steps.fromHost(
-          steps.own(
-              steps.caller.host().upload(type.withDtype(element.dtype()), (offset, window) -> {})));
+    TensorType type = operation.result().withDtype(TypeCodes.held(operation.dtype()));
+    long bits = operation.attributes(Attributes.Element.class).bits();
+    if (type.rank() == 0 || type.size() == 0) {
+      return type.size() == 0 ? steps.placed(type) : steps.placed(type, bits);
     }
     // A GPU fills int32 only from an int32 shape.
     boolean narrow = LongStream.of(type.dims()).allMatch(dim -> dim <= Integer.MAX_VALUE);
     Node shape =
-        steps.borrowed(
-            steps.caller.constant(narrow ? DType.INT32 : DType.INT64, false, type.dims()));
-    return Moves.run(steps, "Fill", data -> steps.kernel("Fill", shape, data[0]), element);
+        steps.constant(TensorType.of(narrow ? DType.INT32 : DType.INT64, type.rank()), type.dims());
+    return Moves.run(
+        steps,
+        "Fill",
+        data -> steps.kernel("Fill", shape, data[0]),
+        steps.bits(type.dtype(), bits));
   }
 
   /** TensorFlow's Range accumulates floats and miscounts near the ends of its type. */
@@ -46,18 +42,11 @@ final class Creation {
     } else {
       Attributes.FloatRange range = operation.attributes(Attributes.FloatRange.class);
       Node places =
-          integers(steps, new Attributes.IntegerRange(0, 1), count, false)
-              .spend()
-              .convert(DType.FLOAT64)
-              .spend();
+          integers(steps, new Attributes.IntegerRange(0, 1), count, false).convert(DType.FLOAT64);
       values =
-          places
-              .apply("Mul", places.real(range.step()))
-              .spend()
-              .apply("AddV2", places.real(range.start()));
+          places.apply("Mul", places.real(range.step())).apply("AddV2", places.real(range.start()));
     }
-    return Casts.exact(
-        values.spend(), operation.result().withDtype(values.dtype()), operation.dtype());
+    return Casts.exact(values, operation.result().withDtype(values.dtype()), operation.dtype());
   }
 
   private static Node integers(
@@ -67,9 +56,7 @@ final class Creation {
     if (reach >= 0x1p52) {
       return steps
           .counting(DType.INT64, count)
-          .spend()
           .apply("Mul", range.step())
-          .spend()
           .apply("AddV2", range.start());
     }
     DType dtype = wide || reach >= 0x1p31 ? DType.INT64 : DType.INT32;

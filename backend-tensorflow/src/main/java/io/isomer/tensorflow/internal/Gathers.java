@@ -1,7 +1,6 @@
 package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
-import io.isomer.spi.InvalidValueException;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 
@@ -16,33 +15,21 @@ final class Gathers {
             () -> gather(x, checked(indices, operation), operation.axis()));
   }
 
-  static Node takeAlongAxis(Node x, Node indices, Operation operation) {
+  static Node gatherAlongAxis(Node x, Node indices, Operation operation) {
     Steps steps = x.steps();
     TensorType type = operation.input(0);
     int axis = operation.axis();
     long outer = type.size(0, axis);
     long inner = type.size(axis + 1, type.rank());
-    Node flat =
-        checked(indices, operation)
-            .spend()
-            .reshape(outer, operation.result().dim(axis), inner)
-            .spend();
+    Node flat = indices.convert(DType.INT64).reshape(outer, operation.result().dim(axis), inner);
     if (outer > 1) {
       flat =
           flat.apply(
-                  "AddV2",
-                  steps
-                      .counting(DType.INT64, outer)
-                      .apply("Mul", type.dim(axis))
-                      .reshape(outer, 1, 1))
-              .spend();
+              "AddV2",
+              steps.counting(DType.INT64, outer).apply("Mul", type.dim(axis)).reshape(outer, 1, 1));
     }
     if (inner > 1) {
-      flat =
-          flat.apply("Mul", inner)
-              .spend()
-              .apply("AddV2", steps.counting(DType.INT64, inner))
-              .spend();
+      flat = flat.apply("Mul", inner).apply("AddV2", steps.counting(DType.INT64, inner));
     }
     return gather(x.reshape(type.size()), flat, 0).reshape(operation.result().dims());
   }
@@ -56,15 +43,19 @@ final class Gathers {
         x);
   }
 
-  /** The indices as int64, none of them negative. */
-  private static Node checked(Node indices, Operation operation) {
+  /** The indices as int64, each of them inside the axis even if they are refused. */
+  static Node checked(Node indices, Operation operation) {
     long length = operation.input(0).dim(operation.axis());
     int rank = operation.input(1).rank();
-    long least = indices.readExtreme("Min", rank).longValue();
-    if (least < -length || indices.readExtreme("Max", rank).longValue() >= length) {
-      throw new InvalidValueException();
-    }
     Node wide = indices.convert(DType.INT64);
-    return least < 0 ? wide.spend().apply("FloorMod", length) : wide;
+    Node least = wide.extreme("Min", rank);
+    Node below = wide.extreme("Max", rank).test("Less", wide.integer(length));
+    indices.steps().require(wide.integer(-length).test("LessEqual", least).and(below));
+    return indices
+        .steps()
+        .shortcut(
+            () -> wide.integer(0).test("LessEqual", least).and(below),
+            () -> wide,
+            () -> wide.apply("FloorMod", length));
   }
 }

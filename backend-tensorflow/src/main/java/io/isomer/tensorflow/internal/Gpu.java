@@ -2,10 +2,18 @@ package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
 import io.isomer.tensorflow.internal.capi.KernelRegistry;
+import java.util.List;
 import java.util.Map;
 
 /** The kernels of a GPU. Tests override these methods, to have a logical CPU stand in for one. */
 class Gpu {
+  /** What takes a GPU far longer than the work on a small tensor. */
+  enum Traffic {
+    LAUNCH,
+    COPY,
+    READ
+  }
+
   /** Whether it has a kernel for these values of its type attributes. */
   boolean has(String kernel, Map<String, DType> types) {
     return KernelRegistry.onGpu(kernel, types);
@@ -17,10 +25,13 @@ class Gpu {
   }
 
   /** Runs a kernel that it has. */
-  Node run(Launch launch, DType result) {
-    return launch.execute(launch.steps.device.fullName(), result);
+  List<Node> run(Launch launch, List<DType> results) {
+    return launch.steps.emit(launch, results, false);
   }
 
   /** Hears of a kernel that runs on the host in its place. */
   void missed(String kernel, Map<String, DType> types) {}
+
+  /** Hears of each launch, each copy to it and each wait for a value from it. */
+  void note(Traffic traffic) {}
 }

@@ -1,183 +1,192 @@
 package io.isomer.tensorflow.internal;
 
-import io.isomer.DType;
-import io.isomer.spi.Operation;
-import io.isomer.spi.TensorType;
-import java.util.Arrays;
-import java.util.stream.IntStream;
+import static io.isomer.tensorflow.internal.Elementwise.binary;
+import static io.isomer.tensorflow.internal.Elementwise.broadcasting;
+import static io.isomer.tensorflow.internal.Elementwise.comparison;
+import static io.isomer.tensorflow.internal.Elementwise.parts;
+import static io.isomer.tensorflow.internal.Elementwise.test;
+import static io.isomer.tensorflow.internal.Elementwise.unary;
+import static io.isomer.tensorflow.internal.Reductions.sumsWell;
 
-/** The table from operations to TensorFlow: what is taken, and who lowers it. */
+import io.isomer.DType;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table from operations to TensorFlow. What has no row, backend-api composes from the rest:
+ * still in TensorFlow, on the same device.
+ */
 final class Kernels {
   /** The rank up to which every kernel broadcasts, slices and pads. */
   static final int NATIVE_RANK = 5;
 
-  /**
-   * Up to here any order keeps the bound of a sum. Past it, backend-api splits what is declined.
-   */
-  static final int MOST_TERMS_IN_TURN = 1024;
+  /** The kernels that make one operation. */
+  interface Lowering {
+    Node lower(Steps steps, Operation operation, Node[] inputs);
+  }
 
   private Kernels() {}
 
-  /**
-   * What is declined, backend-api composes from the rest: still in TensorFlow, on the same device.
-   */
-  static boolean cover(Operation operation, Device device) {
+  static @Nullable Lowering of(Operation operation, Device device) {
+    Lowering row = elementwise(operation.code(), operation.dtype());
+    row = row != null ? row : moving(operation);
+    return row != null ? row : combining(operation, device);
+  }
+
+  private static @Nullable Lowering elementwise(OpCode code, DType dtype) {
+    boolean bool = dtype == DType.BOOL;
+    boolean floats = dtype == DType.FLOAT32 || dtype == DType.FLOAT64;
+    boolean integers = dtype.isInteger();
+    // TensorFlow's complex product and quotient treat an infinity by its position in the tensor.
+    boolean real = floats || integers || dtype.isHalf();
+    return switch (code) {
+      case ADD -> binary("AddV2");
+      case SUBTRACT -> binary("Sub");
+      case NEGATIVE -> (steps, op, in) -> Elementwise.negative(in[0]);
+      case MULTIPLY -> when(real, binary("Mul"));
+      case DIVIDE -> when(real, binary("RealDiv"));
+      case ABS -> when(real, unary("Abs"));
+      case MAXIMUM -> when(real, binary("Maximum"));
+      case MINIMUM -> when(real, binary("Minimum"));
+      case RELU -> when(real, (steps, op, in) -> Elementwise.relu(in[0]));
+      case SIGN -> when(floats || dtype.isSignedInteger(), unary("Sign"));
+      case FLOOR_DIVIDE ->
+          floats
+              ? binary(Elementwise::floorDivideFloats)
+              : when(integers, binary((a, b) -> Elementwise.divideIntegers(a, b, "FloorDiv")));
+      case MOD ->
+          floats
+              ? binary("FloorMod")
+              : when(integers, binary((a, b) -> Elementwise.divideIntegers(a, b, "FloorMod")));
+      case POWER -> floats ? binary(Powers::floats) : when(integers, binary(Powers::integers));
+      case ATAN2 -> when(floats, binary((a, b) -> a.flushed().apply("Atan2", b.flushed())));
+      case FLOOR -> when(floats, unary("Floor"));
+      case CEIL -> when(floats, unary("Ceil"));
+      case ROUND -> when(floats, unary("Rint"));
+      case SQRT -> when(floats, unary("Sqrt"));
+      case RSQRT -> when(floats, unary("Rsqrt"));
+      case EXP -> when(floats, unary("Exp"));
+      case EXPM1 -> when(floats, unary("Expm1"));
+      case LOG -> when(floats, unary("Log"));
+      case LOG1P -> when(floats, unary("Log1p"));
+      case SIN -> when(floats, unary("Sin"));
+      case COS -> when(floats, unary("Cos"));
+      case TANH -> when(floats, unary("Tanh"));
+      case ERF -> when(floats, (steps, op, in) -> Elementwise.erf(in[0]));
+      case ERFC -> when(floats, unary("Erfc"));
+      case SIGMOID -> when(floats, unary("Sigmoid"));
+      case IS_NAN -> when(floats, test("IsNan"));
+      case IS_INF -> when(floats, test("IsInf"));
+      case IS_FINITE -> when(floats, test("IsFinite"));
+      case EQUAL -> comparison("Equal");
+      case NOT_EQUAL -> comparison("NotEqual");
+      case LESS -> when(real, comparison("Less"));
+      case LESS_EQUAL -> when(real, comparison("LessEqual"));
+      case AND -> binary(bool ? "LogicalAnd" : "BitwiseAnd");
+      case OR -> binary(bool ? "LogicalOr" : "BitwiseOr");
+      case XOR -> binary(bool ? "NotEqual" : "BitwiseXor");
+      case NOT -> unary(bool ? "LogicalNot" : "Invert");
+      case LEFT_SHIFT -> when(integers, binary((a, b) -> Elementwise.shift(a, b, "LeftShift")));
+      case RIGHT_SHIFT -> when(integers, binary((a, b) -> Elementwise.shift(a, b, "RightShift")));
+      case REAL -> parts("Real");
+      case IMAG -> parts("Imag");
+      case COMPLEX -> broadcasting(parts("Complex"));
+      case WHERE -> broadcasting((steps, op, in) -> in[0].select(in[1], in[2]));
+      default -> null;
+    };
+  }
+
+  private static @Nullable Lowering moving(Operation operation) {
     DType dtype = operation.dtype();
-    boolean wideFloat = dtype == DType.FLOAT32 || dtype == DType.FLOAT64;
-    boolean wide = wideFloat || dtype.isInteger();
+    boolean real = !dtype.isComplex() && !operation.result().dtype().isComplex();
+    boolean lowRank = operation.result().rank() <= NATIVE_RANK;
     return switch (operation.code()) {
-      case RESHAPE,
-          VIEW,
-          FILL,
-          TRANSFER,
-          TRANSPOSE,
-          BROADCAST,
-          CONCATENATE,
-          SLICE,
-          TAKE,
-          TAKE_ALONG_AXIS,
-          WHERE,
-          EQUAL,
-          NOT_EQUAL,
-          AND,
-          OR,
-          XOR,
-          NOT,
-          ADD,
-          SUBTRACT,
-          NEGATIVE,
-          REAL,
-          IMAG,
-          COMPLEX ->
-          true;
-      case CAST, RANGE -> !dtype.isComplex() && !operation.result().dtype().isComplex();
-      case PAD -> operation.result().rank() <= NATIVE_RANK;
-      case TILE -> operation.result().rank() <= NATIVE_RANK && dtype != DType.UINT16;
-      // TensorFlow's complex product and quotient treat an infinity by its position in the tensor.
-      case MULTIPLY, DIVIDE, ABS, MAXIMUM, MINIMUM, RELU, LESS, LESS_EQUAL ->
-          wide || dtype.isHalf();
-      case SIGN -> wideFloat || dtype.isSignedInteger();
-      case FLOOR,
-          CEIL,
-          ROUND,
-          SQRT,
-          RSQRT,
-          EXP,
-          EXPM1,
-          LOG,
-          LOG1P,
-          SIN,
-          COS,
-          TANH,
-          ERF,
-          ERFC,
-          SIGMOID,
-          ATAN2,
-          IS_NAN,
-          IS_INF,
-          IS_FINITE ->
-          wideFloat;
-      case MEAN -> wideFloat && sumsWell(operation);
-      case FLOOR_DIVIDE,
-          MOD,
-          POWER,
-          LEFT_SHIFT,
-          RIGHT_SHIFT,
-          PROD,
-          ARGMAX,
-          ARGMIN,
-          ARGSORT,
-          TOP_K ->
-          wide;
-      case SUM, CUMSUM ->
-          dtype.isInteger() || ((wideFloat || dtype.isComplex()) && sumsWell(operation));
-      case MATMUL -> wide || dtype.isComplex();
-      case MAX, MIN -> wide || dtype == DType.BOOL;
-      case SOFTMAX, LOG_SOFTMAX ->
-          wideFloat && Arrays.equals(operation.axes(), new int[] {operation.result().rank() - 1});
-      case CONV, MAX_POOL -> wideFloat && Layers.hasKernel(operation);
-      case AVERAGE_POOL -> wideFloat && Layers.hasKernel(operation) && sumsWell(operation);
-      case CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT, MAX_POOL_GRADIENT, AVERAGE_POOL_GRADIENT ->
-          wideFloat && WindowGradients.hasKernel(operation, device);
-      case SCATTER -> Scatters.hasKernel(operation, device);
-      // Threefry, or a code from a later backend-api.
-      default -> false;
+      case RESHAPE -> (steps, op, in) -> in[0].reshape(op.result().dims());
+      case VIEW -> (steps, op, in) -> Moves.view(in[0], op.input(0), op.result());
+      case CAST ->
+          when(real, (steps, op, in) -> Casts.exact(in[0], op.input(0), op.result().dtype()));
+      case FILL -> (steps, op, in) -> Creation.fill(steps, op);
+      case RANGE -> when(real, (steps, op, in) -> Creation.range(steps, op));
+      case TRANSFER -> (steps, op, in) -> steps.transfer(in[0]);
+      case TRANSPOSE -> (steps, op, in) -> Moves.run(in[0], "Transpose", steps.ints(op.axes()));
+      case BROADCAST -> (steps, op, in) -> Moves.broadcast(in[0], op.input(0), op.result());
+      case CONCATENATE -> (steps, op, in) -> Moves.concatenate(in, op.axis());
+      case SLICE -> (steps, op, in) -> Moves.slice(in[0], op);
+      case PAD -> when(lowRank, (steps, op, in) -> Moves.pad(in[0], in[1], op));
+      case TILE -> when(lowRank && dtype != DType.UINT16, (steps, op, in) -> Moves.tile(in[0], op));
+      case UPDATE ->
+          when(
+              lowRank && dtype != DType.STRING,
+              (steps, op, in) -> Moves.update(in[0], in[1], in[2], op));
+      case TAKE -> (steps, op, in) -> Gathers.take(in[0], in[1], op);
+      case GATHER -> (steps, op, in) -> Gathers.gather(in[0], in[1], op.axis());
+      case TAKE_ALONG_AXIS ->
+          (steps, op, in) -> Gathers.gatherAlongAxis(in[0], Gathers.checked(in[1], op), op);
+      case GATHER_ALONG_AXIS -> (steps, op, in) -> Gathers.gatherAlongAxis(in[0], in[1], op);
+      default -> null;
     };
   }
 
-  /** The kernels add pairwise along the last axes, and term by term anywhere else. */
-  private static boolean sumsWell(Operation operation) {
-    TensorType input = operation.input(0);
-    long terms = input.size() / operation.result().size();
+  private static @Nullable Lowering combining(Operation operation, Device device) {
+    DType dtype = operation.dtype();
+    boolean floats = dtype == DType.FLOAT32 || dtype == DType.FLOAT64;
+    boolean wide = floats || dtype.isInteger();
+    // A GPU adds the products of halves in float32; a CPU does not.
+    boolean halves = dtype.isHalf() && device.gpu();
+    Lowering matmul = (steps, op, in) -> Layers.matmul(in[0], in[1], op);
+    Lowering slide = (steps, op, in) -> Layers.slide(in, op);
+    Lowering slideBack = (steps, op, in) -> WindowGradients.run(in, op);
     return switch (operation.code()) {
+      case SUM ->
+          when(
+              dtype.isInteger() || ((floats || dtype.isComplex()) && sumsWell(operation)),
+              Reductions.by("Sum"));
       case CUMSUM ->
-          operation.dtype() == DType.FLOAT32 || input.dim(operation.axis()) <= MOST_TERMS_IN_TURN;
+          when(
+              dtype.isInteger() || ((floats || dtype.isComplex()) && sumsWell(operation)),
+              (steps, op, in) -> Reductions.cumsum(in[0], op));
+      case MEAN -> when(floats && sumsWell(operation), Reductions::mean);
+      case PROD -> when(wide, Reductions.by("Prod"));
+      case MAX -> dtype == DType.BOOL ? Reductions.by("Any") : when(wide, Reductions.by("Max"));
+      case MIN -> dtype == DType.BOOL ? Reductions.by("All") : when(wide, Reductions.by("Min"));
+      case ARGMAX, ARGMIN -> when(wide, (steps, op, in) -> Ordering.search(in[0], op));
+      case ARGSORT, TOP_K -> when(wide, (steps, op, in) -> Ordering.order(in[0], op));
+      case MATMUL ->
+          when(wide || dtype.isComplex() || (halves && device.has("MatMul", dtype)), matmul);
+      // The batched kernel would conjugate complex numbers too.
+      case MATMUL_TRANSPOSED -> when(floats || (halves && device.has("MatMul", dtype)), matmul);
+      case SOFTMAX -> when(floats && isOverLastAxis(operation), unary("Softmax"));
+      case LOG_SOFTMAX -> when(floats && isOverLastAxis(operation), unary("LogSoftmax"));
+      case CONV ->
+          when(
+              (floats || (halves && device.has("Conv2D", dtype))) && Layers.hasKernel(operation),
+              slide);
+      case MAX_POOL -> when(floats && Layers.hasKernel(operation), slide);
       case AVERAGE_POOL ->
-          operation.dtype() == DType.FLOAT64 || Layers.windowSize(operation) <= MOST_TERMS_IN_TURN;
-      default ->
-          terms <= MOST_TERMS_IN_TURN || input.size(operation.axes()[0], input.rank()) == terms;
+          when(floats && Layers.hasKernel(operation) && sumsWell(operation), slide);
+      case CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT ->
+          when(
+              (floats || (halves && device.has("Conv2D", dtype)))
+                  && WindowGradients.hasKernel(operation, device),
+              slideBack);
+      case MAX_POOL_GRADIENT, AVERAGE_POOL_GRADIENT ->
+          when(floats && WindowGradients.hasKernel(operation, device), slideBack);
+      case SCATTER ->
+          when(
+              Scatters.hasKernel(operation, device),
+              (steps, op, in) -> Scatters.run(in[0], in[1], op));
+      // Threefry, or a code from a later backend-api.
+      default -> null;
     };
   }
 
-  static Node run(Steps steps, Operation operation, Node[] inputs) {
-    TensorType result = operation.result();
-    return switch (operation.code()) {
-      case RESHAPE -> inputs[0].reshape(result.dims());
-      case VIEW -> Moves.view(inputs[0], operation.input(0), result);
-      case CAST -> Casts.exact(inputs[0], operation.input(0), result.dtype());
-      case FILL -> Creation.fill(steps, operation);
-      case RANGE -> Creation.range(steps, operation);
-      case TRANSFER -> steps.transfer(inputs[0]);
-      case TRANSPOSE -> Moves.run(inputs[0], "Transpose", steps.ints(operation.axes()));
-      case BROADCAST -> Moves.broadcast(inputs[0], operation.input(0), result);
-      case CONCATENATE -> Moves.concatenate(inputs, operation.axis());
-      case SLICE -> Moves.slice(inputs[0], operation);
-      case PAD -> Moves.pad(inputs[0], inputs[1], operation);
-      case TILE ->
-          Moves.run(
-              inputs[0],
-              "Tile",
-              steps.longs(
-                  IntStream.range(0, result.rank())
-                      .mapToLong(axis -> result.dim(axis) / operation.input(0).dim(axis))
-                      .toArray()));
-      case TAKE -> Gathers.take(inputs[0], inputs[1], operation);
-      case TAKE_ALONG_AXIS -> Gathers.takeAlongAxis(inputs[0], inputs[1], operation);
-      case SUM, PROD, MEAN, MAX, MIN ->
-          inputs[0].reduce(
-              reducer(operation), operation.axes(), result.rank() == operation.input(0).rank());
-      case CUMSUM -> cumsum(inputs[0], operation);
-      case ARGMAX, ARGMIN -> Ordering.search(inputs[0], operation);
-      case ARGSORT, TOP_K -> Ordering.order(inputs[0], operation);
-      case MATMUL -> Layers.matmul(inputs[0], inputs[1], operation);
-      case SOFTMAX -> inputs[0].apply("Softmax");
-      case LOG_SOFTMAX -> inputs[0].apply("LogSoftmax");
-      case CONV, MAX_POOL, AVERAGE_POOL -> Layers.slide(inputs, operation);
-      case CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT, MAX_POOL_GRADIENT, AVERAGE_POOL_GRADIENT ->
-          WindowGradients.run(inputs, operation);
-      case SCATTER -> Scatters.run(inputs[0], inputs[1], operation);
-      default -> Elementwise.run(operation, inputs);
-    };
+  private static boolean isOverLastAxis(Operation operation) {
+    return Arrays.equals(operation.axes(), new int[] {operation.result().rank() - 1});
   }
 
-  private static Node cumsum(Node x, Operation operation) {
-    boolean isLong =
-        x.dtype() == DType.FLOAT32 && operation.input(0).dim(operation.axis()) > MOST_TERMS_IN_TURN;
-    return x.convert(isLong ? DType.FLOAT64 : x.dtype())
-        .spend()
-        .apply("Cumsum", x.steps().int32(operation.axis()))
-        .spend()
-        .convert(x.dtype());
-  }
-
-  private static String reducer(Operation operation) {
-    boolean bool = operation.dtype() == DType.BOOL;
-    return switch (operation.code()) {
-      case SUM -> "Sum";
-      case PROD -> "Prod";
-      case MEAN -> "Mean";
-      case MAX -> bool ? "Any" : "Max";
-      default -> bool ? "All" : "Min";
-    };
+  private static @Nullable Lowering when(boolean taken, Lowering lowering) {
+    return taken ? lowering : null;
   }
 }

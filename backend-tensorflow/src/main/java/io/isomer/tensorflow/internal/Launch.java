@@ -1,7 +1,6 @@
 package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
-import io.isomer.tensorflow.internal.capi.Caller;
 import io.isomer.tensorflow.internal.capi.KernelRegistry;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,7 +32,10 @@ final class Launch {
   final Steps steps;
   final String kernel;
   final Node[] inputs;
-  private final List<Map.Entry<String, Object>> attributes = new ArrayList<>(0);
+  final List<Map.Entry<String, Object>> attributes = new ArrayList<>(0);
+
+  /** Whether a function may reuse the results of the same call, though that keeps them longer. */
+  boolean shared;
 
   Launch(Steps steps, String kernel, Node[] inputs) {
     this.steps = steps;
@@ -47,6 +49,7 @@ final class Launch {
       case "Cast" -> "SrcT";
       case "GatherV2" -> "Tparams";
       case "Range" -> "Tidx";
+      case "TensorListStack" -> "element_dtype";
       default -> "T";
     };
   }
@@ -56,53 +59,47 @@ final class Launch {
     return this;
   }
 
+  Launch shared() {
+    shared = true;
+    return this;
+  }
+
   /** Runs it for a result in the dtype of its data. */
   Node run() {
     return run(dataType());
   }
 
   Node run(DType result) {
+    return runAll(result).get(0);
+  }
+
+  List<Node> runAll(DType... dtypes) {
+    List<DType> results = List.of(dtypes);
     Gpu card = steps.device.card();
-    if (card == null) {
-      return execute(steps.device.fullName(), result);
+    if (card == null || steps.isFused()) {
+      return steps.emit(this, results, false);
     }
     Map<String, DType> types = types();
     if (dataType() != DType.STRING
         && card.has(kernel, types)
-        && !(REDUCTIONS.contains(kernel)
-            && steps.caller.sizeOf(inputs[0].tensor()) > card.mostReduced())) {
-      return card.run(this, result);
+        && !(REDUCTIONS.contains(kernel) && steps.elements() > card.mostReduced())) {
+      return card.run(this, results);
     }
     card.missed(kernel, types);
-    return steps.transfer(execute(steps.device.hostName(), result).spend());
+    return steps.emit(this, results, true);
   }
 
-  Node execute(String device, DType result) {
-    Caller caller = steps.caller;
-    caller.begin(kernel, device);
-    int listed = kernel.equals("ConcatV2") ? inputs.length - 1 : 0;
-    if (listed > 0) {
-      caller.inputList(Arrays.stream(inputs, 0, listed).map(Node::tensor).toList());
-    }
-    for (int i = listed; i < inputs.length; i++) {
-      caller.input(inputs[i].tensor());
-    }
-    for (Map.Entry<String, Object> attribute : attributes) {
-      caller.attribute(attribute.getKey(), attribute.getValue());
-    }
-    // With the last reference to an input, the kernel may write its result over it.
-    for (Node input : inputs) {
-      steps.discard(input);
-    }
-    return steps.own(
-        kernel.equals("TopKV2") ? caller.executeForSecond(result) : caller.execute(result));
+  /** The number of first inputs that make up a list. */
+  int listed() {
+    return kernel.equals("ConcatV2") ? inputs.length - 1 : 0;
   }
 
   private DType dataType() {
     return inputs[kernel.equals("SelectV2") || kernel.equals("Fill") ? 1 : 0].dtype();
   }
 
-  private Map<String, DType> types() {
+  /** The values of its type attributes. */
+  Map<String, DType> types() {
     Map<String, DType> types =
         KernelRegistry.inferredTypes(kernel, Arrays.stream(inputs).map(Node::dtype).toList());
     attributes.forEach(

@@ -8,6 +8,7 @@ import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Matrix products, convolution and pooling. */
 final class Layers {
@@ -20,28 +21,58 @@ final class Layers {
     DType dtype = left.dtype();
     // Integer products wrap, so a wider signed type has the same low bits.
     DType working = !dtype.isInteger() ? dtype : dtype.itemSize() == 8 ? DType.INT64 : DType.INT32;
-    Node a = left.convert(working);
-    Node b = right.convert(working);
+    Attributes.Transposed which =
+        operation.attributes() instanceof Attributes.Transposed given
+            ? given
+            : new Attributes.Transposed(false, false);
+    return product(left.convert(working), right.convert(working), which, operation).convert(dtype);
+  }
+
+  /** The number of multiplications in a product of matrices. */
+  static double products(Operation operation) {
+    TensorType left = operation.input(0);
+    TensorType result = operation.result();
+    long terms = left.dim(-1) * left.dim(-2) / result.dim(-2);
+    return (double) result.size() * (double) terms;
+  }
+
+  private static Node product(Node a, Node b, Attributes.Transposed which, Operation operation) {
     TensorType type = operation.input(0);
+    TensorType result = operation.result();
     long rows = type.size(0, type.rank() - 1);
-    if (operation.result().rank() > ONE_DNN_RANK) {
-      TensorType result = operation.result();
-      return asOneBatch(a, type, result)
-          .spend()
-          .apply("BatchMatMulV2", asOneBatch(b, operation.input(1), result).spend())
-          .spend()
-          .reshape(result.dims())
-          .spend()
-          .convert(dtype);
+    if (result.rank() > ONE_DNN_RANK) {
+      return batched(
+              asOneBatch(a, type, result),
+              asOneBatch(b, operation.input(1), result),
+              which,
+              operation)
+          .reshape(result.dims());
     }
-    if (operation.input(1).rank() > 2 || (type.rank() > 2 && rows == type.dim(-2))) {
-      return a.apply("BatchMatMulV2", b).convert(dtype);
+    if (operation.input(1).rank() > 2
+        || (type.rank() > 2 && (which.left() || rows == type.dim(-2)))) {
+      return batched(a, b, which, operation);
     }
     // A batch times one matrix is faster as one tall product.
-    return (type.rank() == 2
-            ? a.apply("MatMul", b)
-            : a.reshape(rows, type.dim(-1)).apply("MatMul", b).reshape(operation.result().dims()))
-        .convert(dtype);
+    Node product =
+        flagged(
+            OneDnn.product(
+                "MatMul", operation, type.rank() == 2 ? a : a.reshape(rows, type.dim(-1)), b),
+            which,
+            "transpose_a",
+            "transpose_b");
+    return type.rank() == 2 ? product : product.reshape(result.dims());
+  }
+
+  private static Node batched(Node a, Node b, Attributes.Transposed which, Operation operation) {
+    return flagged(OneDnn.product("BatchMatMulV2", operation, a, b), which, "adj_x", "adj_y");
+  }
+
+  private static Node flagged(
+      Launch product, Attributes.Transposed which, String left, String right) {
+    return (which.left() || which.right()
+            ? product.with(left, which.left()).with(right, which.right())
+            : product)
+        .run();
   }
 
   /**
@@ -111,7 +142,9 @@ final class Layers {
                   1, operation.input(1).dim(0), type.dim(2), operation.result().dim(2))
               : inputs[1];
       result =
-          windowed(x.steps().kernel(type.rank() == 5 ? "Conv3D" : "Conv2D", x, kernel), window)
+          windowed(
+                  OneDnn.convolution(type.rank() == 5 ? "Conv3D" : "Conv2D", operation, x, kernel),
+                  window)
               .with("dilations", perAxis(window.dilations()))
               .run();
     } else {
@@ -123,25 +156,41 @@ final class Layers {
 
   /** MaxPool drops NaN and starts from the lowest finite float, so those are pooled apart. */
   private static Node maxPool(Node x, Attributes.Window window) {
-    Node largest = pool("MaxPool", x, window);
-    if (!x.steps().device.gpu()
-        && x.readExtreme("Min", 4).doubleValue() > Double.NEGATIVE_INFINITY) {
-      return largest;
+    Supplier<Node> careful =
+        () -> {
+          Node lowest = x.real(Double.NEGATIVE_INFINITY);
+          Node numbers =
+              anyInWindow(lowest.test("Less", x), window)
+                  .select(pool("MaxPool", x, window), lowest);
+          return anyInWindow(x.test("IsNan"), window).select(x.real(Double.NaN), numbers);
+        };
+    if (!x.steps().takesShortcuts()) {
+      return careful.get();
     }
-    Node lowest = x.real(Double.NEGATIVE_INFINITY);
-    Node numbers = anyInWindow(lowest.test("Less", x), window).select(largest, lowest);
-    return anyInWindow(x.test("IsNan"), window).select(x.real(Double.NaN), numbers);
+    Node largest = OneDnn.pools(x) ? OneDnn.maxPool(x, window).get(0) : pool("MaxPool", x, window);
+    return x.steps().choose(isAboveLowest(x), () -> largest, careful);
+  }
+
+  /**
+   * Whether a tensor of rank 4 has no NaN, and nothing as low as the value that pooling starts
+   * from.
+   */
+  static Node isAboveLowest(Node x) {
+    Node least = x.steps().kernel("Min", x, x.steps().ints(0, 1, 2, 3)).shared().run();
+    return x.real(x.dtype() == DType.FLOAT32 ? -Float.MAX_VALUE : -Double.MAX_VALUE)
+        .test("Less", least);
   }
 
   private static Node anyInWindow(Node flags, Attributes.Window window) {
-    return pool("MaxPool", flags.spend().convert(DType.FLOAT32).spend(), window)
-        .convert(DType.BOOL);
+    return pool("MaxPool", flags.convert(DType.FLOAT32), window).convert(DType.BOOL);
   }
 
   private static Node pool(String kernel, Node x, Attributes.Window window) {
-    return windowed(x.steps().kernel(kernel, x), window)
-        .with("ksize", perAxis(window.sizes()))
-        .run();
+    return pooling(x.steps().kernel(kernel, x), window).run();
+  }
+
+  static Launch pooling(Launch launch, Attributes.Window window) {
+    return windowed(launch, window).with("ksize", perAxis(window.sizes()));
   }
 
   static Launch windowed(Launch launch, Attributes.Window window) {

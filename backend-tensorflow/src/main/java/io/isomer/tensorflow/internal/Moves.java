@@ -8,6 +8,8 @@ import io.isomer.tensorflow.internal.capi.TypeCodes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Operations that only move data. Past the kernels' rank limits they go one axis at a time. */
 final class Moves {
@@ -31,9 +33,8 @@ final class Moves {
                 Arrays.stream(data)
                     .map(node -> byValue ? node.convert(carrier) : node.bitcast(carrier))
                     .toArray(Node[]::new))
-            .run()
-            .spend();
-    return (byValue ? moved.convert(dtype) : moved.bitcast(dtype)).retained();
+            .run();
+    return (byValue ? moved.convert(dtype) : moved.bitcast(dtype));
   }
 
   static Node run(Node x, String kernel, Node argument) {
@@ -71,10 +72,9 @@ final class Moves {
         long inner = to.size(axis + 1, to.rank());
         grown =
             run(
-                    grown.reshape(outer, 1, inner).spend(),
-                    "BroadcastTo",
-                    steps.longs(outer, to.dim(axis), inner))
-                .spend();
+                grown.reshape(outer, 1, inner),
+                "BroadcastTo",
+                steps.longs(outer, to.dim(axis), inner));
       }
     }
     return grown.reshape(to.dims());
@@ -108,12 +108,11 @@ final class Moves {
         long[] dims = {to.size(0, axis), from.dim(axis), from.size(axis + 1, from.rank())};
         cut =
             slice(
-                    cut.reshape(dims).spend(),
-                    dims,
-                    new long[] {0, starts[axis], 0},
-                    new long[] {1, strides[axis], 1},
-                    new long[] {dims[0], to.dim(axis), dims[2]})
-                .spend();
+                cut.reshape(dims),
+                dims,
+                new long[] {0, starts[axis], 0},
+                new long[] {1, strides[axis], 1},
+                new long[] {dims[0], to.dim(axis), dims[2]});
       }
     }
     return cut.reshape(to.dims());
@@ -149,7 +148,35 @@ final class Moves {
           operation.result().dim(axis) - operation.input(0).dim(axis) - before.get(axis);
     }
     Steps steps = x.steps();
-    Node pairs = steps.longs(widths).reshape(before.size(), 2);
+    Node pairs = steps.constant(TensorType.of(DType.INT64, before.size(), 2), widths);
     return run(steps, "PadV2", data -> steps.kernel("PadV2", data[0], pairs, data[1]), x, filler);
+  }
+
+  static Node tile(Node x, Operation operation) {
+    TensorType result = operation.result();
+    return run(
+        x,
+        "Tile",
+        x.steps()
+            .longs(
+                IntStream.range(0, result.rank())
+                    .mapToLong(axis -> result.dim(axis) / operation.input(0).dim(axis))
+                    .toArray()));
+  }
+
+  /** XLA would compile TensorFlow's own kernel anew for each corner. */
+  static Node update(Node x, Node block, Node corner, Operation operation) {
+    Steps steps = x.steps();
+    if (steps.isFused()) {
+      return steps.kernel("XlaDynamicUpdateSlice", x, block, corner).run();
+    }
+    Node ends = corner.apply("AddV2", steps.longs(operation.input(1).dims()));
+    Node strides = steps.longs(LongStream.of(operation.input(1).dims()).map(dim -> 1).toArray());
+    return run(
+        steps,
+        "TensorStridedSliceUpdate",
+        data -> steps.kernel("TensorStridedSliceUpdate", data[0], corner, ends, strides, data[1]),
+        x,
+        block);
   }
 }

@@ -1,29 +1,18 @@
 package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
-import io.isomer.tensorflow.internal.capi.NativeTensor;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A tensor among the {@link Steps} of one operation.
+ * A tensor among some {@link Steps}.
  *
- * @param spent whether its next use is its last, so that its memory can be freed or reused then
+ * @param steps where it belongs
+ * @param dtype its dtype as TensorFlow knows it
+ * @param number by which the steps know it
+ * @param literal its bits, if it is a scalar that is known without a read
  */
-record Node(Steps steps, NativeTensor tensor, boolean spent) {
-  DType dtype() {
-    return tensor.dtype();
-  }
-
-  Node spend() {
-    return new Node(steps, tensor, true);
-  }
-
-  /** The same tensor, for a use that is not its last. */
-  Node retained() {
-    return steps.borrowed(tensor);
-  }
+record Node(Steps steps, DType dtype, int number, @Nullable Long literal) {
 
   Node apply(String kernel) {
     return steps.kernel(kernel, this).run();
@@ -55,28 +44,24 @@ record Node(Steps steps, NativeTensor tensor, boolean spent) {
   }
 
   Node reshape(long... dims) {
-    if (steps.device.gpu() && dtype() == DType.INT32) {
+    if (steps.onCard() && dtype() == DType.INT32) {
       // The GPU's int32 Reshape works in host memory, and so would copy.
-      return bitcast(DType.FLOAT32).spend().reshape(dims).spend().bitcast(DType.INT32);
+      return bitcast(DType.FLOAT32).reshape(dims).bitcast(DType.INT32);
     }
     return steps.kernel("Reshape", this, steps.longs(dims)).run();
   }
 
   Node reduce(String kernel, int[] axes, boolean keepdims) {
-    Node result =
-        steps.kernel(kernel, retained(), steps.ints(axes)).with("keep_dims", keepdims).run();
-    if (!steps.device.gpu()
-        || !dtype().isFloat()
-        || !(kernel.equals("Max") || kernel.equals("Min"))) {
-      steps.discard(this);
+    Node result = steps.kernel(kernel, this, steps.ints(axes)).with("keep_dims", keepdims).run();
+    if (!steps.onCard() || !dtype().isFloat() || !(kernel.equals("Max") || kernel.equals("Min"))) {
       return result;
     }
     // The GPU starts from the finite extreme, which an infinity never beats. Dividing by 0 restores
     // it.
     Node infinity =
         real(kernel.equals("Max") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
-    Node others = test("NotEqual", infinity).spend().reduce("Any", axes, keepdims).spend();
-    return result.spend().apply("RealDiv", others.convert(dtype()).spend());
+    Node others = test("NotEqual", infinity).reduce("Any", axes, keepdims);
+    return result.apply("RealDiv", others.convert(dtype()));
   }
 
   /** TensorFlow's own Cast, with all its faults. {@link Casts} has the exact one. */
@@ -90,13 +75,8 @@ record Node(Steps steps, NativeTensor tensor, boolean spent) {
         : steps.kernel("Bitcast", this).with("type", target).run(target);
   }
 
-  /**
-   * A bitcast of one byte, for bool and float8. It goes by way of the host, which on a CPU is free.
-   */
   Node reinterpret(DType target) {
-    Node result = steps.own(steps.caller.host().reinterpret(tensor, target));
-    steps.discard(this);
-    return steps.fromHost(result.spend());
+    return steps.reinterpret(this, target);
   }
 
   /** With zeros for subnormals, which Pow and Atan2 would read as neither themselves nor zero. */
@@ -118,25 +98,22 @@ record Node(Steps steps, NativeTensor tensor, boolean spent) {
             : Double.doubleToRawLongBits(value));
   }
 
-  /** Reduces everything by Min or Max, and reads the result: a 32-bit or 64-bit signed number. */
-  Number readExtreme(String kernel, int rank) {
-    long bits = retained().reduce(kernel, IntStream.range(0, rank).toArray(), false).readBits();
-    return switch (dtype()) {
-      case FLOAT32 -> Float.valueOf(Float.intBitsToFloat((int) bits));
-      case FLOAT64 -> Double.valueOf(Double.longBitsToDouble(bits));
-      case INT32 -> Integer.valueOf((int) bits);
-      default -> Long.valueOf(bits);
-    };
+  /** Reduces all of its axes by Min or Max. */
+  Node extreme(String kernel, int rank) {
+    return rank == 0 ? this : reduce(kernel, IntStream.range(0, rank).toArray(), false);
   }
 
-  /** The bits of the first element, zero-extended. */
-  long readBits() {
-    ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-    steps
-        .caller
-        .host()
-        .download(tensor, 0, dtype().itemSize(), (offset, window) -> bytes.put(window));
-    return bytes.getLong(0);
+  /** The value of a float32 or float64 literal, or else NaN. */
+  double knownReal() {
+    return literal == null
+        ? Double.NaN
+        : dtype == DType.FLOAT32
+            ? Float.intBitsToFloat(literal.intValue())
+            : Double.longBitsToDouble(literal);
+  }
+
+  Node and(Node other) {
+    return apply("LogicalAnd", other);
   }
 
   /** The signed or unsigned integer of this item size. */

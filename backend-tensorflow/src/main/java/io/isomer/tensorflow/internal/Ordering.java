@@ -4,6 +4,7 @@ import io.isomer.DType;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
+import java.util.stream.LongStream;
 
 /**
  * Searching and sorting. The kernels have no place for NaN, so they are given bools and integers.
@@ -28,8 +29,12 @@ final class Ordering {
       // The extreme of a row with a NaN is NaN, which equals nothing: only the NaNs are then
       // marked.
       Node marked = x.test("Equal", x.reduce(largest ? "Max" : "Min", new int[] {axis}, true));
-      x = x.dtype().isFloat() ? marked.spend().apply("LogicalOr", x.test("IsNan").spend()) : marked;
+      x = x.dtype().isFloat() ? marked.apply("LogicalOr", x.test("IsNan")) : marked;
       kernel = "ArgMax";
+      if (x.steps().onCard()) {
+        return first(x, merged ? 3 : type.rank(), axis, type.dim(operation.axis()))
+            .reshape(operation.result().dims());
+      }
     }
     Node indices =
         x.steps()
@@ -43,12 +48,13 @@ final class Ordering {
   static Node order(Node input, Operation operation) {
     boolean merged = operation.result().rank() > Kernels.NATIVE_RANK;
     Node x = merged ? input.reshape(-1, operation.input(0).dim(-1)) : input;
-    Node keys = x.dtype().isFloat() ? keys(x).spend() : x;
-    keys = operation.code() == OpCode.ARGSORT ? keys.apply("Invert").spend() : keys;
+    Node keys = x.dtype().isFloat() ? keys(x) : x;
+    keys = operation.code() == OpCode.ARGSORT ? keys.apply("Invert") : keys;
     Node indices =
         x.steps()
             .kernel("TopKV2", keys, x.steps().int32(operation.result().dim(-1)))
-            .run(DType.INT32);
+            .runAll(keys.dtype(), DType.INT32)
+            .get(1);
     return merged ? indices.reshape(operation.result().dims()) : indices;
   }
 
@@ -56,7 +62,25 @@ final class Ordering {
   private static Node keys(Node x) {
     Node bits = x.bitcast(x.integerType(true));
     long top = x.dtype() == DType.FLOAT32 ? Integer.MAX_VALUE : Long.MAX_VALUE;
-    Node signed = bits.apply("BitwiseAnd", top).spend().apply("Mul", bits.apply("Sign").spend());
-    return x.test("IsNan").spend().select(bits.integer(top), signed.spend());
+    Node signed = bits.apply("BitwiseAnd", top).apply("Mul", bits.apply("Sign"));
+    return x.test("IsNan").select(bits.integer(top), signed);
+  }
+
+  /**
+   * The first true place on an axis, as the least of their numbers: a GPU's Min is far faster than
+   * its ArgMax.
+   */
+  private static Node first(Node marked, int rank, int axis, long length) {
+    Steps steps = marked.steps();
+    long[] column = LongStream.range(axis, rank).map(at -> at == axis ? length : 1).toArray();
+    Node places =
+        steps
+            .counting(DType.INT64, length)
+            .convert(length <= 1 << 24 ? DType.FLOAT32 : DType.FLOAT64)
+            .reshape(column);
+    return steps
+        .kernel("Min", marked.select(places, places.real((double) length)), steps.ints(axis))
+        .run()
+        .convert(DType.INT32);
   }
 }

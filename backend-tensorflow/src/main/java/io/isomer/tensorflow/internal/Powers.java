@@ -1,7 +1,7 @@
 package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
-import io.isomer.spi.InvalidValueException;
+import java.util.function.Supplier;
 
 /** Powers of floats and of integers. */
 final class Powers {
@@ -19,36 +19,42 @@ final class Powers {
   static Node floats(Node input, Node exponent) {
     Node base = input.flushed();
     boolean single = base.dtype() == DType.FLOAT32;
-    if (exponent.apply("Abs").reshape(-1).readExtreme("Max", 1).doubleValue()
-        <= (single ? SAFE_FLOAT32_EXPONENT : SAFE_FLOAT64_EXPONENT)) {
-      return base.spend().apply("Pow", exponent);
+    double safe = single ? SAFE_FLOAT32_EXPONENT : SAFE_FLOAT64_EXPONENT;
+    Supplier<Node> plain = () -> base.apply("Pow", exponent);
+    Supplier<Node> careful =
+        () ->
+            single
+                ? base.convert(DType.FLOAT64)
+                    .apply("Pow", exponent.convert(DType.FLOAT64))
+                    .convert(DType.FLOAT32)
+                : precise(base, exponent);
+    if (exponent.literal() != null) {
+      return (Math.abs(exponent.knownReal()) <= safe ? plain : careful).get();
     }
-    if (single) {
-      return base.spend()
-          .convert(DType.FLOAT64)
-          .spend()
-          .apply("Pow", exponent.convert(DType.FLOAT64))
-          .spend()
-          .convert(DType.FLOAT32);
-    }
+    return base.steps()
+        .choose(
+            exponent.apply("Abs").reshape(-1).extreme("Max", 1).test("LessEqual", base.real(safe)),
+            plain,
+            careful);
+  }
+
+  private static Node precise(Node base, Node exponent) {
     // The kernel is still right about signs and special values.
     Node rough = base.apply("Pow", exponent);
-    Node size = base.spend().apply("Abs");
+    Node size = base.apply("Abs");
     Node fine = PrecisePower.of(size, exponent);
     Node ordinary =
-        size.spend()
-            .apply("Log")
-            .spend()
-            .apply("AddV2", fine)
-            .spend()
-            .test("IsFinite")
-            .apply("LogicalAnd", rough.test("Equal", rough));
+        size.apply("Log").apply("AddV2", fine).test("IsFinite").and(rough.test("Equal", rough));
     Node sign = rough.bitcast(DType.INT64).apply("BitwiseAnd", Long.MIN_VALUE);
     return ordinary.select(
-        sign.spend().apply("BitwiseOr", fine.bitcast(DType.INT64)).bitcast(DType.FLOAT64), rough);
+        sign.apply("BitwiseOr", fine.bitcast(DType.INT64)).bitcast(DType.FLOAT64), rough);
   }
 
   static Node integers(Node base, Node exponent) {
+    Long known = exponent.literal();
+    if (known != null && known >= 0 && known < 1 << GPU_DIGIT_BITS) {
+      return base.convert(DType.INT64).apply("Pow", known).convert(base.dtype());
+    }
     if (base.dtype().isUnsignedInteger()) {
       // Modulo 2^64, exponents from 2^62 on repeat with that period, so they can all fit int64.
       Node reduced =
@@ -57,19 +63,17 @@ final class Powers {
               : exponent.apply(
                   "Minimum",
                   exponent.apply("BitwiseAnd", (1L << 62) - 1).apply("BitwiseOr", 1L << 62));
-      return ofLongs(base.convert(DType.INT64), reduced.convert(DType.INT64))
-          .spend()
-          .convert(base.dtype());
+      return ofLongs(base.convert(DType.INT64), reduced.convert(DType.INT64)).convert(base.dtype());
     }
     return base.steps()
         .attempt(
             () -> base.apply("Pow", exponent),
             () -> {
               Node wide = exponent.convert(DType.INT64);
-              if (wide.reshape(-1).readExtreme("Min", 1).longValue() < 0) {
-                throw new InvalidValueException();
-              }
-              return ofLongs(base.convert(DType.INT64), wide).spend().convert(base.dtype());
+              base.steps()
+                  .require(wide.integer(0).test("LessEqual", wide.reshape(-1).extreme("Min", 1)));
+              return ofLongs(base.convert(DType.INT64), wide.apply("Maximum", 0))
+                  .convert(base.dtype());
             });
   }
 
@@ -80,17 +84,25 @@ final class Powers {
     if (!base.steps().device.gpu()) {
       return base.apply("Pow", exponent);
     }
+    return base.steps()
+        .choose(
+            exponent
+                .reshape(-1)
+                .extreme("Max", 1)
+                .test("Less", exponent.integer(1 << GPU_DIGIT_BITS)),
+            () -> base.apply("Pow", exponent),
+            () -> byDigits(base, exponent));
+  }
+
+  private static Node byDigits(Node base, Node exponent) {
     long radix = 1L << GPU_DIGIT_BITS;
-    long largest = exponent.reshape(-1).readExtreme("Max", 1).longValue();
-    Node result = base.apply("Pow", exponent.apply("BitwiseAnd", radix - 1).spend());
+
+    Node result = base.apply("Pow", exponent.apply("BitwiseAnd", radix - 1));
     Node weight = base;
-    for (int shift = GPU_DIGIT_BITS;
-        shift < Long.SIZE && (largest >> shift) != 0;
-        shift += GPU_DIGIT_BITS) {
-      weight = weight.apply("Pow", radix).spend();
-      Node digit =
-          exponent.apply("RightShift", shift).spend().apply("BitwiseAnd", radix - 1).spend();
-      result = result.spend().apply("Mul", weight.retained().apply("Pow", digit).spend());
+    for (int shift = GPU_DIGIT_BITS; shift < Long.SIZE; shift += GPU_DIGIT_BITS) {
+      weight = weight.apply("Pow", radix);
+      Node digit = exponent.apply("RightShift", shift).apply("BitwiseAnd", radix - 1);
+      result = result.apply("Mul", weight.apply("Pow", digit));
     }
     return result;
   }

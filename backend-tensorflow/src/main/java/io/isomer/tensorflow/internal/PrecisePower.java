@@ -33,63 +33,43 @@ final class PrecisePower {
   /** The power of a positive, finite base. Any other base gives a value without meaning. */
   static Node of(Node x, Node y) {
     Steps steps = x.steps();
-    Node k =
-        x.apply("Log").spend().apply("RealDiv", x.real(STEP.doubleValue())).spend().apply("Rint");
+    Node k = x.apply("Log").apply("RealDiv", x.real(STEP.doubleValue())).apply("Rint");
     Node whole = k.convert(DType.INT64);
     Node place = whole.apply("BitwiseAnd", STEPS - 1);
     Node scaled =
         x.bitcast(DType.INT64)
-            .apply(
-                "Sub",
-                whole.spend().apply("Sub", place).spend().apply("Mul", (1L << 52) / STEPS).spend())
+            .apply("Sub", whole.apply("Sub", place).apply("Mul", (1L << 52) / STEPS))
             .bitcast(DType.FLOAT64);
     Node rootHead = Gathers.gather(steps.longs(ROOT_HEADS), place, 0).bitcast(DType.FLOAT64);
-    Node rootRest =
-        Gathers.gather(steps.longs(ROOT_RESTS), place.spend(), 0).bitcast(DType.FLOAT64);
+    Node rootRest = Gathers.gather(steps.longs(ROOT_RESTS), place, 0).bitcast(DType.FLOAT64);
     Node scaledHead = head(scaled);
-    Node zHead = scaledHead.apply("Mul", rootHead).spend().apply("Sub", x.real(1));
+    Node zHead = scaledHead.apply("Mul", rootHead).apply("Sub", x.real(1));
     Node zRest =
         scaled
             .apply("Sub", scaledHead)
-            .spend()
             .apply("Mul", rootHead)
-            .spend()
-            .apply("AddV2", scaled.apply("Mul", rootRest).spend());
+            .apply("AddV2", scaled.apply("Mul", rootRest));
     Node z = zHead.apply("AddV2", zRest);
-    Node small =
-        logarithmLessItsArgument(z).apply("AddV2", k.apply("Mul", x.real(STEP_REST)).spend());
-    Node large = k.spend().apply("Mul", x.real(STEP_HEAD));
-    Node logHead = head(large.apply("AddV2", z.spend()).spend().apply("AddV2", small));
-    Node logRest = large.spend().apply("Sub", logHead);
+    Node small = logarithmLessItsArgument(z).apply("AddV2", k.apply("Mul", x.real(STEP_REST)));
+    Node large = k.apply("Mul", x.real(STEP_HEAD));
+    Node logHead = head(large.apply("AddV2", z).apply("AddV2", small));
+    Node logRest = large.apply("Sub", logHead);
     for (Node term : List.of(zHead, zRest, small)) {
-      logRest = logRest.spend().apply("AddV2", term.spend());
+      logRest = logRest.apply("AddV2", term);
     }
     Node yHead = head(y);
     Node correction =
-        y.apply("Sub", yHead)
-            .spend()
-            .apply("Mul", logHead)
-            .spend()
-            .apply("AddV2", y.apply("Mul", logRest.spend()).spend());
-    return yHead
-        .apply("Mul", logHead)
-        .spend()
-        .apply("Exp")
-        .spend()
-        .apply("Mul", correction.spend().apply("Exp").spend());
+        y.apply("Sub", yHead).apply("Mul", logHead).apply("AddV2", y.apply("Mul", logRest));
+    return yHead.apply("Mul", logHead).apply("Exp").apply("Mul", correction.apply("Exp"));
   }
 
   /** The series of log(1 + z) - z. */
   private static Node logarithmLessItsArgument(Node z) {
     Node sum = z.real(0);
     for (int power = SERIES_TERMS; power >= 2; power--) {
-      sum =
-          sum.apply("AddV2", z.real((power % 2 == 0 ? -1.0 : 1.0) / power))
-              .spend()
-              .apply("Mul", z)
-              .spend();
+      sum = sum.apply("AddV2", z.real((power % 2 == 0 ? -1.0 : 1.0) / power)).apply("Mul", z);
     }
-    return sum.apply("Mul", z).spend();
+    return sum.apply("Mul", z);
   }
 
   private static Node head(Node x) {

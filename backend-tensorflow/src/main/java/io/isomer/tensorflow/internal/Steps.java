@@ -1,122 +1,119 @@
 package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
-import io.isomer.tensorflow.internal.capi.Caller;
-import io.isomer.tensorflow.internal.capi.KernelException;
-import io.isomer.tensorflow.internal.capi.NativeTensor;
-import java.util.ArrayList;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 
-/** The kernels of one operation, on one device. Closing it frees every result but the one kept. */
-final class Steps implements AutoCloseable {
-  final Caller caller;
+/**
+ * Takes the kernels that an operation is lowered to, on one device. {@link EagerSteps} runs them,
+ * and {@link GraphSteps} writes them into a function.
+ */
+abstract class Steps {
   final Device device;
+  private long elements;
 
-  private final List<NativeTensor> made = new ArrayList<>(4);
-
-  Steps(Caller caller, Device device) {
-    this.caller = caller;
+  Steps(Device device) {
     this.device = device;
   }
 
-  /** A tensor that someone else owns. */
-  Node borrowed(NativeTensor tensor) {
-    return new Node(this, tensor, false);
-  }
-
-  Node own(NativeTensor tensor) {
-    made.add(tensor);
-    return borrowed(tensor);
-  }
-
-  /** Hands a result over to the caller. */
-  NativeTensor keep(Node result) {
-    return made.remove(result.tensor()) ? result.tensor() : caller.share(result.tensor());
-  }
-
-  /** Frees a spent intermediate now. Inputs and constants are not this object's to free. */
-  void discard(Node node) {
-    if (node.spent() && made.remove(node.tensor())) {
-      node.tensor().close();
+  final Node lower(Operation operation, Node[] inputs) {
+    elements = operation.result().size();
+    for (int i = 0; i < inputs.length; i++) {
+      elements = Math.max(elements, operation.input(i).size());
     }
+    return Objects.requireNonNull(Kernels.of(operation, device)).lower(this, operation, inputs);
   }
 
-  Launch kernel(String name, Node... inputs) {
+  /** The size of the largest input or result of the operation that is being lowered. */
+  final long elements() {
+    return elements;
+  }
+
+  /** Adds a kernel, whose results end on the device even if it runs on the host. */
+  abstract List<Node> emit(Launch launch, List<DType> results, boolean onHost);
+
+  /**
+   * A small tensor from the bits of its elements. TensorFlow brings it to where a kernel wants it.
+   */
+  abstract Node constant(TensorType type, long... bits);
+
+  /** A constant as a result, which must lie on the device. */
+  abstract Node placed(TensorType type, long... bits);
+
+  abstract Node transfer(Node x);
+
+  /** A bitcast of one byte, for bool and float8, which Bitcast does not take. */
+  abstract Node reinterpret(Node x, DType target);
+
+  /** One of two ways, by a bool scalar. */
+  abstract Node choose(Node flag, Supplier<Node> whenTrue, Supplier<Node> whenFalse);
+
+  /**
+   * Refuses the operation's values unless a bool scalar holds. The kernels after it may still run.
+   */
+  abstract void require(Node valid);
+
+  /**
+   * Tries the one kernel that is right for most values, where its refusal of others can be caught.
+   */
+  abstract Node attempt(Supplier<Node> direct, Supplier<Node> careful);
+
+  /** Whether XLA compiles the kernels, so that none of TensorFlow's own runs. */
+  boolean isFused() {
+    return false;
+  }
+
+  /** Whether the GPU's own kernels run, with their gaps and faults. */
+  final boolean onCard() {
+    return device.gpu() && !isFused();
+  }
+
+  /** Whether asking a flag costs less than a few more kernels. */
+  boolean takesShortcuts() {
+    return !device.gpu() && !isFused();
+  }
+
+  /** Takes a quicker way to the same result if a flag allows it. */
+  final Node shortcut(Supplier<Node> flag, Supplier<Node> quick, Supplier<Node> general) {
+    return takesShortcuts() ? choose(flag.get(), quick, general) : general.get();
+  }
+
+  final Launch kernel(String name, Node... inputs) {
     return new Launch(this, name, inputs);
   }
 
-  /** Brings a tensor from host memory to the device. TensorFlow keeps every string on the host. */
-  Node fromHost(Node node) {
-    return device.isHost() ? node : transfer(node);
+  final boolean has(String kernel, DType dtype) {
+    return isFused() || device.has(kernel, dtype);
   }
 
-  Node transfer(Node node) {
-    if (node.dtype() == DType.STRING) {
-      return node;
-    }
-    Node copy = own(caller.copyTo(node.tensor(), device.fullName()));
-    discard(node);
-    return copy;
+  final Node bits(DType dtype, long bits) {
+    return constant(TensorType.of(dtype), bits);
   }
 
-  /** Whether the device has this kernel for this value of its main type attribute. */
-  boolean has(String kernel, DType dtype) {
-    Gpu card = device.card();
-    return card == null || card.has(kernel, Map.of(Launch.mainAttribute(kernel), dtype));
+  final Node longs(long... values) {
+    return constant(TensorType.of(DType.INT64, values.length), values);
   }
 
-  Node bits(DType dtype, long bits) {
-    return borrowed(caller.constant(dtype, true, bits));
-  }
-
-  Node longs(long... values) {
-    return borrowed(caller.constant(DType.INT64, false, values));
-  }
-
-  Node ints(int... values) {
+  final Node ints(int... values) {
     long[] wide = new long[values.length];
     Arrays.setAll(wide, i -> values[i]);
-    return borrowed(caller.constant(DType.INT32, false, wide));
+    return constant(TensorType.of(DType.INT32, wide.length), wide);
   }
 
-  Node int32(long value) {
+  final Node int32(long value) {
     return bits(DType.INT32, value);
   }
 
-  Node int64(long value) {
+  final Node int64(long value) {
     return bits(DType.INT64, value);
   }
 
   /** The numbers from 0 up to, and without, {@code count}. */
-  Node counting(DType dtype, long count) {
+  final Node counting(DType dtype, long count) {
     return kernel("Range", bits(dtype, 0), bits(dtype, count), bits(dtype, 1)).run();
-  }
-
-  /**
-   * Tries the one kernel that is right for most values. If it refuses them, or runs on a GPU, which
-   * would not notice, the careful way is taken.
-   */
-  Node attempt(Supplier<Node> direct, Supplier<Node> careful) {
-    if (!device.gpu()) {
-      try {
-        return direct.get();
-      } catch (KernelException e) {
-        if (!e.isInvalidArgument()) {
-          throw e;
-        }
-      }
-    }
-    return careful.get();
-  }
-
-  @Override
-  public void close() {
-    for (int i = 0; i < made.size(); i++) {
-      made.get(i).close();
-    }
-    caller.close();
   }
 }

@@ -1,10 +1,11 @@
 package io.isomer.tensorflow.internal;
 
 import io.isomer.BackendInfo;
-import io.isomer.BackendUnavailableException;
 import io.isomer.DType;
 import io.isomer.spi.Engine;
+import io.isomer.spi.Executable;
 import io.isomer.spi.Operation;
+import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
 import io.isomer.tensorflow.internal.capi.Caller;
 import io.isomer.tensorflow.internal.capi.EagerContext;
@@ -22,25 +23,36 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds tensors as eager handles, and runs each operation on its tensor's device. */
 public final class TensorFlowEngine implements Engine<NativeTensor> {
-  private static final int MOST_CPU_DEVICES = 64;
 
   private final EagerContext context;
   private final Map<String, Device> devices = new HashMap<>();
   private final BackendInfo info;
+  private final Xla xla;
   private final String hostName;
   private final boolean hasGpu;
   private final boolean verifyPlacement = Boolean.getBoolean("isomer.tensorflow.verifyPlacement");
 
   /** Tests pass {@code cardOf} to have a logical CPU stand in for a GPU. */
-  TensorFlowEngine(String name, int cpuDevices, Function<String, @Nullable Gpu> cardOf) {
+  TensorFlowEngine(String name, Settings settings, Function<String, @Nullable Gpu> cardOf) {
+
     NativeLibrary library = NativeLibrary.load();
-    context = new EagerContext(cpuDevices);
+
+    context = new EagerContext(settings.cpuDevices());
+    xla = new Xla(context, settings.xla());
     hostName = Objects.requireNonNull(context.devices().get("cpu:0"));
     context
         .devices()
         .forEach(
-            (device, fullName) ->
-                devices.put(device, new Device(fullName, hostName, cardOf.apply(device))));
+            (device, fullName) -> {
+              Gpu card = cardOf.apply(device);
+              devices.put(
+                  device,
+                  new Device(
+                      fullName,
+                      hostName,
+                      card,
+                      card == null && library.hasOneDnn() ? settings.oneDnn() : Use.NEVER));
+            });
     hasGpu = devices.values().stream().anyMatch(Device::gpu);
     List<String> gpusFirst =
         context.devices().keySet().stream()
@@ -62,18 +74,8 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
   }
 
   public static Engine<?> open(String name) {
-    String wanted = System.getProperty("isomer.tensorflow.cpuDevices", "1");
-    int cpuDevices = wanted.matches("\\d{1,2}") ? Integer.parseInt(wanted) : 0;
-    if (cpuDevices < 1 || cpuDevices > MOST_CPU_DEVICES) {
-      throw new BackendUnavailableException(
-          "isomer.tensorflow.cpuDevices is \""
-              + wanted
-              + "\", but must be from 1 to "
-              + MOST_CPU_DEVICES,
-          null);
-    }
     return new TensorFlowEngine(
-        name, cpuDevices, device -> device.startsWith("gpu:") ? new Gpu() : null);
+        name, Settings.fromProperties(), device -> device.startsWith("gpu:") ? new Gpu() : null);
   }
 
   @Override
@@ -81,14 +83,15 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
     return info;
   }
 
-  private Steps steps(String device) {
-    return new Steps(context.borrow(), Objects.requireNonNull(devices.get(device)));
+  private EagerSteps steps(String device) {
+    return new EagerSteps(context.borrow(), Objects.requireNonNull(devices.get(device)));
   }
 
   @Override
   public NativeTensor upload(TensorType type, String device, Source source) {
-    try (Steps steps = steps(device)) {
+    try (EagerSteps steps = steps(device)) {
       return finish(
+          steps,
           steps.fromHost(
               steps.own(
                   steps
@@ -100,8 +103,9 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
 
   @Override
   public NativeTensor uploadStrings(TensorType type, String device, String[] values) {
-    try (Steps steps = steps(device)) {
+    try (EagerSteps steps = steps(device)) {
       return finish(
+          steps,
           steps.own(
               steps
                   .caller
@@ -136,33 +140,66 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
 
   @Override
   public boolean supports(Operation operation, String device) {
-    return Kernels.cover(operation, Objects.requireNonNull(devices.get(device)));
+    return Kernels.of(operation, Objects.requireNonNull(devices.get(device))) != null;
   }
 
   @Override
   public NativeTensor execute(Operation operation, List<NativeTensor> inputs, String device) {
-    try (Steps steps = steps(device)) {
-      Node[] nodes = new Node[inputs.size()];
-      for (int i = 0; i < nodes.length; i++) {
-        nodes[i] = steps.borrowed(inputs.get(i));
-      }
-      return finish(Kernels.run(steps, operation, nodes));
+    try (EagerSteps steps = steps(device)) {
+      return finish(steps, steps.lower(operation, borrowed(steps, inputs)));
     }
   }
 
-  private NativeTensor finish(Node result) {
-    Steps steps = result.steps();
+  @Override
+  public boolean updateInPlace(Operation update, List<NativeTensor> inputs, String device) {
+    try (EagerSteps steps = steps(device)) {
+      Node[] nodes = borrowed(steps, inputs);
+      steps.keepIn(steps.lower(update, nodes), nodes[0]);
+      return true;
+    }
+  }
+
+  @Override
+  public @Nullable Executable<NativeTensor> compile(
+      Program program, List<NativeTensor> constants, String device) {
+    Device target = Objects.requireNonNull(devices.get(device));
+    return ProgramGraph.takes(program, target)
+        ? new FunctionExecutable(context, target, xla, program, constants)
+        : null;
+  }
+
+  /** Runs a kernel for its effect. Its last input is a list. */
+  void runOnHost(String kernel, List<NativeTensor> first, List<NativeTensor> list) {
+    try (Caller caller = context.borrow()) {
+      caller.begin(kernel, hostName);
+      first.forEach(caller::input);
+      caller.inputList(list);
+      caller.execute(List.<DType>of());
+    }
+  }
+
+  private static Node[] borrowed(EagerSteps steps, List<NativeTensor> tensors) {
+    Node[] nodes = new Node[tensors.size()];
+    for (int i = 0; i < nodes.length; i++) {
+      nodes[i] = steps.borrowed(tensors.get(i));
+    }
+    return nodes;
+  }
+
+  private NativeTensor finish(EagerSteps steps, Node node) {
+    NativeTensor result = steps.keep(node);
     // A GPU may keep an int32 result in either place.
     if (verifyPlacement && !(steps.device.gpu() && result.dtype() == DType.INT32)) {
       String expected =
           result.dtype() == DType.STRING ? steps.device.hostName() : steps.device.fullName();
-      String actual = steps.caller.deviceOf(result.tensor());
+      String actual = steps.caller.deviceOf(result);
       if (!actual.equals(expected)) {
+        result.close();
         throw new IllegalStateException(
             "TensorFlow put a result on " + actual + ", not on " + expected);
       }
     }
-    return steps.keep(result);
+    return result;
   }
 
   @Override

@@ -6,6 +6,8 @@ import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** The gradient kernels of convolution and pooling. */
 final class WindowGradients {
@@ -53,32 +55,52 @@ final class WindowGradients {
             Arrays.stream(planar(result, code == OpCode.CONV_KERNEL_GRADIENT))
                 .mapToInt(Math::toIntExact)
                 .toArray());
-    Launch launch =
+    Node planar =
         switch (code) {
           case CONV_INPUT_GRADIENT ->
-              steps.kernel(
-                  volume ? "Conv3DBackpropInputV2" : "Conv2DBackpropInput", shape, last, first);
+              Layers.windowed(
+                      OneDnn.convolution(
+                          volume ? "Conv3DBackpropInputV2" : "Conv2DBackpropInput",
+                          forward(gradient),
+                          shape,
+                          last,
+                          first),
+                      window)
+                  .run(result.dtype());
           case CONV_KERNEL_GRADIENT ->
-              steps.kernel(
-                  volume ? "Conv3DBackpropFilterV2" : "Conv2DBackpropFilter", first, shape, last);
-          // The kernel finds the maxima again, and takes only the shape of its second input.
-          case MAX_POOL_GRADIENT ->
-              steps
-                  .kernel("MaxPoolGrad", withoutNaN(first), last, last)
-                  .with("ksize", Layers.perAxis(window.sizes()));
+              Layers.windowed(
+                      OneDnn.convolution(
+                          volume ? "Conv3DBackpropFilterV2" : "Conv2DBackpropFilter",
+                          forward(gradient),
+                          first,
+                          shape,
+                          last),
+                      window)
+                  .run();
+          case MAX_POOL_GRADIENT -> ofMaxPool(first, last, window);
           default ->
-              steps
-                  .kernel("AvgPoolGrad", shape, first)
-                  .with("ksize", Layers.perAxis(window.sizes()));
+              Layers.pooling(steps.kernel("AvgPoolGrad", shape, first), window).run(result.dtype());
         };
-    Node planar = Layers.windowed(launch, window).run(result.dtype());
     return result.rank() == 3 ? planar.reshape(result.dims()) : planar;
   }
 
-  private static Node withoutNaN(Node x) {
-    return Double.isNaN(x.readExtreme("Max", 4).doubleValue())
-        ? x.test("IsNan").spend().select(x.real(Double.POSITIVE_INFINITY), x).spend()
-        : x;
+  private static Node ofMaxPool(Node x, Node cotangent, Attributes.Window window) {
+    Steps steps = x.steps();
+    // The kernel finds the maxima again, and takes only the shape of its second input.
+    UnaryOperator<Node> plain =
+        numbers ->
+            Layers.pooling(steps.kernel("MaxPoolGrad", numbers, cotangent, cotangent), window)
+                .run();
+    Supplier<Node> careful =
+        () -> plain.apply(x.test("IsNan").select(x.real(Double.POSITIVE_INFINITY), x));
+    if (!steps.takesShortcuts() || !OneDnn.pools(x)) {
+      return steps.shortcut(() -> Layers.isAboveLowest(x), () -> plain.apply(x), careful);
+    }
+    List<Node> pooled = OneDnn.maxPool(x, window);
+    return steps.choose(
+        Layers.isAboveLowest(x),
+        () -> OneDnn.maxPoolGradient(x, pooled, cotangent, window),
+        careful);
   }
 
   private static Node planar(Node x, TensorType type, boolean isKernel) {

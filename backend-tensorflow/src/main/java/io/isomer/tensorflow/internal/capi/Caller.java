@@ -1,13 +1,13 @@
 package io.isomer.tensorflow.internal.capi;
 
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_DeleteOp;
-import static org.tensorflow.internal.c_api.global.tensorflow.TFE_DeleteTensorHandle;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_Execute;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_NewOp;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpAddInput;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpAddInputList;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpReset;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpSetAttrBool;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpSetAttrFloat;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpSetAttrInt;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpSetAttrIntList;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpSetAttrString;
@@ -15,11 +15,10 @@ import static org.tensorflow.internal.c_api.global.tensorflow.TFE_OpSetAttrType;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_TensorHandleBackingDeviceName;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_TensorHandleCopySharingTensor;
 import static org.tensorflow.internal.c_api.global.tensorflow.TFE_TensorHandleCopyToDevice;
-import static org.tensorflow.internal.c_api.global.tensorflow.TFE_TensorHandleNumElements;
 
 import io.isomer.DType;
 import io.isomer.spi.TensorType;
-import java.lang.ref.Reference;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +34,7 @@ import org.tensorflow.internal.c_api.TFE_TensorHandle;
 /** What one thread needs to run kernels: an operation to reuse, a status and small constants. */
 public final class Caller implements AutoCloseable {
   private static final int MOST_CONSTANTS = 256;
-  private static final int MOST_OUTPUTS = 2;
+  private static final int FIRST_SLOTS = 64;
 
   private final EagerContext context;
   private final NativeStatus status = new NativeStatus();
@@ -44,6 +43,11 @@ public final class Caller implements AutoCloseable {
   private final int[] outputCount = new int[1];
   private final TFE_Op op;
   private String kernel = "";
+
+  /** Room for the handles of a list of inputs or outputs. */
+  private BytePointer slots = Memories.copyOf(new byte[Long.BYTES * FIRST_SLOTS]);
+
+  private final BytePointer count = Memories.copyOf(new byte[Integer.BYTES]);
 
   /** A hash of the attributes that can take any number of values, or 0 if the kernel has none. */
   private long variant;
@@ -61,10 +65,14 @@ public final class Caller implements AutoCloseable {
   }
 
   public void begin(String kernelName, String device) {
-    kernel = kernelName;
+    begin(kernelName, Memories.name(kernelName), device);
+  }
+
+  void begin(String what, BytePointer name, String device) {
+    kernel = what;
     variant = 0;
     listed = 0;
-    TFE_OpReset(op, Memories.name(kernelName), Memories.name(device), status.raw);
+    TFE_OpReset(op, name, Memories.name(device), status.raw);
     status.check(kernel);
   }
 
@@ -76,13 +84,16 @@ public final class Caller implements AutoCloseable {
     TFE_OpAddInput(op, input.raw(), status.raw);
   }
 
-  /** Sets a {@link DType}, boolean, integer, string or {@code long[]} attribute. */
+  /** Sets a {@link DType}, boolean, integer, float, string or {@code long[]} attribute. */
   public void attribute(String name, Object value) {
     BytePointer key = Memories.name(name);
     if (value instanceof DType dtype) {
       TFE_OpSetAttrType(op, key, TypeCodes.of(dtype));
     } else if (value instanceof Boolean flag) {
       TFE_OpSetAttrBool(op, key, (byte) (flag ? 1 : 0));
+    } else if (value instanceof Float number) {
+      TFE_OpSetAttrFloat(op, key, number);
+      variant = 31 * variant + number.hashCode() + 1;
     } else if (value instanceof String text) {
       TFE_OpSetAttrString(op, key, Memories.name(text), text.length());
     } else if (value instanceof long[] numbers) {
@@ -96,43 +107,46 @@ public final class Caller implements AutoCloseable {
   public void inputList(List<NativeTensor> inputs) {
     listed = inputs.size();
     variant = listed;
-    BytePointer memory = Memories.copyOf(new byte[Long.BYTES * inputs.size()]);
-    try {
-      PointerPointer<TFE_TensorHandle> handles = new PointerPointer<>(memory);
-      for (int i = 0; i < inputs.size(); i++) {
-        handles.put(i, inputs.get(i).raw());
-      }
-      TFE_OpAddInputList(op, handles, inputs.size(), status.raw);
-    } finally {
-      Reference.reachabilityFence(memory);
+    PointerPointer<TFE_TensorHandle> handles = slots(listed);
+    for (int i = 0; i < listed; i++) {
+      handles.put(i, inputs.get(i).raw());
     }
+    TFE_OpAddInputList(op, handles, listed, status.raw);
     status.check(kernel);
+  }
+
+  private PointerPointer<TFE_TensorHandle> slots(int handles) {
+    if (slots.capacity() < (long) Long.BYTES * handles) {
+      slots = Memories.copyOf(new byte[Long.BYTES * 2 * handles]);
+    }
+    return new PointerPointer<>(slots);
   }
 
   public NativeTensor execute(DType result) {
     TFE_TensorHandle output = new TFE_TensorHandle();
     outputCount[0] = 1;
-    if (variant != 0) {
-      context.kernels.admit(Objects.hash(kernel, result) + 1_000_003 * variant, listed);
-    }
+    admit(result);
     TFE_Execute(op, output, outputCount, status.raw);
     checkExecution();
     return new NativeTensor(output, result);
   }
 
-  /** Runs a kernel with two outputs, and keeps the second. */
-  public NativeTensor executeForSecond(DType result) {
-    BytePointer slots = Memories.copyOf(new byte[Long.BYTES * MOST_OUTPUTS]);
-    BytePointer count = Memories.copyOf(new byte[Integer.BYTES]);
-    try {
-      PointerPointer<TFE_TensorHandle> outputs = new PointerPointer<>(slots);
-      TFE_Execute(op, outputs, new IntPointer(count).put(MOST_OUTPUTS), status.raw);
-      checkExecution();
-      TFE_DeleteTensorHandle(new TFE_TensorHandle(outputs.get(0)));
-      return new NativeTensor(new TFE_TensorHandle(outputs.get(1)), result);
-    } finally {
-      Reference.reachabilityFence(slots);
-      Reference.reachabilityFence(count);
+  /** Runs a kernel or a function with any number of outputs. */
+  public List<NativeTensor> execute(List<DType> results) {
+    admit(results);
+    PointerPointer<TFE_TensorHandle> outputs = slots(results.size());
+    TFE_Execute(op, outputs, new IntPointer(count).put(results.size()), status.raw);
+    checkExecution();
+    List<NativeTensor> tensors = new ArrayList<>(results.size());
+    for (DType dtype : results) {
+      tensors.add(new NativeTensor(new TFE_TensorHandle(outputs.get(tensors.size())), dtype));
+    }
+    return tensors;
+  }
+
+  private void admit(Object results) {
+    if (variant != 0) {
+      context.kernels.admit(Objects.hash(kernel, results) + 1_000_003 * variant, listed);
     }
   }
 
@@ -158,13 +172,7 @@ public final class Caller implements AutoCloseable {
   public NativeTensor share(NativeTensor tensor) {
     TFE_TensorHandle shared = TFE_TensorHandleCopySharingTensor(tensor.raw(), status.raw);
     status.check("sharing a tensor");
-    return new NativeTensor(shared, tensor.dtype());
-  }
-
-  public long sizeOf(NativeTensor tensor) {
-    long size = TFE_TensorHandleNumElements(tensor.raw(), status.raw);
-    status.check("asking for a size");
-    return size;
+    return new NativeTensor(shared, tensor.dtype()).knownAs(tensor.literal());
   }
 
   /** The full name of the device whose memory holds the tensor. */
@@ -174,24 +182,26 @@ public final class Caller implements AutoCloseable {
     return name.getString();
   }
 
-  /**
-   * A scalar or vector on the host, from the bits of its elements. It lives until {@link #close}.
-   */
-  public NativeTensor constant(DType dtype, boolean scalar, long... bits) {
-    Constant key = new Constant(dtype, scalar, bits);
-    NativeTensor known = constants.get(key);
+  /** A small tensor on the host, from the bits of its elements. It lives until {@link #close}. */
+  public NativeTensor constant(TensorType type, long... bits) {
+    NativeTensor known = constants.get(new Constant("", type, bits));
     if (known == null) {
       known =
-          host.upload(
-              scalar ? TensorType.of(dtype) : TensorType.of(dtype, bits.length),
-              (offset, window) -> {
-                for (long element : bits) {
-                  for (int i = 0; i < dtype.itemSize(); i++) {
-                    window.put(i < Long.BYTES ? (byte) (element >> (8 * i)) : 0);
-                  }
-                }
-              });
-      constants.put(new Constant(dtype, scalar, bits.clone()), known);
+          host.upload(type, (offset, window) -> window.put(TypeCodes.bytes(type.dtype(), bits)))
+              .knownAs(type.rank() == 0 ? bits[0] : null);
+      constants.put(new Constant("", type, bits.clone()), known);
+    }
+    return known;
+  }
+
+  /** The same on another device, to which it is copied only once. */
+  public NativeTensor constantOn(String device, TensorType type, long[] bits, Runnable beforeCopy) {
+    NativeTensor known = constants.get(new Constant(device, type, bits));
+    if (known == null) {
+      NativeTensor onHost = constant(type, bits);
+      beforeCopy.run();
+      known = copyTo(onHost, device).knownAs(onHost.literal());
+      constants.put(new Constant(device, type, bits.clone()), known);
     }
     return known;
   }
@@ -217,18 +227,18 @@ public final class Caller implements AutoCloseable {
   }
 
   @SuppressWarnings("ArrayRecordComponent") // Equality is by content, below.
-  private record Constant(DType dtype, boolean scalar, long[] bits) {
+  private record Constant(String device, TensorType type, long[] bits) {
     @Override
     public boolean equals(@Nullable Object other) {
       return other instanceof Constant that
-          && dtype == that.dtype
-          && scalar == that.scalar
+          && device.equals(that.device)
+          && type.equals(that.type)
           && Arrays.equals(bits, that.bits);
     }
 
     @Override
     public int hashCode() {
-      return 31 * Arrays.hashCode(bits) + dtype.hashCode();
+      return 31 * Arrays.hashCode(bits) + type.hashCode();
     }
   }
 }

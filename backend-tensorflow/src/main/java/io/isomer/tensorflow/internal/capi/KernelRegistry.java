@@ -22,7 +22,7 @@ import org.tensorflow.proto.OpDef;
 import org.tensorflow.proto.OpList;
 
 /**
- * Asks TensorFlow which kernels it has for the GPU. A machine without one never loads this class.
+ * Asks TensorFlow about its kernels. Loading it takes a while, so eager code on a CPU never does.
  */
 public final class KernelRegistry {
   private static final Map<String, OpDef> DEFINITIONS =
@@ -44,6 +44,17 @@ public final class KernelRegistry {
     }
     types.remove("");
     return types;
+  }
+
+  /**
+   * What a function calls one result of a kernel, whose outputs are single tensors or else one
+   * list.
+   */
+  public static String outputName(String kernel, int result) {
+    OpDef definition = Objects.requireNonNull(DEFINITIONS.get(kernel));
+    return definition.getOutputArgCount() == 1
+        ? definition.getOutputArg(0).getName() + ":" + result
+        : definition.getOutputArg(result).getName() + ":0";
   }
 
   /** Whether a GPU kernel takes these values of its type attributes, whatever the others are. */

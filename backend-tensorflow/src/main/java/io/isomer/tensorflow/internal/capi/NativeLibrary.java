@@ -18,6 +18,7 @@ import org.tensorflow.internal.c_api.TF_Tensor;
 
 /** Loads TensorFlow once, having first set the variables that it reads from the C environment. */
 public final class NativeLibrary {
+  private static final String XLA_FLAGS = "XLA_FLAGS";
   private static final String POOL = "TF_CPU_ALLOCATOR_USE_BFC";
 
   /**
@@ -48,9 +49,18 @@ public final class NativeLibrary {
       prefer("TF_CPU_BFC_MEM_LIMIT_IN_MB", String.valueOf(physicalMemory >> 20), tooLate);
     }
     prefer("TF_CPP_MIN_LOG_LEVEL", "3", tooLate);
-    // Which kernels run must not depend on the processor, nor a GPU round float32 to 10 bits.
+    // The backend names the oneDNN kernels that it wants, and TensorFlow must not swap in others.
     prefer("TF_ENABLE_ONEDNN_OPTS", "0", tooLate);
+
+    // A GPU must not round float32 to 10 bits.
     prefer("NVIDIA_TF32_OVERRIDE", "0", tooLate);
+    // Without it, XLA's maximum and minimum drop NaN. The user's own flags come later, and win.
+    settings.put(
+        XLA_FLAGS,
+        setenv(
+            XLA_FLAGS,
+            ("--xla_cpu_enable_fast_min_max=false " + System.getenv().getOrDefault(XLA_FLAGS, ""))
+                .strip()));
     version = TF_Version().getString();
     initializeTensorClass();
   }
@@ -114,7 +124,7 @@ public final class NativeLibrary {
     try {
       if (!Platform.isWindows()
           && Function.getFunction(Platform.C_LIBRARY_NAME, "setenv")
-                  .invokeInt(new Object[] {name, value, 0})
+                  .invokeInt(new Object[] {name, value, 1})
               == 0) {
         return value;
       }
@@ -122,6 +132,11 @@ public final class NativeLibrary {
     } catch (LinkageError e) {
       return "not set: JNA did not load (" + e.getClass().getSimpleName() + ")";
     }
+  }
+
+  /** Other builds have no oneDNN, or one on other kernels. */
+  public boolean hasOneDnn() {
+    return Platform.isLinux() && Platform.isIntel();
   }
 
   public String version() {

@@ -10,6 +10,7 @@ import org.tensorflow.internal.c_api.TFE_TensorHandle;
 public final class NativeTensor implements AutoCloseable {
   private final DType dtype;
   private @Nullable TFE_TensorHandle handle;
+  private @Nullable Long literal;
 
   NativeTensor(TFE_TensorHandle handle, DType dtype) {
     this.handle = handle;
@@ -19,6 +20,23 @@ public final class NativeTensor implements AutoCloseable {
   /** The dtype as TensorFlow knows it. */
   public DType dtype() {
     return dtype;
+  }
+
+  /** Its bits, if it is a scalar that was made from them. */
+  public @Nullable Long literal() {
+    return literal;
+  }
+
+  NativeTensor knownAs(@Nullable Long bits) {
+    literal = bits;
+    return this;
+  }
+
+  /** Takes over another's handle, in place of its own. */
+  public void become(NativeTensor other) {
+    close();
+    handle = other.raw();
+    other.handle = null;
   }
 
   /** TensorFlow would crash on a freed handle, so none gets through. */

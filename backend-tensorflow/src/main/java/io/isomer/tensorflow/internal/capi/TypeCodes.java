@@ -11,7 +11,17 @@ public final class TypeCodes {
     return dtype.isFloat8() ? DType.UINT8 : dtype;
   }
 
-  static int of(DType dtype) {
+  /** Elements from their bits. The imaginary part of a complex one is zero. */
+  public static byte[] bytes(DType dtype, long[] bits) {
+    int size = dtype.itemSize();
+    byte[] bytes = new byte[size * bits.length];
+    for (int i = 0; i < bytes.length; i++) {
+      bytes[i] = i % size < Long.BYTES ? (byte) (bits[i / size] >> (8 * (i % size))) : 0;
+    }
+    return bytes;
+  }
+
+  public static int of(DType dtype) {
     return switch (dtype) {
       case FLOAT32 -> 1;
       case FLOAT64 -> 2;

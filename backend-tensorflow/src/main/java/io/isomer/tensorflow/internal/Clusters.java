@@ -1,0 +1,157 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.DType;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.Program;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Finds the stretches of a program that XLA gets. docs/tensorflow.md has the measurements behind
+ * each rule.
+ */
+final class Clusters {
+  /** What one kernel costs before it does any work, in elements. */
+  private static final long KERNEL_COST = 1 << 11;
+
+  /** Below this much work, calling XLA's code takes longer than fusing saves. */
+  private static final long LEAST_WORK = Long.getLong("work", 1 << 17);
+
+  /** From this many multiplications on, oneDNN's product is worth leaving XLA for. */
+  private static final double LEAST_FOR_ONE_DNN = Long.getLong("mm", 1 << 22);
+
+  private Clusters() {}
+
+  /** The steps from one up to, and without, another. */
+  record Run(int from, int to) {}
+
+  /** With {@code throughout}, they are all that XLA gets right, whatever it gains. */
+  static List<Run> of(Program program, boolean throughout) {
+    List<Program.Step> steps = program.steps();
+    boolean findsTies =
+        steps.stream()
+            .anyMatch(
+                step ->
+                    step.action() instanceof Program.Compute compute
+                        && compute.operation().code() == OpCode.EQUAL
+                        && compute.operation().dtype().isFloat());
+    List<Run> runs = new ArrayList<>();
+    List<Operation> run = new ArrayList<>();
+    for (int i = 0; i <= steps.size(); i++) {
+      if (i < steps.size()
+          && steps.get(i).action() instanceof Program.Compute compute
+          && isRight(compute, findsTies)
+          && (throughout || isFastOnACpu(compute.operation()))) {
+        run.add(compute.operation());
+        continue;
+      }
+      List<Operation> kernels = run.stream().filter(Clusters::isWork).toList();
+      if (throughout ? !kernels.isEmpty() : pays(kernels)) {
+        runs.add(new Run(i - run.size(), i));
+      }
+      run.clear();
+    }
+    if (Boolean.getBoolean("show")) System.err.println(program + " " + runs);
+    return runs;
+  }
+
+  private static boolean isWork(Operation operation) {
+    return operation.code() != OpCode.RESHAPE
+        && operation.code() != OpCode.VIEW
+        && (operation.code() != OpCode.FILL || operation.result().size() > 1);
+  }
+
+  private static boolean pays(List<Operation> kernels) {
+    return kernels.size() > 1
+        && kernels.stream()
+                .mapToDouble(kernel -> (double) (KERNEL_COST + kernel.result().size()))
+                .sum()
+            >= (double) LEAST_WORK;
+  }
+
+  /**
+   * XLA may compute a value twice and round it differently, so that a maximum equals none of its
+   * elements.
+   */
+  private static boolean isRight(Program.Compute step, boolean findsTies) {
+    Operation operation = step.operation();
+    boolean floats = operation.dtype().isFloat() || operation.result().dtype().isFloat();
+    if (Stream.concat(operation.inputs().stream(), Stream.of(operation.result()))
+            .anyMatch(
+                type ->
+                    type.dtype().isComplex()
+                        || type.dtype() == DType.STRING
+                        || type.size() == 0
+                        || type.size() > Integer.MAX_VALUE)
+        || (step.exact() && floats && !operation.code().movesData())) {
+      return false;
+    }
+    return switch (operation.code()) {
+      case EQUAL, MAX, MIN -> !(floats && findsTies);
+      case ARGMAX, ARGMIN, FLOOR_DIVIDE, MOD, POWER, RANGE -> !floats;
+      default -> true;
+    };
+  }
+
+  private static boolean isFastOnACpu(Operation operation) {
+    if (System.getProperty("no", "").contains(operation.code().name() + ",")) {
+      return false;
+    }
+    return !operation.dtype().isHalf()
+        && switch (operation.code()) {
+          case MATMUL, MATMUL_TRANSPOSED ->
+              operation.dtype() == DType.FLOAT32 && Layers.products(operation) < LEAST_FOR_ONE_DNN;
+          case EXP, LOG, TANH, ERF, ERFC, SIGMOID, SOFTMAX, LOG_SOFTMAX ->
+              operation.dtype() == DType.FLOAT32;
+          case RESHAPE,
+              VIEW,
+              FILL,
+              RANGE,
+              CAST,
+              TRANSPOSE,
+              BROADCAST,
+              CONCATENATE,
+              SLICE,
+              UPDATE,
+              TAKE,
+              GATHER,
+              WHERE,
+              NEGATIVE,
+              ABS,
+              FLOOR,
+              CEIL,
+              ROUND,
+              SIGN,
+              SQRT,
+              RSQRT,
+              RELU,
+              ADD,
+              SUBTRACT,
+              MULTIPLY,
+              DIVIDE,
+              MAXIMUM,
+              MINIMUM,
+              EQUAL,
+              NOT_EQUAL,
+              LESS,
+              LESS_EQUAL,
+              IS_NAN,
+              IS_INF,
+              IS_FINITE,
+              AND,
+              OR,
+              XOR,
+              NOT,
+              LEFT_SHIFT,
+              RIGHT_SHIFT,
+              SUM,
+              MEAN,
+              MAX,
+              MIN ->
+              true;
+          default -> false;
+        };
+  }
+}

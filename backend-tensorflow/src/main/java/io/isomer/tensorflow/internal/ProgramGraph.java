@@ -1,0 +1,205 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.DType;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.Program;
+import io.isomer.spi.TensorType;
+import io.isomer.tensorflow.internal.capi.TypeCodes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.tensorflow.proto.FunctionDef;
+
+/** Lowers a whole program to TensorFlow's functions. */
+final class ProgramGraph {
+  private final GraphSteps steps;
+  private final Xla.@Nullable Lease xla;
+
+  private ProgramGraph(Device device, Xla.@Nullable Lease xla) {
+    this.steps = new GraphSteps(device);
+    this.xla = xla;
+  }
+
+  /** No function can bitcast float8, and a GPU stacks only some dtypes. */
+  static boolean takes(Program program, Device device) {
+    return program.steps().stream()
+        .allMatch(
+            step ->
+                takes(step, device)
+                    && step.action().bodies().stream().allMatch(body -> takes(body, device)));
+  }
+
+  private static boolean takes(Program.Step step, Device device) {
+    if (step.action() instanceof Program.Compute compute) {
+      return takes(compute.operation());
+    }
+    if (step.action() instanceof Program.Scan scan) {
+      return from(step.results(), scan.carried()).stream()
+          .allMatch(type -> device.has("TensorListStack", TypeCodes.held(type.dtype())));
+    }
+    return step.action() instanceof Program.While || step.action() instanceof Program.Branch;
+  }
+
+  static boolean takes(Operation operation) {
+    return (operation.code() != OpCode.CAST && operation.code() != OpCode.RANGE)
+        || !(operation.dtype().isFloat8() || operation.result().dtype().isFloat8());
+  }
+
+  /**
+   * The functions of a program, its own last. With a lease, XLA gets the parts that it runs faster.
+   */
+  static List<FunctionDef> of(Program program, Device device, Xla.@Nullable Lease xla) {
+    ProgramGraph graph = new ProgramGraph(device, xla);
+    return graph.define(program, arguments -> graph.lower(program, arguments));
+  }
+
+  /** The same without XLA, for any number of rows in its first few arguments. */
+  static List<FunctionDef> forAnyBatch(Program program, int inputs, Device device) {
+    ProgramGraph graph = new ProgramGraph(device, null);
+    return graph.define(
+        program,
+        arguments ->
+            Batches.inTurn(
+                graph.steps, program, inputs, arguments, own -> graph.lower(program, own)));
+  }
+
+  private List<FunctionDef> define(Program program, UnaryOperator<List<Node>> content) {
+    List<DType> dtypes = dtypes(program.arguments());
+    steps.function(dtypes.stream().map(Protos::type).toList(), dtypes, content);
+    return steps.functions();
+  }
+
+  private List<Node> lower(Program program, List<Node> arguments) {
+    List<Node> values = new ArrayList<>(arguments);
+    List<Program.Step> all = program.steps();
+    int done = 0;
+    if (xla != null) {
+      int[] lastUses = program.lastUses();
+      for (Clusters.Run run : xla.clusters(program, steps.device)) {
+        all.subList(done, run.from()).forEach(step -> values.addAll(lower(step, values)));
+        fuse(xla, all.subList(run.from(), run.to()), values, value -> lastUses[value] >= run.to());
+        done = run.to();
+      }
+    }
+    from(all, done).forEach(step -> values.addAll(lower(step, values)));
+    return program.results().stream().map(values::get).toList();
+  }
+
+  private void fuse(
+      Xla.Lease lease, List<Program.Step> run, List<Node> values, IntPredicate isUsedLater) {
+    List<Integer> leaving = new ArrayList<>();
+    List<Operation> operations =
+        run.stream().map(step -> ((Program.Compute) step.action()).operation()).toList();
+    List<Node> made =
+        steps.fuse(
+            () -> {
+              Barriers barriers = new Barriers();
+              for (int i = 0; i < run.size(); i++) {
+                Node result = barriers.lower(steps, operations.get(i), inputs(run.get(i), values));
+                if (isUsedLater.test(values.size()) && result.literal() == null) {
+                  leaving.add(values.size());
+                }
+                values.add(result);
+              }
+              return leaving.stream().map(values::get).toList();
+            },
+            body -> lease.register(body, operations));
+    IntStream.range(0, made.size()).forEach(i -> values.set(leaving.get(i), made.get(i)));
+  }
+
+  private static List<Node> inputs(Program.Step step, List<Node> values) {
+    return step.inputs().stream().map(values::get).toList();
+  }
+
+  private List<Node> lower(Program.Step step, List<Node> values) {
+    List<Node> in = inputs(step, values);
+    if (step.action() instanceof Program.Compute compute) {
+      return List.of(steps.lower(compute.operation(), in.toArray(Node[]::new)));
+    }
+    if (step.action() instanceof Program.Scan scan) {
+      return scan(scan, in, from(step.results(), scan.carried()));
+    }
+    if (step.action() instanceof Program.While loop) {
+      return repeat(loop.body(), in);
+    }
+    return steps.branch(
+        in.get(0),
+        step.action().bodies().stream()
+            .<Supplier<List<Node>>>map(body -> () -> lower(body, from(in, 1)))
+            .toList());
+  }
+
+  /** The state is the flag, the carried values and those that stay the same. */
+  private List<Node> repeat(Program body, List<Node> first) {
+    int carried = body.results().size() - 1;
+    return steps
+        .loop(
+            first,
+            state -> state.get(0),
+            state -> {
+              List<Node> next = new ArrayList<>(state);
+              List<Node> results = lower(body, from(state, 1));
+              next.set(0, results.get(carried));
+              Collections.copy(from(next, 1), results.subList(0, carried));
+              return next;
+            })
+        .subList(1, 1 + carried);
+  }
+
+  /**
+   * The state is the step's inputs, a list for each stacked result, and the number of turns taken.
+   */
+  private List<Node> scan(Program.Scan scan, List<Node> in, List<TensorType> stacked) {
+    List<Node> first = new ArrayList<>(in);
+    for (TensorType type : stacked) {
+      first.add(steps.newList(type.dtype(), rowShape(type), steps.int32(scan.length())));
+    }
+    int counter = first.size();
+    first.add(steps.int32(0));
+    List<Node> last =
+        steps.loop(
+            first,
+            state -> state.get(counter).test("Less", steps.int32(scan.length())),
+            state -> {
+              Node turn = state.get(counter);
+              Node row = scan.reverse() ? steps.int32(scan.length() - 1).apply("Sub", turn) : turn;
+              List<Node> arguments = new ArrayList<>(state.subList(0, in.size()));
+              arguments
+                  .subList(scan.carried(), scan.carried() + scan.scanned())
+                  .replaceAll(rows -> Gathers.gather(rows, row, 0));
+              List<Node> results = lower(scan.body(), arguments);
+              List<Node> next = new ArrayList<>(state);
+              Collections.copy(next, results.subList(0, scan.carried()));
+              for (int i = 0; i < stacked.size(); i++) {
+                Node list = state.get(in.size() + i);
+                next.set(in.size() + i, steps.setItem(list, row, results.get(scan.carried() + i)));
+              }
+              next.set(counter, turn.apply("AddV2", 1));
+              return next;
+            });
+    List<Node> results = new ArrayList<>(last.subList(0, scan.carried()));
+    for (int i = 0; i < stacked.size(); i++) {
+      results.add(steps.stack(last.get(in.size() + i), rowShape(stacked.get(i))));
+    }
+    return results;
+  }
+
+  /** The shape is left open, since it is given in 32 bits. */
+  private Node rowShape(TensorType stacked) {
+    return steps.ints(IntStream.range(1, stacked.rank()).map(axis -> -1).toArray());
+  }
+
+  static List<DType> dtypes(List<TensorType> types) {
+    return types.stream().map(type -> TypeCodes.held(type.dtype())).toList();
+  }
+
+  private static <T> List<T> from(List<T> list, int first) {
+    return list.subList(first, list.size());
+  }
+}

@@ -1,0 +1,53 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.DType;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+
+/** Sums, products and extremes. */
+final class Reductions {
+  /**
+   * Up to here any order keeps the bound of a sum. Past it, backend-api splits what is declined.
+   */
+  static final int MOST_TERMS_IN_TURN = 1024;
+
+  private Reductions() {}
+
+  /** The kernels add pairwise along the last axes, and term by term anywhere else. */
+  static boolean sumsWell(Operation operation) {
+    TensorType input = operation.input(0);
+    long terms = input.size() / operation.result().size();
+    return switch (operation.code()) {
+      case CUMSUM ->
+          operation.dtype() == DType.FLOAT32 || input.dim(operation.axis()) <= MOST_TERMS_IN_TURN;
+      case AVERAGE_POOL ->
+          operation.dtype() == DType.FLOAT64 || Layers.windowSize(operation) <= MOST_TERMS_IN_TURN;
+      default ->
+          terms <= MOST_TERMS_IN_TURN || input.size(operation.axes()[0], input.rank()) == terms;
+    };
+  }
+
+  static Kernels.Lowering by(String kernel) {
+    return (steps, operation, in) ->
+        in[0].reduce(
+            kernel, operation.axes(), operation.result().rank() == operation.input(0).rank());
+  }
+
+  /**
+   * XLA would multiply by the rounded inverse of the count, which moves the mean of equal numbers.
+   */
+  static Node mean(Steps steps, Operation operation, Node[] in) {
+    long terms = operation.input(0).size() / operation.result().size();
+    return steps.isFused()
+        ? by("Sum").lower(steps, operation, in).apply("RealDiv", in[0].real((double) terms))
+        : by("Mean").lower(steps, operation, in);
+  }
+
+  static Node cumsum(Node x, Operation operation) {
+    boolean isLong =
+        x.dtype() == DType.FLOAT32 && operation.input(0).dim(operation.axis()) > MOST_TERMS_IN_TURN;
+    return x.convert(isLong ? DType.FLOAT64 : x.dtype())
+        .apply("Cumsum", x.steps().int32(operation.axis()))
+        .convert(x.dtype());
+  }
+}

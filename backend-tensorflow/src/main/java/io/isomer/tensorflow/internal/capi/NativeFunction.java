@@ -1,0 +1,51 @@
+package io.isomer.tensorflow.internal.capi;
+
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_ContextAddFunctionDef;
+import static org.tensorflow.internal.c_api.global.tensorflow.TFE_ContextRemoveFunction;
+
+import io.isomer.DType;
+import java.util.List;
+import org.bytedeco.javacpp.BytePointer;
+import org.tensorflow.proto.FunctionDef;
+
+/** A function that a runtime knows by its name, until it is closed. */
+public final class NativeFunction implements AutoCloseable {
+  private final EagerContext context;
+  private final BytePointer name;
+
+  public NativeFunction(EagerContext context, FunctionDef definition) {
+    this.context = context;
+    this.name = Memories.copyOf(definition.getSignature().getNameBytes().toByteArray());
+    byte[] bytes = definition.toByteArray();
+    try (NativeStatus status = new NativeStatus()) {
+      TFE_ContextAddFunctionDef(context.raw, Memories.copyOf(bytes), bytes.length, status.raw);
+      status.check("adding a function");
+    }
+  }
+
+  /**
+   * Calls it.
+   *
+   * @param inline whether this thread runs its kernels in turn, which only a function on one CPU
+   *     allows
+   */
+  public List<NativeTensor> call(
+      List<NativeTensor> arguments, List<DType> results, String device, boolean inline) {
+    try (Caller caller = context.borrow()) {
+      caller.begin("a compiled function", name, device);
+      arguments.forEach(caller::input);
+      if (inline) {
+        caller.attribute("executor_type", "SINGLE_THREADED_EXECUTOR");
+      }
+      return caller.execute(results);
+    }
+  }
+
+  @Override
+  public void close() {
+    try (NativeStatus status = new NativeStatus()) {
+      TFE_ContextRemoveFunction(context.raw, name, status.raw);
+      status.check("removing a function");
+    }
+  }
+}
