@@ -8,6 +8,7 @@ import io.isomer.conformance.internal.data.Text;
 import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.run.CaseRunner;
 import io.isomer.conformance.internal.run.KnownFailures;
+import io.isomer.conformance.internal.run.Mode;
 import io.isomer.conformance.internal.run.Result;
 import io.isomer.files.TensorFile;
 import java.io.IOException;
@@ -58,6 +59,9 @@ final class CheckCommand extends Subcommand {
       description = "A device, such as gpu:0. Default: each backend's own.")
   @Nullable String device;
 
+  @Option(names = "--compile", description = "Runs each case as one compiled function.")
+  boolean compile;
+
   @Mixin final Selection selection = new Selection();
   @Mixin final BackendFinder finder = new BackendFinder();
   @Mixin final ReportOptions reports = new ReportOptions();
@@ -97,7 +101,13 @@ final class CheckCommand extends Subcommand {
             ? "the built-in suite"
             : files.stream().map(Path::toString).collect(Collectors.joining(", "));
     Report report =
-        new Report("check", Terminal.count(cases.size(), "case") + " from " + source, sections);
+        new Report(
+            "check",
+            Terminal.count(cases.size(), "case")
+                + " from "
+                + source
+                + (compile ? ", compiled" : ""),
+            sections);
     if (report.outcomes().findAny().isPresent()) {
       print(report, terminal.out());
     }
@@ -119,7 +129,7 @@ final class CheckCommand extends Subcommand {
 
   private List<Finding> check(
       Backend backend, List<Case> cases, KnownFailures known, Progress progress) {
-    CaseRunner runner = new CaseRunner(backend);
+    CaseRunner runner = new CaseRunner(backend, Mode.of(compile));
     KnownFailures.Ledger ledger = known.forBackend(backend.name());
     List<Finding> outcomes = new ArrayList<>();
     for (Case testCase : cases) {

@@ -4,6 +4,7 @@ import io.isomer.Backend;
 import io.isomer.BackendUnavailableException;
 import io.isomer.conformance.internal.fuzz.Fuzzer;
 import io.isomer.conformance.internal.run.KnownFailures;
+import io.isomer.conformance.internal.run.Mode;
 import io.isomer.conformance.internal.run.Result;
 import io.isomer.conformance.internal.run.Status;
 import java.io.IOException;
@@ -56,6 +57,11 @@ final class FuzzCommand extends Subcommand {
           "A backend, as NAME or NAME@DEVICE; repeatable. One alone is compared with the reference. Default: all found.")
   List<String> backends = new ArrayList<>();
 
+  @Option(
+      names = "--compile",
+      description = "Compiles on every backend, the reference too, and compares with eager code.")
+  boolean compile;
+
   @Mixin final Selection selection = new Selection();
   @Mixin final BackendFinder finder = new BackendFinder();
   @Mixin final ReportOptions reports = new ReportOptions();
@@ -80,7 +86,7 @@ final class FuzzCommand extends Subcommand {
         }
       }
       String subject = "nothing was compared: fuzzing needs two backends, or two devices";
-      if (running.size() > 1) {
+      if (running.size() > (compile ? 0 : 1)) {
         subject = fuzz(terminal, running, known, sections);
       }
       terminal.note(subject);
@@ -96,7 +102,7 @@ final class FuzzCommand extends Subcommand {
     if (targets.size() == 1) {
       targets.add(Target.named(finder, REFERENCE, null));
     }
-    if (targets.size() == 1) {
+    if (targets.size() == 1 && !compile) {
       throw new IllegalArgumentException(
           "fuzzing needs two backends, or two devices; name another with --backend");
     }
@@ -117,16 +123,26 @@ final class FuzzCommand extends Subcommand {
       found =
           new Fuzzer(
                   running.values().stream().map(Target.Started::backend).toList(),
-                  selection.operations())
+                  selection.operations(),
+                  Mode.of(compile))
               .run(seed, programs, progress::advanceTo);
     }
-    double secondsEach = (double) (System.nanoTime() - start) / 1e9 / (running.size() - 1);
+    double secondsEach =
+        (double) (System.nanoTime() - start) / 1e9 / (running.size() - (compile ? 0 : 1));
     List<Target> targets = List.copyOf(running.keySet());
     List<Finding> all = new ArrayList<>();
     running.forEach(
         (target, started) -> {
           List<Finding> outcomes =
-              outcomes(found, started.backend(), targets.indexOf(target), known);
+              new ArrayList<>(
+                  outcomes(
+                      found,
+                      started.backend(),
+                      targets.indexOf(target) + (compile ? 1 : 0),
+                      known));
+          if (compile && target.equals(targets.get(0))) {
+            outcomes.addAll(outcomes(found, started.backend(), 0, known));
+          }
           all.addAll(outcomes);
           for (Finding outcome : outcomes) {
             if (outcome.status().failsRun()) {
@@ -161,7 +177,7 @@ final class FuzzCommand extends Subcommand {
         + seed
         + " on "
         + targets.stream().map(Target::label).collect(Collectors.joining(" and "))
-        + ": "
+        + (compile ? ", compiled: " : ": ")
         + Terminal.count(counts.failed(), "disagreement")
         + counts.caveats();
   }
@@ -177,7 +193,7 @@ final class FuzzCommand extends Subcommand {
     Set<String> failing = new HashSet<>();
     for (Fuzzer.Find find : found.finds()) {
       Result result = find.result();
-      if (find.backend().equals(backend) && result.status() != Status.UNSUPPORTED) {
+      if (find.position() == position && result.status() != Status.UNSUPPORTED) {
         String cell = result.testCase().op() + "/" + result.testCase().dtype();
         failing.add(cell);
         boolean listed =

@@ -2,6 +2,7 @@ package io.isomer.cli;
 
 import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.CaseReader;
+import io.isomer.conformance.internal.run.Mode;
 import io.isomer.conformance.internal.run.Recorder;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,6 +44,9 @@ final class RecordCommand extends Subcommand {
       description = "A device, such as gpu:0. Default: the backend's own.")
   @Nullable String device;
 
+  @Option(names = "--compile", description = "Runs each case as one compiled function.")
+  boolean compile;
+
   @Mixin final BackendFinder finder = new BackendFinder();
 
   @Override
@@ -52,7 +56,7 @@ final class RecordCommand extends Subcommand {
     int notRun = 0;
     try (Target.Started started = target.start();
         Progress progress = Progress.start(terminal, target.label(), cases.size())) {
-      Recorder recorder = new Recorder(started.backend());
+      Recorder recorder = new Recorder(started.backend(), Mode.of(compile));
       for (Case testCase : cases) {
         Recorder.Recording recording = recorder.record(testCase);
         progress.print(() -> terminal.out().println(recording.line()));

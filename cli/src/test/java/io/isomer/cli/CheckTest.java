@@ -54,6 +54,24 @@ class CheckTest extends CommandTestBase {
   }
 
   @Test
+  void compiledCasesAreCheckedRecordedAndFuzzed() throws IOException {
+    assertThat(isomer("check", cases(), "--compile").exits(0).out())
+        .containsPattern("total +3/3 +3/3");
+    checkFaulty("--compile").exits(1);
+    assertThat(
+            isomer(
+                    "record",
+                    text("calls.jsonl", call("sum", "add")),
+                    "--compile",
+                    "--backend",
+                    "reference")
+                .exits(0)
+                .out())
+        .contains("\"08\"");
+    isomer("fuzz", "--compile", "--cases", 100).exits(0);
+  }
+
+  @Test
   void oneWrongBitShowsInEveryReport() throws Exception {
     Path cases =
         text(

@@ -34,8 +34,9 @@ import org.junit.jupiter.api.TestFactory;
  * }</pre>
  *
  * <p>There is one test for each case, grouped by operation, and then the checks that values cannot
- * show: sharing, lifetimes, leaks and threads. An unsupported operation fails its tests. The system
- * property {@code isomer.op} picks some groups, as in {@code -Disomer.op=sum,kit/threads}.
+ * show: sharing, lifetimes, leaks and threads. If the engine compiles, each case also runs
+ * compiled. An unsupported operation fails its tests. The system property {@code isomer.op} picks
+ * some groups, as in {@code -Disomer.op=sum,kit/threads}.
  */
 public abstract class BackendConformance {
   // Given a source that is not a method, Surefire names a test by its id and its group.

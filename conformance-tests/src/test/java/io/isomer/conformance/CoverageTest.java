@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.isomer.Backend;
 import io.isomer.Backends;
+import io.isomer.ControlOps;
 import io.isomer.GradientOps;
 import io.isomer.RandomOps;
 import io.isomer.conformance.internal.cases.Call;
@@ -49,6 +50,7 @@ class CoverageTest {
         .filter(
             method ->
                 method.getDeclaringClass() != Backend.class
+                    && method.getDeclaringClass() != ControlOps.class
                     && !method.getName().equals("fromBytes"))
         .filter(
             method ->

@@ -5,9 +5,11 @@ import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.conformance.internal.kit.ForwardingEngine;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Engine;
+import io.isomer.spi.Executable;
 import io.isomer.spi.InvalidValueException;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
+import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -26,6 +28,10 @@ enum EngineFault {
   SHARED_SCRATCH_BUFFER("kit/threads", "", () -> sharingScratch(Engines.reference())),
   IGNORES_DOWNLOAD_OFFSET(
       "kit/round-trip", "the bytes of", () -> ignoringOffsets(Engines.reference())),
+  COMPILER_LOSES_REFUSALS(
+      "kit/compile", "nothing was thrown", () -> losingRefusals(Engines.reference())),
+  COMPILER_ADDS_FOR_SUBTRACTING("subtract", "compiled", () -> miscompiling(Engines.reference())),
+  UPDATES_NOTHING_IN_PLACE("kit/compile", "expected", () -> skippingUpdates(Engines.reference())),
   ONE_CONTEXT_FOR_ALL_ENGINES(
       "kit/lifetimes",
       "context is closed",
@@ -178,6 +184,62 @@ enum EngineFault {
                     new Attributes.Reduction(OpCode.MAX)),
             inputs,
             device);
+      }
+    };
+  }
+
+  private static <S> Engine<S> losingRefusals(Engine<S> inner) {
+    return new ForwardingEngine<>(inner) {
+      @Override
+      public Executable<S> compile(Program program, List<S> constants, String device) {
+        Executable<S> right = super.compile(program, constants, device);
+        return right == null
+            ? null
+            : arguments -> {
+              try {
+                return right.run(arguments);
+              } catch (InvalidValueException e) {
+                return program.results().stream()
+                    .map(program.types()::get)
+                    .map(type -> upload(type, device, (offset, window) -> {}))
+                    .toList();
+              }
+            };
+      }
+    };
+  }
+
+  private static <S> Engine<S> miscompiling(Engine<S> inner) {
+    return new ForwardingEngine<>(inner) {
+      @Override
+      public Executable<S> compile(Program program, List<S> constants, String device) {
+        List<Program.Step> steps = new ArrayList<>(program.steps());
+        steps.replaceAll(
+            step ->
+                step.action() instanceof Program.Compute compute
+                        && compute.operation().code() == OpCode.SUBTRACT
+                    ? new Program.Step(
+                        new Program.Compute(
+                            new Operation(
+                                OpCode.ADD,
+                                compute.operation().inputs(),
+                                compute.operation().result(),
+                                compute.operation().attributes()),
+                            false),
+                        step.inputs(),
+                        step.results())
+                    : step);
+        return super.compile(
+            new Program(program.arguments(), steps, program.results()), constants, device);
+      }
+    };
+  }
+
+  private static <S> Engine<S> skippingUpdates(Engine<S> inner) {
+    return new ForwardingEngine<>(inner) {
+      @Override
+      public boolean updateInPlace(Operation update, List<S> inputs, String device) {
+        return true;
       }
     };
   }

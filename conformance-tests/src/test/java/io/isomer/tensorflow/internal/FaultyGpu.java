@@ -3,6 +3,7 @@ package io.isomer.tensorflow.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.isomer.DType;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -23,32 +24,34 @@ final class FaultyGpu extends Gpu {
   }
 
   @Override
-  Node run(Launch launch, DType result) {
+  List<Node> run(Launch launch, List<DType> results) {
+    DType result = results.get(0);
     Node[] inputs = launch.inputs;
     Steps steps = launch.steps;
     switch (launch.kernel) {
       case "Pow" -> {
         if (result.isInteger()) {
           return super.run(
-              steps.kernel("Pow", inputs[0], inputs[1].apply("BitwiseAnd", 63)), result);
+              steps.kernel("Pow", inputs[0], inputs[1].apply("BitwiseAnd", 63)), results);
         }
       }
       case "Reshape" ->
           assertThat(result).as("a Reshape that works in host memory").isNotEqualTo(DType.INT32);
       case "Sum", "Prod", "Mean", "Max", "Min", "Any", "All", "ArgMax", "ArgMin" -> {
-        assertThat(steps.caller.sizeOf(inputs[0].tensor()))
+        assertThat(steps.elements())
             .as("elements to count in 32 bits")
             .isLessThanOrEqualTo(MOST_REDUCED);
         if (result.isFloat() && launch.kernel.matches("Max|Min")) {
-          Node right = super.run(launch, result);
+          Node right = super.run(launch, results).get(0);
           double largest = result == DType.FLOAT32 ? Float.MAX_VALUE : Double.MAX_VALUE;
-          return launch.kernel.equals("Max")
-              ? right.apply("Maximum", right.real(-largest))
-              : right.apply("Minimum", right.real(largest));
+          return List.of(
+              launch.kernel.equals("Max")
+                  ? right.apply("Maximum", right.real(-largest))
+                  : right.apply("Minimum", right.real(largest)));
         }
       }
       default -> {}
     }
-    return super.run(launch, result);
+    return super.run(launch, results);
   }
 }

@@ -18,7 +18,9 @@ class FaultyGpuTest extends BackendConformance {
   @Override
   protected Engine<?> createEngine() {
     return new TensorFlowEngine(
-        "tensorflow", 2, device -> device.equals("cpu:1") ? new FaultyGpu() : null);
+        "tensorflow",
+        new Settings(2, Use.NEVER, Use.NEVER),
+        device -> device.equals("cpu:1") ? new FaultyGpu() : null);
   }
 
   @Test

@@ -46,9 +46,9 @@ class GpuKernelsTest {
     Gpu card =
         new Gpu() {
           @Override
-          Node run(Launch launch, DType result) {
+          List<Node> run(Launch launch, List<DType> results) {
             ON_GPU.add(launch.kernel);
-            return super.run(launch, result);
+            return super.run(launch, results);
           }
 
           @Override
@@ -66,7 +66,9 @@ class GpuKernelsTest {
     try (Backend k =
         Backends.of(
             new TensorFlowEngine(
-                "tensorflow", 2, device -> device.equals("cpu:1") ? card : null))) {
+                "tensorflow",
+                new Settings(2, Use.NEVER, Use.NEVER),
+                device -> device.equals("cpu:1") ? card : null))) {
       CaseRunner runner = new CaseRunner(k.on("cpu:1"));
       for (Case each : CaseReader.builtIn()) {
         onHost.set(CORE.contains(each.op()) ? CORE_ON_HOST : OTHERS_ON_HOST);

@@ -44,6 +44,25 @@ public record Call(OpSpec spec, Map<String, @Nullable Object> args) {
     return new Call(spec, changed);
   }
 
+  /** Whether the shape of its result depends on the values of this argument. */
+  public boolean decidesShape(String name) {
+    return switch (spec.name() + "." + name) {
+      case "segment_sum.segment_ids" -> args.get("num_segments") == null;
+      case "slice.start_indices" ->
+          args.get("shape") instanceof List<?> dims
+              && dims.stream()
+                  .anyMatch(dim -> dim instanceof Number length && length.longValue() < 0);
+      case "get_item.key" -> isMask(args.get(name));
+      default -> false;
+    };
+  }
+
+  private static boolean isMask(@Nullable Object key) {
+    return key instanceof List<?> parts
+        ? parts.stream().anyMatch(Call::isMask)
+        : key instanceof HostTensor tensor && tensor.dtype() == DType.BOOL;
+  }
+
   /** The dtype that reports file it under: its first tensor's, or else the one that it asks for. */
   public Optional<DType> dtype() {
     for (Parameter parameter : spec.parameters()) {

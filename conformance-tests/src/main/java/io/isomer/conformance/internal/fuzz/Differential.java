@@ -9,6 +9,7 @@ import io.isomer.conformance.internal.cases.Outcome;
 import io.isomer.conformance.internal.data.Tolerance;
 import io.isomer.conformance.internal.run.CaseRunner;
 import io.isomer.conformance.internal.run.Difference;
+import io.isomer.conformance.internal.run.Mode;
 import io.isomer.conformance.internal.run.Recorder;
 import io.isomer.conformance.internal.run.Result;
 import io.isomer.conformance.internal.run.Status;
@@ -19,8 +20,9 @@ import io.isomer.conformance.internal.run.Status;
  * @param oracle the one whose results are taken as right
  * @param suspect the one that is judged
  * @param gradients whether a call stands for its gradients
+ * @param mode how the suspect runs it
  */
-record Differential(Backend oracle, Backend suspect, boolean gradients) {
+record Differential(Backend oracle, Backend suspect, boolean gradients, Mode mode) {
   /** The case that a call stands for. One that has no gradients stands for itself. */
   Case caseOf(String id, Call call) {
     Case ofGradients = gradients ? GradientCases.of(id, call, oracle) : null;
@@ -31,7 +33,9 @@ record Differential(Backend oracle, Backend suspect, boolean gradients) {
   Result run(String id, Call call) {
     Case testCase = caseOf(id, call);
     return judge(
-        testCase, new CaseRunner(oracle).run(testCase), new CaseRunner(suspect).run(testCase));
+        testCase,
+        new CaseRunner(oracle).run(testCase),
+        new CaseRunner(suspect, mode).run(testCase));
   }
 
   /**
@@ -39,7 +43,9 @@ record Differential(Backend oracle, Backend suspect, boolean gradients) {
    */
   Result judge(Case testCase, Outcome expected, Outcome got) {
     Expectation stated =
-        new Recorder(oracle).expect(testCase, expected, suspect.info().flushesSubnormals());
+        mode == Mode.EXACT_BITS
+            ? new Expectation(expected, Tolerance.EXACT, null, false)
+            : new Recorder(oracle).expect(testCase, expected, suspect.info().flushesSubnormals());
     CaseRunner runner = new CaseRunner(suspect);
     Case judged =
         new Case(

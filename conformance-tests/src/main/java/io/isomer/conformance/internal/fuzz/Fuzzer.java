@@ -13,6 +13,7 @@ import io.isomer.conformance.internal.ops.Draw;
 import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.ops.Operations;
 import io.isomer.conformance.internal.run.CaseRunner;
+import io.isomer.conformance.internal.run.Mode;
 import io.isomer.conformance.internal.run.Result;
 import io.isomer.conformance.internal.run.Status;
 import java.util.Comparator;
@@ -31,18 +32,24 @@ import java.util.function.BinaryOperator;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Runs seeded random programs on several backends, and shrinks each disagreement to a case.
  *
  * <p>Every step gives all backends the same bits, so that errors never build up between them. Half
  * the steps that have gradients are followed by those.
+ *
+ * <p>With compilation, every backend compiles each step, and is compared with the first one's eager
+ * code. Each chain of steps is then compiled whole, and must give the bits of that backend's own
+ * eager code.
  */
 public final class Fuzzer {
   private static final int MAX_STEPS = 4;
 
   private final List<Backend> backends;
   private final List<OpSpec> operations;
+  private final Mode mode;
 
   /** The backend named "reference", or else the first, gives the expected values. */
   public Fuzzer(List<Backend> backends) {
@@ -51,14 +58,24 @@ public final class Fuzzer {
 
   /** A fuzzer for only some of the operations. */
   public Fuzzer(List<Backend> backends, List<OpSpec> operations) {
-    if (backends.size() < 2) {
+    this(backends, operations, Mode.EAGER);
+  }
+
+  /** Unless the mode is eager, the first backend takes two positions: eager, and compiled. */
+  public Fuzzer(List<Backend> backends, List<OpSpec> operations, Mode mode) {
+    if (backends.size() < (mode == Mode.EAGER ? 2 : 1)) {
       throw new IllegalArgumentException(
           "fuzz: needs two backends or devices to compare, but has " + backends.size());
     }
-    this.backends =
+    List<Backend> sorted =
         backends.stream()
             .sorted(Comparator.comparing(backend -> !backend.name().equals("reference")))
             .toList();
+    this.backends =
+        mode == Mode.EAGER
+            ? sorted
+            : Stream.concat(Stream.of(sorted.get(0)), sorted.stream()).toList();
+    this.mode = mode;
     this.operations = List.copyOf(operations);
   }
 
@@ -66,11 +83,12 @@ public final class Fuzzer {
    * A disagreement, shrunk.
    *
    * @param backend the backend that differs
+   * @param position its position, as in a {@link Tally}
    * @param program the number of the first program that showed it
    * @param result the failure
    * @param line the case, which {@code check} replays
    */
-  public record Find(Backend backend, long program, Result result, String line) {}
+  public record Find(Backend backend, int position, long program, Result result, String line) {}
 
   /**
    * What one backend did with one operation and dtype.
@@ -182,7 +200,7 @@ public final class Fuzzer {
                 result.status(),
                 result.message() + "\nit did not fail again when run by itself");
       }
-      return new Find(pair.suspect(), program, smallest, smallest.testCase().toLine());
+      return new Find(pair.suspect(), backend, program, smallest, smallest.testCase().toLine());
     }
   }
 
@@ -207,7 +225,10 @@ public final class Fuzzer {
       for (long program = next.getAndIncrement();
           program < programs;
           program = next.getAndIncrement()) {
-        List<BackendRun> runs = backends.stream().map(BackendRun::new).toList();
+        List<BackendRun> runs =
+            IntStream.range(0, backends.size())
+                .mapToObj(i -> new BackendRun(backends.get(i), modeAt(i)))
+                .toList();
         try {
           runProgram(program, runs);
         } finally {
@@ -234,6 +255,9 @@ public final class Fuzzer {
         Outcome expected = outcomes.get(0);
         Call inContext = Shrinker.mapTensors(call, tensor -> makers.getOrDefault(tensor, tensor));
         compare(program, step, cell, CaseWriter.of(spec.name(), call), outcomes, inContext);
+        if (mode != Mode.EAGER && step > 0) {
+          compareChain(program, step, cell, inContext);
+        }
         Case gradients =
             expected.returned() && draw.oneIn(2)
                 ? GradientCases.of(spec.name(), GradientCases.tamed(call), backends.get(0))
@@ -245,7 +269,7 @@ public final class Fuzzer {
               step,
               cell,
               gradients,
-              backends.stream().map(backend -> new CaseRunner(backend).run(gradients)).toList(),
+              runs.stream().map(run -> run.run(gradients)).toList(),
               gradients.call());
         }
         if (expected.returned()) {
@@ -261,6 +285,28 @@ public final class Fuzzer {
       }
     }
 
+    private Mode modeAt(int position) {
+      return position == 0 ? Mode.EAGER : mode;
+    }
+
+    private void compareChain(long program, int step, Cell cell, Call chain) {
+      for (int i = 1; i < backends.size(); i++) {
+        Differential pair =
+            new Differential(backends.get(i), backends.get(i), false, Mode.EXACT_BITS);
+        Case testCase = CaseWriter.of(cell.op(), chain);
+        Outcome eager = new CaseRunner(pair.oracle()).run(testCase);
+        Outcome compiled = new CaseRunner(pair.suspect(), pair.mode()).run(testCase);
+        Result result =
+            !eager.ran() || eager.equals(compiled) ? null : pair.judge(testCase, eager, compiled);
+        if (result != null && !result.passed()) {
+          suspicions.merge(
+              Signature.of(i, cell, result.status()),
+              new Suspicion(program, step, i, pair, result, chain),
+              BinaryOperator.minBy(Suspicion.EARLIEST));
+        }
+      }
+    }
+
     private void compare(
         long program, int step, Cell cell, Case testCase, List<Outcome> outcomes, Call inContext) {
       Outcome expected = outcomes.get(0);
@@ -272,7 +318,8 @@ public final class Fuzzer {
               new Differential(
                   backends.get(other - suspect),
                   backends.get(suspect),
-                  testCase.program().grad() != null);
+                  testCase.program().grad() != null,
+                  modeAt(suspect));
           Result result =
               pair.judge(testCase, outcomes.get(other - suspect), outcomes.get(suspect));
           if (!result.passed()) {

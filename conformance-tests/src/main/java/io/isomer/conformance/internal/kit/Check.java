@@ -5,6 +5,7 @@ import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.Outcome;
 import io.isomer.conformance.internal.run.CaseRunner;
 import io.isomer.conformance.internal.run.KnownFailures;
+import io.isomer.conformance.internal.run.Mode;
 import io.isomer.conformance.internal.run.Result;
 import io.isomer.conformance.internal.run.Status;
 import java.util.List;
@@ -30,7 +31,12 @@ public record Check(String id, String group, List<String> rules, Function<Subjec
         testCase.rules(),
         subject -> {
           Result result = new CaseRunner(subject.backend()).check(testCase);
-          return new Ending(result.status(), result.message());
+          if (!result.passed() || !subject.compiles()) {
+            return new Ending(result.status(), result.message());
+          }
+          Result compiled = new CaseRunner(subject.backend(), Mode.COMPILED).check(testCase);
+          return new Ending(
+              compiled.status(), compiled.passed() ? "" : "compiled: " + compiled.message());
         });
   }
 

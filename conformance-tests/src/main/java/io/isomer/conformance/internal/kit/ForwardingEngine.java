@@ -2,9 +2,12 @@ package io.isomer.conformance.internal.kit;
 
 import io.isomer.BackendInfo;
 import io.isomer.spi.Engine;
+import io.isomer.spi.Executable;
 import io.isomer.spi.Operation;
+import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An engine that passes everything to another, for wrappers to extend. */
 public class ForwardingEngine<S> implements Engine<S> {
@@ -37,6 +40,16 @@ public class ForwardingEngine<S> implements Engine<S> {
   @Override
   public S execute(Operation operation, List<S> inputs, String device) {
     return inner.execute(operation, inputs, device);
+  }
+
+  @Override
+  public @Nullable Executable<S> compile(Program program, List<S> constants, String device) {
+    return inner.compile(program, constants, device);
+  }
+
+  @Override
+  public boolean updateInPlace(Operation update, List<S> inputs, String device) {
+    return inner.updateInPlace(update, inputs, device);
   }
 
   @Override

@@ -16,6 +16,8 @@ public final class KitChecks {
             cases.stream().map(Check::of).toList(),
             FiniteDifferences.all(),
             TrainingChecks.all(),
+            CompileChecks.all(),
+            ControlChecks.all(),
             PropertyChecks.all(),
             JavaDataChecks.all(),
             LifetimeChecks.all(),

@@ -2,7 +2,10 @@ package io.isomer.conformance.internal.kit;
 
 import io.isomer.Backend;
 import io.isomer.Backends;
+import io.isomer.Compiled;
+import io.isomer.Scope;
 import io.isomer.spi.Engine;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +15,7 @@ public final class Subject implements AutoCloseable {
   private final WatchedEngine<?> engine;
   private final Backend owner;
   private final Backend backend;
+  private @Nullable Boolean compiles;
 
   /** Starts an engine, bound to a device or, if that is null, to its default one. */
   public Subject(Supplier<? extends Engine<?>> factory, @Nullable String device) {
@@ -28,6 +32,21 @@ public final class Subject implements AutoCloseable {
 
   public Backend backend() {
     return backend;
+  }
+
+  /** Whether the engine compiles programs itself. */
+  boolean compiles() {
+    if (compiles == null) {
+      Scope scope = backend.scope();
+      try (scope;
+          Compiled sum = backend.compile(in -> List.of(in.get(0).plus(in.get(0))))) {
+        sum.apply(List.of(backend.array(1f)));
+        compiles = engine.compilations() > 0;
+      } catch (UnsupportedOperationException cannotEvenAdd) {
+        compiles = false;
+      }
+    }
+    return compiles;
   }
 
   WatchedEngine<?> engine() {

@@ -2,7 +2,9 @@ package io.isomer.conformance.internal.kit;
 
 import io.isomer.DType;
 import io.isomer.spi.Engine;
+import io.isomer.spi.Executable;
 import io.isomer.spi.Operation;
+import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
 import java.util.Collections;
@@ -12,7 +14,9 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
 /** Counts an engine's storage, and fails any operation that changes one of its inputs. */
 final class WatchedEngine<S> extends ForwardingEngine<S> {
@@ -22,12 +26,16 @@ final class WatchedEngine<S> extends ForwardingEngine<S> {
   private final AtomicInteger strayReleases = new AtomicInteger();
   private final AtomicInteger closes = new AtomicInteger();
 
+  private final AtomicInteger executables = new AtomicInteger();
+  private final AtomicLong compilations = new AtomicLong();
+
   WatchedEngine(Engine<S> inner) {
     super(inner);
   }
 
+  /** Compiled programs count too. */
   int liveStorages() {
-    return live.size();
+    return live.size() + executables.get();
   }
 
   long allocations() {
@@ -37,6 +45,10 @@ final class WatchedEngine<S> extends ForwardingEngine<S> {
   /** How often storage was released that was not live. */
   int strayReleases() {
     return strayReleases.get();
+  }
+
+  long compilations() {
+    return compilations.get();
   }
 
   int closes() {
@@ -55,10 +67,10 @@ final class WatchedEngine<S> extends ForwardingEngine<S> {
 
   @Override
   public S execute(Operation operation, List<S> inputs, String device) {
-    long[] before = checksums(operation, inputs);
+    long[] before = checksums(operation.inputs(), inputs);
     S result = super.execute(operation, inputs, device);
     boolean shared = inputs.stream().anyMatch(input -> input == result);
-    int changed = Arrays.mismatch(before, checksums(operation, inputs));
+    int changed = Arrays.mismatch(before, checksums(operation.inputs(), inputs));
     if (changed >= 0) {
       if (!shared) {
         super.release(result);
@@ -66,6 +78,41 @@ final class WatchedEngine<S> extends ForwardingEngine<S> {
       throw new AssertionError(operation + " changed its input " + changed + " (TENSOR-2)");
     }
     return shared ? result : made(result);
+  }
+
+  @Override
+  public @Nullable Executable<S> compile(Program program, List<S> constants, String device) {
+    Executable<S> inner = super.compile(program, constants, device);
+    if (inner == null) {
+      return null;
+    }
+    compilations.incrementAndGet();
+    executables.incrementAndGet();
+    return new Executable<>() {
+      @Override
+      public List<S> run(List<S> arguments) {
+        List<S> all = Stream.concat(arguments.stream(), constants.stream()).toList();
+        long[] before = checksums(program.arguments(), all);
+        List<S> results = inner.run(arguments);
+        int changed = Arrays.mismatch(before, checksums(program.arguments(), all));
+        if (changed >= 0) {
+          throw new AssertionError(
+              "a compiled program changed its argument " + changed + " (TENSOR-2)");
+        }
+        for (S result : results) {
+          if (!live.contains(result)) {
+            made(result);
+          }
+        }
+        return results;
+      }
+
+      @Override
+      public void close() {
+        executables.decrementAndGet();
+        inner.close();
+      }
+    };
   }
 
   @Override
@@ -88,9 +135,9 @@ final class WatchedEngine<S> extends ForwardingEngine<S> {
     return storage;
   }
 
-  private long[] checksums(Operation operation, List<S> inputs) {
+  private long[] checksums(List<TensorType> types, List<S> inputs) {
     return IntStream.range(0, inputs.size())
-        .mapToLong(i -> checksum(inputs.get(i), operation.input(i)))
+        .mapToLong(i -> checksum(inputs.get(i), types.get(i)))
         .toArray();
   }
 

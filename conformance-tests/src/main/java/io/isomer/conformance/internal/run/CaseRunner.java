@@ -14,8 +14,15 @@ import org.jspecify.annotations.Nullable;
 public final class CaseRunner {
   private final Backend backend;
 
+  private final Mode mode;
+
   public CaseRunner(Backend backend) {
+    this(backend, Mode.EAGER);
+  }
+
+  public CaseRunner(Backend backend, Mode mode) {
     this.backend = backend;
+    this.mode = mode;
   }
 
   /** Runs a case and judges what it gave. Whatever the backend throws becomes a result. */
@@ -24,7 +31,7 @@ public final class CaseRunner {
   }
 
   public Outcome run(Case testCase) {
-    return Interpreter.run(backend, testCase);
+    return Interpreter.run(backend, testCase, mode);
   }
 
   /** Judges what this backend gave for a case. */

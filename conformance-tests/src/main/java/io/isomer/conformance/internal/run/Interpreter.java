@@ -1,6 +1,8 @@
 package io.isomer.conformance.internal.run;
 
 import io.isomer.Backend;
+import io.isomer.CompileOptions;
+import io.isomer.Compiled;
 import io.isomer.Scope;
 import io.isomer.Tape;
 import io.isomer.Tensor;
@@ -17,10 +19,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a program on a backend. It leaves no tensor open. */
@@ -36,6 +43,11 @@ final class Interpreter {
   private final Interceptor interceptor;
   private final Map<String, Object> named = new HashMap<>();
 
+  private final IdentityHashMap<Object, Tensor> arguments = new IdentityHashMap<>();
+
+  /** Whether the call under test has begun, so that an exception may be its refusal. */
+  private boolean inLastCall;
+
   private Interpreter(Backend backend, String origin, Interceptor interceptor) {
     this.backend = backend;
     this.origin = origin;
@@ -43,38 +55,93 @@ final class Interpreter {
   }
 
   static Outcome run(Backend backend, Case testCase) {
-    return run(backend, testCase, (spec, values, last) -> spec.invoke(backend, values));
+    return run(backend, testCase, Mode.EAGER);
+  }
+
+  static Outcome run(Backend backend, Case testCase, Mode mode) {
+    return run(backend, testCase, mode, (spec, values, last) -> spec.invoke(backend, values));
   }
 
   static Outcome run(Backend backend, Case testCase, Interceptor interceptor) {
+    return run(backend, testCase, Mode.EAGER, interceptor);
+  }
+
+  private static Outcome run(Backend backend, Case testCase, Mode mode, Interceptor interceptor) {
+    Interpreter run = new Interpreter(backend, testCase.origin(), interceptor);
     try {
       Scope scope = backend.scope();
       try (scope) {
-        return new Interpreter(backend, testCase.origin(), interceptor).run(testCase.program());
+        Object result =
+            mode == Mode.EAGER
+                ? run.evaluate(testCase.program())
+                : run.compiled(testCase.program(), mode);
+        run.inLastCall = false;
+        return Outcome.download(result);
       }
     } catch (CaseFileException e) {
       throw e;
     } catch (RuntimeException | Error e) {
-      return Outcome.thrown(e, false);
+      return Outcome.thrown(e, run.inLastCall);
     }
   }
 
-  private Outcome run(Program program) {
+  private Object compiled(Program program, Mode mode) {
+    List<Object> leaves =
+        Stream.of(
+                program.lets().values().stream(),
+                Stream.of(program.call()),
+                Stream.ofNullable(program.grad()).map(Grad::cotangent))
+            .flatMap(part -> part)
+            .flatMap(Interpreter::leaves)
+            .toList();
+    List<Tensor> inputs = leaves.stream().map(leaf -> (Tensor) value(leaf)).toList();
+    AtomicBoolean many = new AtomicBoolean();
+    UnaryOperator<List<Tensor>> function =
+        traced -> {
+          IntStream.range(0, leaves.size())
+              .forEach(i -> arguments.put(leaves.get(i), traced.get(i)));
+          Object result = evaluate(program);
+          many.set(result instanceof List);
+          return tensors(result, many.get());
+        };
+    CompileOptions options = CompileOptions.defaults();
+    try (Compiled compiled =
+        backend.compile(function, mode == Mode.EXACT_BITS ? options.withExactBits() : options)) {
+      List<Tensor> results = compiled.apply(inputs);
+      return many.get() ? results : results.get(0);
+    }
+  }
+
+  /**
+   * The tensors of an argument that become inputs. One that decides a shape is captured instead, as
+   * a user's must be.
+   */
+  private static Stream<Object> leaves(@Nullable Object argument) {
+    if (argument instanceof List<?> list) {
+      return list.stream().flatMap(Interpreter::leaves);
+    }
+    if (argument instanceof Call call) {
+      return call.args().keySet().stream()
+          .filter(name -> !call.decidesShape(name))
+          .map(call.args()::get)
+          .flatMap(Interpreter::leaves);
+    }
+    return argument instanceof HostTensor || argument instanceof Call.FileTensor
+        ? Stream.of(argument)
+        : Stream.empty();
+  }
+
+  private Object evaluate(Program program) {
     if (program.grad() != null) {
       return differentiate(program, program.grad());
     }
     program.lets().forEach((name, call) -> named.put(name, evaluate(call)));
     Map<String, @Nullable Object> values = values(program.call());
-    Object result;
-    try {
-      result = interceptor.call(program.call().spec(), values, true);
-    } catch (IllegalArgumentException e) {
-      return Outcome.thrown(e, true);
-    }
-    return Outcome.download(result);
+    inLastCall = true;
+    return interceptor.call(program.call().spec(), values, true);
   }
 
-  private Outcome differentiate(Program program, Grad grad) {
+  private List<Tensor> differentiate(Program program, Grad grad) {
     try (Tape tape = backend.tape()) {
       Map<String, Tensor> sources = new HashMap<>();
       // An integer is left for the tape to refuse at the end, so that the refusal is the case's
@@ -99,18 +166,12 @@ final class Interpreter {
       Map<String, @Nullable Object> values = values(program.call());
       values.replaceAll(watched);
       Object cotangent = value(grad.cotangent());
-      List<Tensor> gradients;
-      try {
-        Object result = interceptor.call(program.call().spec(), values, true);
-        gradients =
-            tape.gradients(
-                tensors(result, result instanceof List),
-                tensors(cotangent, result instanceof List),
-                grad.wrt().stream().map(sources::get).toList());
-      } catch (IllegalArgumentException e) {
-        return Outcome.thrown(e, true);
-      }
-      return Outcome.download(gradients);
+      inLastCall = true;
+      Object result = interceptor.call(program.call().spec(), values, true);
+      return tape.gradients(
+          tensors(result, result instanceof List),
+          tensors(cotangent, result instanceof List),
+          grad.wrt().stream().map(sources::get).toList());
     }
   }
 
@@ -132,6 +193,9 @@ final class Interpreter {
   }
 
   private @Nullable Object value(@Nullable Object argument) {
+    if (arguments.containsKey(argument)) {
+      return arguments.get(argument);
+    }
     if (argument instanceof HostTensor tensor) {
       return tensor.upload(backend);
     }

@@ -21,8 +21,15 @@ import org.jspecify.annotations.Nullable;
 public final class Recorder {
   private final Backend backend;
 
+  private final Mode mode;
+
   public Recorder(Backend backend) {
+    this(backend, Mode.EAGER);
+  }
+
+  public Recorder(Backend backend, Mode mode) {
     this.backend = backend;
+    this.mode = mode;
   }
 
   /**
@@ -34,7 +41,7 @@ public final class Recorder {
   public record Recording(String line, boolean ran) {}
 
   public Recording record(Case testCase) {
-    Outcome outcome = Interpreter.run(backend, testCase);
+    Outcome outcome = Interpreter.run(backend, testCase, mode);
     requireFits(
         testCase,
         2
