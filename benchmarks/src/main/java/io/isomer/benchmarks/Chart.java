@@ -2,18 +2,23 @@ package io.isomer.benchmarks;
 
 import java.util.List;
 
-/** Draws each backend's time over the best peer's, as bars on a logarithmic scale. */
+/**
+ * Draws each model's time over the better of JAX's and PyTorch's, as bars on a logarithmic scale.
+ */
 final class Chart {
-  private static final int CENTRE = 560;
-  private static final int DECADE = 130;
+  private static final int CENTRE = 400;
+  private static final int DECADE = 300;
   private static final int TOP = 70;
-  private static final int ROW_HEIGHT = 26;
-  private static final List<String> BACKENDS = List.of("tensorflow", "reference");
-  private static final List<String> COLOURS = List.of("#d55e00", "#0072b2");
+  private static final int ROW_HEIGHT = 42;
+  private static final List<String> LIBRARIES =
+      List.of(
+          "tensorflow" + ModelComparison.COMPILED, "reference" + ModelComparison.COMPILED, "djl");
+  private static final List<String> COLOURS = List.of("#d55e00", "#0072b2", "#777777");
 
   private Chart() {}
 
-  static String of(Results results, List<Row> rows) {
+  static String of(Results results) {
+    List<String> rows = Workloads.NAMES;
     int bottom = TOP + ROW_HEIGHT * rows.size();
     StringBuilder svg =
         new StringBuilder(
@@ -26,9 +31,9 @@ final class Chart {
             20,
             "start",
             "black",
-            "Time as a multiple of the best JVM peer's, with default settings. Left of 1 is faster."));
-    for (int power = -2; power <= 2; power++) {
-      int x = CENTRE + DECADE * power;
+            "Time of one call, as a multiple of the better of JAX and PyTorch. Left of 1 is faster."));
+    for (int power = -2; power <= 4; power++) {
+      int x = CENTRE + (int) Math.round(DECADE * power * Math.log10(2));
       svg.append(
           "<path d='M"
               + x
@@ -39,23 +44,24 @@ final class Chart {
               + "' stroke='"
               + (power == 0 ? "black" : "#ddd")
               + "'/>\n");
-      svg.append(label(x, TOP - 6, "middle", "black", Tables.digits(Math.pow(10, power), 1) + "×"));
+      svg.append(label(x, TOP - 6, "middle", "black", Tables.digits(Math.pow(2, power), 2) + "×"));
     }
-    for (int series = 0; series < BACKENDS.size(); series++) {
+    for (int series = 0; series < LIBRARIES.size(); series++) {
       svg.append(
           label(
-              10 + 150 * series,
+              10 + 230 * series,
               42,
               "start",
               COLOURS.get(series),
-              "■ " + Tables.name(BACKENDS.get(series))));
+              "■ " + Tables.name(LIBRARIES.get(series))));
     }
     for (int i = 0; i < rows.size(); i++) {
       int y = TOP + ROW_HEIGHT * i;
-      svg.append(label(10, y + 16, "start", "black", rows.get(i).title()));
-      for (int series = 0; series < BACKENDS.size(); series++) {
+      svg.append(label(10, y + 23, "start", "black", rows.get(i)));
+      for (int series = 0; series < LIBRARIES.size(); series++) {
         double ratio =
-            results.get(BACKENDS.get(series), rows.get(i)) / results.bestPeer(rows.get(i));
+            results.get(LIBRARIES.get(series), rows.get(i))
+                / results.best(ModelComparison.PYTHON, rows.get(i));
         if (!Double.isNaN(ratio)) {
           svg.append(bar(y + 2 + 11 * series, ratio, COLOURS.get(series)));
         }
@@ -65,7 +71,7 @@ final class Chart {
   }
 
   private static String bar(int y, double ratio, String colour) {
-    int end = CENTRE + (int) Math.round(DECADE * Math.max(-2, Math.min(2, Math.log10(ratio))));
+    int end = CENTRE + (int) Math.round(DECADE * Math.max(-0.8, Math.min(1.4, Math.log10(ratio))));
     return "<rect x='"
         + Math.min(end, CENTRE)
         + "' y='"

@@ -1,21 +1,17 @@
 package io.isomer.benchmarks;
 
 import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,8 +23,7 @@ import picocli.CommandLine.Option;
     mixinStandardHelpOptions = true,
     description = "Times both backends beside the peers, and rewrites the performance page.")
 final class Comparison implements Callable<Integer> {
-  private static final String BEGIN = "<!-- measured -->\n";
-  private static final String END = "<!-- end of measured -->";
+
   private static final int STARTS = 7;
 
   private final Path root = Path.of("");
@@ -68,14 +63,7 @@ final class Comparison implements Callable<Integer> {
     String tables = Tables.of(results, shown, machine(), only == null);
     System.out.print(tables);
     if (only == null) {
-      Path page = root.resolve("docs/performance.md");
-      String old = Files.readString(page);
-      Files.writeString(
-          page,
-          old.substring(0, old.indexOf(BEGIN) + BEGIN.length())
-              + tables
-              + old.substring(old.indexOf(END)));
-      Files.writeString(root.resolve("docs/performance.svg"), Chart.of(results, shown));
+      Tables.putOnPage("operations", tables);
     }
     return 0;
   }
@@ -108,7 +96,7 @@ final class Comparison implements Callable<Integer> {
     }
   }
 
-  private static boolean isBuilt(String peer) {
+  static boolean isBuilt(String peer) {
     try {
       return peer.equals("tf-java") || Library.class.isAssignableFrom(Library.peer(peer));
     } catch (ClassNotFoundException e) {
@@ -118,44 +106,17 @@ final class Comparison implements Callable<Integer> {
   }
 
   private static ProcessBuilder worker(String task, String libraries, List<Row> rows) {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
-                "-Dai.djl.offline=true",
-                "-Djmh.ignoreLock=true",
-                "-cp",
-                classPath(libraries),
-                Worker.class.getName(),
-                task,
-                libraries));
-    rows.forEach(row -> command.add(row.key()));
-    ProcessBuilder builder = withDefaults(command);
-    // DJL otherwise calls a cloud metadata address as it starts.
-    builder.environment().putAll(Map.of("DJL_OFFLINE", "true", "OPT_OUT_TRACKING", "true"));
-    return builder;
-  }
-
-  /**
-   * ND4J brings JavaCPP's own natives, with which TensorFlow Java is twice as slow as by itself.
-   */
-  private static String classPath(String library) {
-    return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-        .filter(jar -> library.equals("nd4j") || !jar.matches(".*/javacpp-[\\d.]+-.*"))
-        .collect(Collectors.joining(File.pathSeparator));
-  }
-
-  private static ProcessBuilder withDefaults(List<String> command) {
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
-    builder.environment().keySet().removeIf(name -> name.matches("(TF|OPENBLAS|OMP|MKL|GLIBC)_.*"));
-    return builder;
+    return Processes.java(
+        Worker.class,
+        libraries,
+        List.of(),
+        Stream.concat(Stream.of(task, libraries), rows.stream().map(Row::key)).toList());
   }
 
   private void numpy(List<Row> rows) throws InterruptedException {
     try {
       measure(
-          withDefaults(
+          Processes.withDefaults(
               Stream.concat(
                       Stream.of(python, root.resolve("benchmarks/time_numpy.py").toString()),
                       rows.stream().map(Row::key))

@@ -28,25 +28,28 @@ final class GradientCost implements Callable<Integer> {
     System.out.println("\n| model | backend | forward | gradient | ratio |\n|---|---|---|---|---|");
     for (String backend : List.of("tensorflow", "reference")) {
       try (Backend k = Backends.load(backend)) {
-        TrainedModel.all(k).forEach(model -> time(k, model));
+        Workloads.NAMES.stream()
+            .filter(name -> name.startsWith("train"))
+            .forEach(name -> time(k, name));
       }
     }
     return 0;
   }
 
-  private void time(Backend k, TrainedModel model) {
-    UnaryOperator<List<Tensor>> gradient = k.grad(model::loss);
+  private void time(Backend k, String name) {
+    Workloads.Loss<Tensor> model = new Workloads<>(new IsomerModels(k, false)).loss(name);
+    UnaryOperator<List<Tensor>> gradient = k.grad(model.function());
     List<Long> forward = new ArrayList<>();
     List<Long> both = new ArrayList<>();
     long start = System.nanoTime();
     do {
-      forward.add(nanos(k, () -> model.loss(model.weights()).toFloat()));
+      forward.add(nanos(k, () -> model.function().apply(model.weights()).toFloat()));
       both.add(nanos(k, () -> gradient.apply(model.weights()).get(0).toFloatArray()));
     } while (System.nanoTime() - start < seconds * 1e9);
     System.out.printf(
         Locale.ROOT,
         "| %s | %s | %.3g ms | %.3g ms | %.1f |%n",
-        model.name(),
+        name,
         k.name(),
         millis(forward),
         millis(both),

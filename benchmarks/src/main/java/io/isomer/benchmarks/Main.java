@@ -7,7 +7,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "benchmarks/run",
     mixinStandardHelpOptions = true,
-    subcommands = {Comparison.class, GradientCost.class, Soak.class})
+    subcommands = {ModelComparison.class, Comparison.class, GradientCost.class, Soak.class})
 final class Main {
   private Main() {}
 

@@ -15,19 +15,27 @@ final class Results {
   private final Map<String, List<Double>> figures = new HashMap<>();
 
   void add(String column, Row row, double figure) {
-    figures.computeIfAbsent(column + row.key(), key -> new ArrayList<>()).add(figure);
+    add(column, row.key(), figure);
+  }
+
+  void add(String column, String row, double figure) {
+    figures.computeIfAbsent(column + row, key -> new ArrayList<>()).add(figure);
+  }
+
+  double get(String column, Row row) {
+    return get(column, row.key());
   }
 
   /** The median, or NaN if there is no figure. */
-  double get(String column, Row row) {
+  double get(String column, String row) {
     List<Double> sorted =
-        figures.getOrDefault(column + row.key(), List.of(Double.NaN)).stream().sorted().toList();
+        figures.getOrDefault(column + row, List.of(Double.NaN)).stream().sorted().toList();
     return (sorted.get(sorted.size() / 2) + sorted.get((sorted.size() - 1) / 2)) / 2;
   }
 
-  double bestPeer(Row row) {
-    return PEERS.stream()
-        .mapToDouble(peer -> get(peer, row))
+  double best(List<String> columns, String row) {
+    return columns.stream()
+        .mapToDouble(column -> get(column, row))
         .filter(Double::isFinite)
         .min()
         .orElse(Double.NaN);

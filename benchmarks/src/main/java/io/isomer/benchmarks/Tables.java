@@ -1,7 +1,10 @@
 package io.isomer.benchmarks;
 
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -24,7 +27,11 @@ final class Tables {
           "nd4j",
           "ND4J",
           "numpy",
-          "NumPy");
+          "NumPy",
+          "jax",
+          "JAX",
+          "pytorch",
+          "PyTorch");
   private static final List<String> BACKENDS = List.of("tensorflow", "reference");
 
   private final Results results;
@@ -48,21 +55,35 @@ final class Tables {
     return tables.text.toString();
   }
 
+  /** Replaces one measured part of the performance page. */
+  static void putOnPage(String part, String text) throws IOException {
+    Path page = Path.of("docs/performance.md");
+    String old = Files.readString(page);
+    String begin = "<!-- measured " + part + " -->\n";
+    Files.writeString(
+        page,
+        old.substring(0, old.indexOf(begin) + begin.length())
+            + text
+            + old.substring(old.indexOf("<!-- end of " + part + " -->")));
+  }
+
   static String name(String column) {
-    return NAMES.getOrDefault(column, column);
+    return column.endsWith(ModelComparison.COMPILED)
+        ? name(column.replace(ModelComparison.COMPILED, "")) + ", compiled"
+        : NAMES.getOrDefault(column, column);
   }
 
   private void times() {
     List<String> columns =
         List.of("tensorflow", "reference", "bare", "tf-java", "djl", "nd4j", "numpy", "arraycopy");
-    header("Times, with default settings", columns.stream().map(Tables::name));
+    section("Times, with default settings", columns.stream().map(Tables::name));
     for (Row row : rows) {
-      line(row.title(), columns.stream().map(column -> time(results.get(column, row))));
+      row(row.title(), columns.stream().map(column -> time(results.get(column, row))));
     }
   }
 
   private void allocators() {
-    header(
+    section(
         "Beside TensorFlow Java, with its memory pool off and on",
         Stream.of(
             "pool off",
@@ -77,7 +98,7 @@ final class Tables {
           Stream.of(Results.UNPOOLED, Results.POOLED)
               .map(setting -> results.get("tf-java" + setting, row))
               .toList();
-      line(
+      row(
           row.title(),
           Stream.concat(
               peer.stream().map(Tables::time),
@@ -89,12 +110,12 @@ final class Tables {
   }
 
   private void growth() {
-    header(
+    section(
         "Growth, and memory beyond inputs and output at 16M",
         Stream.of("TensorFlow", "reference")
             .flatMap(backend -> Stream.of(backend + " 1M", "16M", "160M", "memory")));
     for (Work work : Row.STREAMING) {
-      line(
+      row(
           work.title,
           BACKENDS.stream()
               .flatMap(
@@ -117,18 +138,23 @@ final class Tables {
     return Double.isNaN(extra) ? "" : Math.round(Math.max(0, extra) / Row.MILLION) + " MiB";
   }
 
-  private void header(String title, Stream<String> columns) {
-    List<String> names = columns.toList();
-    text.append("\n### ").append(title).append("\n\n");
-    line("work", names.stream());
-    text.append("|---".repeat(names.size() + 1)).append("|\n");
+  private void section(String title, Stream<String> columns) {
+    text.append("\n### ").append(title).append("\n\n").append(header("work", columns.toList()));
   }
 
-  private void line(String first, Stream<String> cells) {
-    text.append(cells.collect(Collectors.joining(" | ", "| " + first + " | ", " |\n")));
+  static String header(String first, List<String> columns) {
+    return line(first, columns.stream()) + "|---".repeat(columns.size() + 1) + "|\n";
   }
 
-  private static String time(double nanoseconds) {
+  private void row(String first, Stream<String> cells) {
+    text.append(line(first, cells));
+  }
+
+  static String line(String first, Stream<String> cells) {
+    return cells.collect(Collectors.joining(" | ", "| " + first + " | ", " |\n"));
+  }
+
+  static String time(double nanoseconds) {
     if (Double.isNaN(nanoseconds)) {
       return "";
     }

@@ -11,16 +11,16 @@ import java.util.function.Supplier;
 
 /** DJL on PyTorch. */
 final class DjlLibrary implements Library {
-  private final NDManager manager;
+  private final NDManager manager = startOffline();
 
-  DjlLibrary() {
+  static NDManager startOffline() {
     if (!Boolean.getBoolean("ai.djl.offline")
         || !"true".equals(System.getenv("DJL_OFFLINE"))
         || !"true".equals(System.getenv("OPT_OUT_TRACKING"))) {
       throw new IllegalStateException(
           "DJL calls a cloud metadata address unless it is started offline");
     }
-    manager = NDManager.newBaseManager("PyTorch");
+    return NDManager.newBaseManager("PyTorch");
   }
 
   /** It has no view, and bfloat16 aborts the JVM. */
