@@ -53,7 +53,9 @@ final class Clusters {
       }
       run.clear();
     }
-    if (Boolean.getBoolean("show")) System.err.println(program + " " + runs);
+    if (Boolean.getBoolean("show")) {
+      System.err.println(program + " " + runs);
+    }
     return runs;
   }
 

@@ -18,7 +18,9 @@ final class Moves {
   /** Runs a kernel on data, which travels as floats where the GPU has no kernel for its dtype. */
   static Node run(Steps steps, String kernel, Function<Node[], Launch> launch, Node... data) {
     DType dtype = data[0].dtype();
-    if (steps.has(kernel, dtype) || dtype == DType.STRING || dtype.isComplex()) {
+    // XLA moves bfloat16 by way of float32, which changes the bits of a NaN.
+    boolean takesDtype = steps.has(kernel, dtype) && !(steps.isFused() && dtype == DType.BFLOAT16);
+    if (takesDtype || dtype == DType.STRING || dtype.isComplex()) {
       return launch.apply(data).run();
     }
     // No float is one byte wide, but float16 holds the value of every byte.
@@ -168,7 +170,12 @@ final class Moves {
   static Node update(Node x, Node block, Node corner, Operation operation) {
     Steps steps = x.steps();
     if (steps.isFused()) {
-      return steps.kernel("XlaDynamicUpdateSlice", x, block, corner).run();
+      return run(
+          steps,
+          "XlaDynamicUpdateSlice",
+          data -> steps.kernel("XlaDynamicUpdateSlice", data[0], data[1], corner),
+          x,
+          block);
     }
     Node ends = corner.apply("AddV2", steps.longs(operation.input(1).dims()));
     Node strides = steps.longs(LongStream.of(operation.input(1).dims()).map(dim -> 1).toArray());

@@ -48,7 +48,8 @@ final class Ordering {
   static Node order(Node input, Operation operation) {
     boolean merged = operation.result().rank() > Kernels.NATIVE_RANK;
     Node x = merged ? input.reshape(-1, operation.input(0).dim(-1)) : input;
-    Node keys = x.dtype().isFloat() ? keys(x) : x;
+    boolean isLacking = x.steps().isFused() && x.dtype() == DType.UINT16;
+    Node keys = x.dtype().isFloat() ? keys(x) : isLacking ? x.convert(DType.INT32) : x;
     keys = operation.code() == OpCode.ARGSORT ? keys.apply("Invert") : keys;
     Node indices =
         x.steps()

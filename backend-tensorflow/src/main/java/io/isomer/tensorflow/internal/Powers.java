@@ -78,9 +78,13 @@ final class Powers {
   }
 
   /**
-   * The GPU's kernel reads only the low bits of an exponent, so it is given one digit at a time.
+   * XLA and the GPU's kernel read only the low bits of an exponent, so they get one digit at a
+   * time.
    */
   private static Node ofLongs(Node base, Node exponent) {
+    if (base.steps().isFused()) {
+      return byDigits(base, exponent);
+    }
     if (!base.steps().device.gpu()) {
       return base.apply("Pow", exponent);
     }

@@ -46,7 +46,9 @@ final class Reductions {
   static Node cumsum(Node x, Operation operation) {
     boolean isLong =
         x.dtype() == DType.FLOAT32 && operation.input(0).dim(operation.axis()) > MOST_TERMS_IN_TURN;
-    return x.convert(isLong ? DType.FLOAT64 : x.dtype())
+    // XLA lacks the short and the unsigned integers. Sums wrap, so int64 has the same low bits.
+    boolean isLacking = x.steps().isFused() && x.dtype().isInteger() && x.dtype() != DType.INT32;
+    return x.convert(isLong ? DType.FLOAT64 : isLacking ? DType.INT64 : x.dtype())
         .apply("Cumsum", x.steps().int32(operation.axis()))
         .convert(x.dtype());
   }

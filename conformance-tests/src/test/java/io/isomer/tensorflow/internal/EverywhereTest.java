@@ -18,6 +18,10 @@ import org.junit.jupiter.api.Test;
 class EverywhereTest {
   private static final List<Check> SUITE = KitChecks.all(CaseReader.builtIn());
 
+  /** Where XLA by itself is wrong, or has no kernel. */
+  private static final String MENDED =
+      "power/large-exponents-.*|(where|take|pad|slice_update)/bfloat16|cumsum/u?int8|sort/uint16";
+
   private static List<String> failures(Settings settings, Stream<Check> checks) {
     try (Subject subject =
         new Subject(() -> new TensorFlowEngine("tensorflow", settings, device -> null), "cpu:0")) {
@@ -48,7 +52,7 @@ class EverywhereTest {
                 check ->
                     check.group().startsWith("kit/")
                         ? check.group().matches("kit/(compile|control)")
-                        : check.id().hashCode() % 16 == 0);
+                        : check.id().hashCode() % 16 == 0 || check.id().matches(MENDED));
     assertThat(failures(new Settings(1, Use.ALWAYS, Use.NEVER), sample)).isEmpty();
   }
 }

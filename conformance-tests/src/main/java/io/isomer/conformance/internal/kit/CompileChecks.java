@@ -209,12 +209,12 @@ final class CompileChecks {
             total.assignAdd(random.normal(keys.get(1), Shape.of(ROWS, WIDTH)));
             return List.of(total.value());
           };
-      step.apply(List.of());
+      List<Tensor> first = step.apply(List.of());
       List<Tensor> expected = step.apply(List.of());
       key.assign(random.key(3));
       total.assign(k.zerosLike(total.value()));
       try (Compiled compiled = k.compile(step)) {
-        compiled.apply(List.of());
+        assertClose(first, compiled.apply(List.of()), 0);
         assertClose(expected, compiled.apply(List.of()), 0);
         assertClose(expected, List.of(total.value()), 0);
       }
