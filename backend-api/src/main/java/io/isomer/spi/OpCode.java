@@ -192,7 +192,7 @@ public enum OpCode {
   CONV_KERNEL_GRADIENT,
   /**
    * The gradient of {@link #MAX_POOL}, from the inputs and the cotangent. All goes to the first
-   * largest element of a window, with NaN counting as +inf.
+   * largest element of a window, or to its first NaN.
    */
   MAX_POOL_GRADIENT,
   /** The gradient of {@link #AVERAGE_POOL}, from the cotangent. */

@@ -119,7 +119,7 @@ final class FloatLoops {
     }
   }
 
-  private static void maximum(float[] a, float[] b, float[] out, int n) {
+  static void maximum(float[] a, float[] b, float[] out, int n) {
     for (int i = 0; i < n; i++) {
       out[i] = Math.max(a[i], b[i]);
     }

@@ -136,7 +136,7 @@ final class Windows {
     long part = TensorType.of(DType.FLOAT32, padded).size() / parts;
     return new Layout(
         Offsets.of(new long[] {parts, groups(kernel)}, new long[] {part, channels}),
-        places(parts),
+        places(parts, 1),
         taps(channels));
   }
 
@@ -161,12 +161,13 @@ final class Windows {
     return input.dim(-1) / kernel.dim(-2);
   }
 
-  /** The corners of the windows, in one part of the batch. */
-  private Offsets places(int parts) {
-    long[] dims = Arrays.copyOf(output.dims(), output.rank() - 1);
+  /** The corners of the windows in one part of the batch, each in this many channels. */
+  private Offsets places(int parts, long channels) {
+    long[] dims = output.dims();
     long[] strides = Walk.strides(padded);
     dims[0] /= parts;
-    for (int axis = 1; axis < dims.length; axis++) {
+    dims[dims.length - 1] = channels;
+    for (int axis = 1; axis < dims.length - 1; axis++) {
       strides[axis] *= window.strides().get(axis - 1);
     }
     return Offsets.of(dims, strides);
@@ -185,68 +186,17 @@ final class Windows {
   }
 
   private Kernel pool(boolean gradient) {
-    int[] places = places(1).at();
-    int[] taps = taps(1).at();
-    int channels = (int) input.dim(-1);
-    int each = places.length / (int) input.dim(0);
-    return (inputs, room) -> {
-      byte[] x = pad(inputs.get(0), Float.NEGATIVE_INFINITY).bytes();
-      Store result = gradient ? Store.allocate(input) : room.take(output);
-      Parallel.forRanges(
-          (int) input.dim(0),
-          4L * each * channels * taps.length,
-          (from, to) -> {
-            for (int place = from * each; place < to * each; place++) {
-              if (gradient) {
-                sendBack(
-                    x,
-                    places[place],
-                    taps,
-                    inputs.get(1).bytes(),
-                    place * channels,
-                    channels,
-                    result.bytes());
-              } else {
-                pick(x, places[place], taps, place * channels, channels, result.bytes());
-              }
-            }
-          });
-      return result;
-    };
-  }
-
-  private static void pick(byte[] x, int corner, int[] taps, int at, int channels, byte[] out) {
-    for (int channel = 0; channel < channels; channel++) {
-      Bytes.setInt(
-          out,
-          at + channel,
-          Bytes.getInt(x, largest(x, corner + channel, taps, Integer.MAX_VALUE)));
-    }
-  }
-
-  private static void sendBack(
-      byte[] x, int corner, int[] taps, byte[] cotangent, int at, int channels, byte[] out) {
-    for (int channel = 0; channel < channels; channel++) {
-      int index =
-          largest(x, corner + channel, taps, Float.floatToRawIntBits(Float.POSITIVE_INFINITY));
-      Bytes.setFloat(
-          out, index, Bytes.getFloat(out, index) + Bytes.getFloat(cotangent, at + channel));
-    }
-  }
-
-  /**
-   * The index of the first largest element. Integers that sort as the floats do spare the processor
-   * branches that it cannot guess.
-   */
-  private static int largest(byte[] x, int corner, int[] taps, int keyOfNaN) {
-    long best = Long.MIN_VALUE;
-    for (int tap : taps) {
-      int bits = Bytes.getInt(x, corner + tap);
-      int size = bits & Integer.MAX_VALUE;
-      long key = size > 0x7F800000 ? keyOfNaN : (size ^ (bits >> 31)) - (bits >> 31);
-      best = Math.max(best, (key << 32) | (Integer.MAX_VALUE - tap));
-    }
-    return corner + Integer.MAX_VALUE - (int) best;
+    long image = TensorType.of(DType.FLOAT32, padded).size() / input.dim(0);
+    MaxPooling pooling =
+        new MaxPooling(
+            new Layout(
+                Offsets.of(input.dim(0), image),
+                taps(1),
+                places((int) input.dim(0), input.dim(-1))));
+    return (inputs, room) ->
+        gradient
+            ? pooling.gradient(inputs.get(0), inputs.get(1), Store.allocate(input))
+            : pooling.maxima(pad(inputs.get(0), Float.NEGATIVE_INFINITY), room.take(output));
   }
 
   private boolean isPadded() {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
@@ -144,5 +145,31 @@ class CompileTest extends OnReference {
                     .get(0));
     assertThat(slope.apply(List.of(x)).get(0).toFloat()).isEqualTo(16);
     assertThatThrownBy(() -> once(slope, x)).hasMessageContaining("give it maximumIterations");
+  }
+
+  @Test
+  void aReluIsMovedBehindItsPoolingAndKeepsItsValues() {
+    float inf = Float.POSITIVE_INFINITY;
+    float[] row = {-1, -2, 0, 0, 3, 3, -1, 4, inf, Float.NaN, Float.NaN, 5, inf, inf, -inf, -inf};
+    List<Tensor> x = List.of(k.reshape(k.array(row), 1, 16, 1));
+    UnaryOperator<List<Tensor>> function =
+        in -> {
+          Function<List<Tensor>, Tensor> pooled = p -> k.maxPool(k.relu(p.get(0)), 2);
+          Tensor weights = k.reshape(k.arange(1f, 9f), 1, 8, 1);
+          return List.of(
+              pooled.apply(in),
+              k.grad(p -> k.sum(pooled.apply(p).times(weights))).apply(in).get(0));
+        };
+    try (Compiled compiled = k.compile(function)) {
+      assertThat(compiled.describe(x))
+          .contains("[1, 8, 1] = relu")
+          .doesNotContain("[1, 16, 1] = relu", "bool[1, 16, 1]");
+      for (List<Tensor> results : List.of(function.apply(x), compiled.apply(x))) {
+        assertThat(results.get(0).toFloatArray())
+            .containsExactly(0, 0, 3, 4, Float.NaN, Float.NaN, inf, 0);
+        assertThat(results.get(1).toFloatArray())
+            .containsExactly(0, 0, 0, 0, 3, 0, 0, 4, 0, 0, 0, 0, 7, 0, 0, 0);
+      }
+    }
   }
 }

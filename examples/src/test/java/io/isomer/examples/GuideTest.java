@@ -13,30 +13,38 @@ import java.util.stream.Collectors;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** Compiles and runs the Java of docs/guide.md. */
+/** Compiles and runs the Java of the guides in docs/. */
 class GuideTest {
   private static final Pattern BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
   private static final Pattern IMPORT = Pattern.compile("(?m)^import .*");
   private static final Pattern CLAIM = Pattern.compile("(?m)^(.*); +// = (.*)");
 
   @ParameterizedTest
-  @ValueSource(strings = {"reference", "tensorflow"})
-  void everyValueIsTheOneThatItsCommentGives(String backend, @TempDir Path folder)
+  @CsvSource({
+    "guide, reference",
+    "guide, tensorflow",
+    "compiling, reference",
+    "compiling, tensorflow"
+  })
+  void everyValueIsTheOneThatItsCommentGives(String page, String backend, @TempDir Path folder)
       throws Exception {
     String code =
         BLOCK
-            .matcher(Files.readString(Path.of("../docs/guide.md")))
+            .matcher(Files.readString(Path.of("../docs/" + page + ".md")))
             .results()
             .map(block -> block.group(1))
             .collect(Collectors.joining())
-            .replace("Backends.load()", "Backends.load(\"" + backend + "\")");
+            .replace("Backends.load()", "Backends.load(\"" + backend + "\")")
+            .replace(
+                "createTempDirectory(",
+                "createTempDirectory(Path.of(\"" + folder.toString().replace('\\', '/') + "\"), ");
     String source =
         """
         %s
         public class Guide implements java.util.concurrent.Callable<List<String>> {
-          public List<String> call() {
+          public List<String> call() throws Exception {
             List<String> seen = new ArrayList<>();
             %s
             return seen;

@@ -57,7 +57,8 @@ public final class Simplifier {
       return same.in(frame);
     }
     Value folded = isWorthFolding(operation, inputs) ? folded(frame, operation, inputs) : null;
-    Value result = folded != null ? folded : frame.dispatch(operation, inputs);
+    Value cheaper = folded != null ? folded : PooledRelu.instead(operation, inputs);
+    Value result = cheaper != null ? cheaper : frame.dispatch(operation, inputs);
     known.put(key, Retained.of(result));
     return result;
   }

@@ -68,8 +68,8 @@ final class PoolSteps {
     Frame frame = x.frame();
     TensorType pooled = gradient.input(1);
     Taps taps = new Taps(gradient, x.type(), pooled);
-    Value numbers = x.isEqual(x).select(x, x.constant(Double.POSITIVE_INFINITY));
-    Value largest = x.shaped(OpCode.MAX_POOL, pooled.dims(), gradient.attributes(), numbers);
+    Value isNaN = x.isEqual(x).not();
+    Value largest = x.shaped(OpCode.MAX_POOL, pooled.dims(), gradient.attributes(), x);
     Value padding = x.constant(Double.NaN);
     Value offsets =
         frame.fold(
@@ -84,8 +84,9 @@ final class PoolSteps {
                           axis ->
                               taps.offset(axis, position[axis]) * x.type().size(axis + 2, x.rank()))
                       .sum();
-              return taps.read(numbers, position, padding)
+              return taps.read(x, position, padding)
                   .isEqual(largest)
+                  .or(taps.read(isNaN, position, isNaN.constant(false)))
                   .select(later.constant(offset), later);
             });
     Value corners = offsets.constant(0);

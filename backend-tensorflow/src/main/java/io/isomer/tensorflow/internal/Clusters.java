@@ -1,9 +1,11 @@
 package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
+import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
+import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,10 +19,20 @@ final class Clusters {
   private static final long KERNEL_COST = 1 << 11;
 
   /** Below this much work, calling XLA's code takes longer than fusing saves. */
-  private static final long LEAST_WORK = Long.getLong("work", 1 << 17);
+  private static final long LEAST_WORK = 1 << 17;
 
   /** From this many multiplications on, oneDNN's product is worth leaving XLA for. */
-  private static final double LEAST_FOR_ONE_DNN = Long.getLong("mm", 1 << 22);
+  private static final double LEAST_FOR_ONE_DNN = 1 << 29;
+
+  /** A matrix whose elements are used fewer times costs more to read than to multiply. */
+  private static final double LEAST_USES = 128;
+
+  /** The largest such matrix that XLA reads as fast as oneDNN does. */
+  private static final long MOST_READ = 1 << 20;
+
+  // XLA copies a matrix to transpose it: the largest that it gets, if used seldom and often.
+  private static final long MOST_COPIED_FOR_LITTLE = 1 << 14;
+  private static final long MOST_COPIED = 1 << 19;
 
   private Clusters() {}
 
@@ -98,13 +110,11 @@ final class Clusters {
   }
 
   private static boolean isFastOnACpu(Operation operation) {
-    if (System.getProperty("no", "").contains(operation.code().name() + ",")) {
-      return false;
-    }
+
     return !operation.dtype().isHalf()
         && switch (operation.code()) {
           case MATMUL, MATMUL_TRANSPOSED ->
-              operation.dtype() == DType.FLOAT32 && Layers.products(operation) < LEAST_FOR_ONE_DNN;
+              operation.dtype() == DType.FLOAT32 && isFastProduct(operation);
           case EXP, LOG, TANH, ERF, ERFC, SIGMOID, SOFTMAX, LOG_SOFTMAX ->
               operation.dtype() == DType.FLOAT32;
           case RESHAPE,
@@ -155,5 +165,21 @@ final class Clusters {
               true;
           default -> false;
         };
+  }
+
+  private static boolean isFastProduct(Operation product) {
+    Attributes.Transposed which = Layers.transposed(product);
+    double work = Layers.products(product);
+    return work < LEAST_FOR_ONE_DNN
+        && isCheapToRead(product.input(0), which.left(), work)
+        && isCheapToRead(product.input(1), which.right(), work);
+  }
+
+  /** A product with a vector, which uses each element once, needs no copy. */
+  private static boolean isCheapToRead(TensorType operand, boolean transposed, double work) {
+    double uses = work / (double) operand.size();
+    return transposed && uses > 1
+        ? operand.size() <= (uses < LEAST_USES ? MOST_COPIED_FOR_LITTLE : MOST_COPIED)
+        : uses >= LEAST_USES || operand.size() <= MOST_READ;
   }
 }

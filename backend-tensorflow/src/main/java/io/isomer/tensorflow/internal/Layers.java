@@ -21,11 +21,14 @@ final class Layers {
     DType dtype = left.dtype();
     // Integer products wrap, so a wider signed type has the same low bits.
     DType working = !dtype.isInteger() ? dtype : dtype.itemSize() == 8 ? DType.INT64 : DType.INT32;
-    Attributes.Transposed which =
-        operation.attributes() instanceof Attributes.Transposed given
-            ? given
-            : new Attributes.Transposed(false, false);
-    return product(left.convert(working), right.convert(working), which, operation).convert(dtype);
+    return product(left.convert(working), right.convert(working), transposed(operation), operation)
+        .convert(dtype);
+  }
+
+  static Attributes.Transposed transposed(Operation product) {
+    return product.attributes() instanceof Attributes.Transposed given
+        ? given
+        : new Attributes.Transposed(false, false);
   }
 
   /** The number of multiplications in a product of matrices. */
@@ -181,7 +184,7 @@ final class Layers {
         .test("Less", least);
   }
 
-  private static Node anyInWindow(Node flags, Attributes.Window window) {
+  static Node anyInWindow(Node flags, Attributes.Window window) {
     return pool("MaxPool", flags.convert(DType.FLOAT32), window).convert(DType.BOOL);
   }
 

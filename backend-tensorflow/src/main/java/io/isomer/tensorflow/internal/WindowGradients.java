@@ -6,8 +6,8 @@ import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 /** The gradient kernels of convolution and pooling. */
 final class WindowGradients {
@@ -87,14 +87,23 @@ final class WindowGradients {
   private static Node ofMaxPool(Node x, Node cotangent, Attributes.Window window) {
     Steps steps = x.steps();
     // The kernel finds the maxima again, and takes only the shape of its second input.
-    UnaryOperator<Node> plain =
-        numbers ->
-            Layers.pooling(steps.kernel("MaxPoolGrad", numbers, cotangent, cotangent), window)
-                .run();
+    BinaryOperator<Node> plain =
+        (numbers, slopes) ->
+            Layers.pooling(steps.kernel("MaxPoolGrad", numbers, slopes, slopes), window).run();
+    // It has no place for NaN, so the windows that hold one go apart.
     Supplier<Node> careful =
-        () -> plain.apply(x.test("IsNan").select(x.real(Double.POSITIVE_INFINITY), x));
+        () -> {
+          Node isNaN = x.test("IsNan");
+          Node holdsNaN = Layers.anyInWindow(isNaN, window);
+          return plain
+              .apply(x, holdsNaN.select(x.real(0), cotangent))
+              .apply(
+                  "AddV2",
+                  plain.apply(isNaN.convert(x.dtype()), holdsNaN.select(cotangent, x.real(0))));
+        };
     if (!steps.takesShortcuts() || !OneDnn.pools(x)) {
-      return steps.shortcut(() -> Layers.isAboveLowest(x), () -> plain.apply(x), careful);
+      return steps.shortcut(
+          () -> Layers.isAboveLowest(x), () -> plain.apply(x, cotangent), careful);
     }
     List<Node> pooled = OneDnn.maxPool(x, window);
     return steps.choose(

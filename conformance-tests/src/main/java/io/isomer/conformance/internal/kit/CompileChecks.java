@@ -17,16 +17,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 import org.tensorflow.ndarray.Shape;
 
 /**
@@ -287,26 +283,18 @@ final class CompileChecks {
                   return List.of(count.value(), k.sum(in.get(0).times(2).plus(1), 1));
                 })) {
       Set<Integer> seen = ConcurrentHashMap.newKeySet();
-      ExecutorService pool = Executors.newFixedThreadPool(4);
-      IntStream.range(0, calls)
-          .mapToObj(
-              call ->
-                  CompletableFuture.runAsync(
-                      () -> {
-                        Scope scope = k.scope();
-                        try (scope) {
-                          List<Tensor> results =
-                              next.apply(
-                                  List.of(k.full(Shape.of(40 + call % 3, WIDTH), (float) call)));
-                          assertTrue(
-                              seen.add(results.get(0).toInt()), "two calls saw the same count");
-                          assertEquals((2 * call + 1) * WIDTH, results.get(1).get(-1).toFloat());
-                        }
-                      },
-                      pool))
-          .toList()
-          .forEach(CompletableFuture::join);
-      pool.shutdown();
+      ThreadChecks.together(
+          thread -> {
+            for (int call = thread; call < calls; call += ThreadChecks.THREADS) {
+              Scope scope = k.scope();
+              try (scope) {
+                List<Tensor> results =
+                    next.apply(List.of(k.full(Shape.of(40 + call % 3, WIDTH), (float) call)));
+                assertTrue(seen.add(results.get(0).toInt()), "two calls saw the same count");
+                assertEquals((2 * call + 1) * WIDTH, results.get(1).get(-1).toFloat());
+              }
+            }
+          });
       assertEquals(calls, count.value().toInt());
     }
   }

@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
 
 /** Use from several threads at once. */
 final class ThreadChecks {
-  private static final int THREADS = 8;
+  static final int THREADS = 8;
   private static final int ROUNDS = 150;
   private static final int LENGTH = 2051;
 
@@ -115,7 +115,7 @@ final class ThreadChecks {
   }
 
   /** Starts the threads at the same moment, waits for all, and passes on the first failure. */
-  private static void together(IntConsumer work) {
+  static void together(IntConsumer work) {
     Phaser start = new Phaser(THREADS);
     ExecutorService pool = Executors.newFixedThreadPool(THREADS);
     try {

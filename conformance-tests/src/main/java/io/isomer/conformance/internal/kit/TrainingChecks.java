@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.isomer.Backend;
 import io.isomer.ConvOptions;
+import io.isomer.DType;
 import io.isomer.Padding;
 import io.isomer.PoolOptions;
 import io.isomer.Scope;
@@ -36,6 +37,7 @@ final class TrainingChecks {
             subject -> secondOrderOfLayers(subject.backend())),
         Check.of("training/custom-gradient", "GRAD-6", subject -> custom(subject.backend())),
         Check.of("training/remat", "GRAD-7", subject -> remat(subject.backend())),
+        Check.of("training/pooled-nan", "GRAD-3 POOL-1", subject -> pooledNaN(subject.backend())),
         Check.of(
             "training/across-devices",
             "GRAD-1 DEVICE-2",
@@ -97,6 +99,17 @@ final class TrainingChecks {
           expected.toDoubleArray(),
           products.get(i).toDoubleArray(),
           1e-6 * k.max(k.abs(expected)).toDouble());
+    }
+  }
+
+  /** NaN wins even after +inf, and so takes the gradient. */
+  private static void pooledNaN(Backend k) {
+    double inf = Double.POSITIVE_INFINITY;
+    double[] pairs = {inf, Double.NaN, Double.NaN, inf, Double.NaN, Double.NaN, 1, inf, -inf, -inf};
+    for (DType dtype : List.of(DType.FLOAT32, DType.FLOAT64)) {
+      Tensor x = k.cast(k.array(pairs), dtype).reshape(1, pairs.length, 1);
+      Tensor gradient = slope(k, p -> List.of(k.maxPool(p.get(0), 2))).apply(List.of(x)).get(0);
+      assertArrayEquals(new double[] {0, 1, 1, 0, 1, 0, 0, 1, 1, 0}, gradient.toDoubleArray());
     }
   }
 
