@@ -4,6 +4,8 @@ import io.isomer.DType;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
+import java.nio.IntBuffer;
+import java.nio.ShortBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,14 +86,35 @@ final class Float32Kernels {
   }
 
   /** Rounds to the upper half of the bits, ties to even. A NaN could carry into infinity. */
-  static int bfloat16(float value) {
-    int bits = Float.floatToRawIntBits(value);
-    return Float.isNaN(value) ? 0x7FC0 : (bits + 0x7FFF + ((bits >> 16) & 1)) >>> 16;
+  static int bfloat16(int bits) {
+    int ifNaN = (0x7F800000 - (bits & Integer.MAX_VALUE)) >> 31;
+    return (((bits + 0x7FFF + ((bits >> 16) & 1)) & ~ifNaN) | (0x7FC00000 & ifNaN)) >>> 16;
   }
 
+  /** The JIT vectorises the rounding only if it narrows nothing, so that comes after. */
   private static void toBfloat16(byte[] x, byte[] out, int from, int to) {
-    for (int i = from; i < to; i++) {
-      Bytes.setShort(out, i, bfloat16(Bytes.getFloat(x, i)));
+    IntBuffer source = Bytes.run(x, from, to - from, Float.BYTES).asIntBuffer();
+    ShortBuffer target = Bytes.run(out, from, to - from, Short.BYTES).asShortBuffer();
+    int[] bits = new int[Math.min(Scratch.LENGTH, to - from)];
+    short[] halves = new short[bits.length];
+    while (source.hasRemaining()) {
+      int n = Math.min(bits.length, source.remaining());
+      source.get(bits, 0, n);
+      round(bits, n);
+      narrow(bits, halves, n);
+      target.put(halves, 0, n);
+    }
+  }
+
+  private static void round(int[] bits, int n) {
+    for (int i = 0; i < n; i++) {
+      bits[i] = bfloat16(bits[i]);
+    }
+  }
+
+  private static void narrow(int[] bits, short[] halves, int n) {
+    for (int i = 0; i < n; i++) {
+      halves[i] = (short) bits[i];
     }
   }
 

@@ -90,7 +90,7 @@ final class FloatLane extends Lane {
     float single = (float) value;
     // Where float32 holds the value exactly, rounding its upper half is the only rounding.
     return single == value
-        ? Float32Kernels.bfloat16(single)
+        ? Float32Kernels.bfloat16(Float.floatToRawIntBits(single))
         : SmallFloats.encode(DType.BFLOAT16, value);
   }
 

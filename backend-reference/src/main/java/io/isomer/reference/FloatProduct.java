@@ -1,6 +1,7 @@
 package io.isomer.reference;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Products of float32 matrices in any {@link Layout}, a tile of the result at a time. Where a side
@@ -252,10 +253,9 @@ final class FloatProduct {
       int y = start + columns[Math.min(at + 2, last)];
       int z = start + columns[Math.min(at + 3, last)];
       for (int row = 0; row < tile.rows; row += 2) {
-        float[] upper = work[factors + row];
         dots(
-            upper,
-            row + 1 < tile.rows ? work[factors + row + 1] : upper,
+            work[factors + row],
+            row + 1 < tile.rows ? work[factors + row + 1] : null,
             tile.right.bytes(),
             first,
             terms,
@@ -272,7 +272,7 @@ final class FloatProduct {
 
   private void dots(
       float[] upper,
-      float[] lower,
+      float @Nullable [] lower,
       byte[] bytes,
       int first,
       int terms,
@@ -295,17 +295,19 @@ final class FloatProduct {
     for (int k = 0; k < terms; k++) {
       int row = rows[first + k];
       float a = Bytes.getFloat(bytes, row + w);
-      s0 += upper[k] * a;
-      t0 += lower[k] * a;
       float b = Bytes.getFloat(bytes, row + x);
-      s1 += upper[k] * b;
-      t1 += lower[k] * b;
       float c = Bytes.getFloat(bytes, row + y);
-      s2 += upper[k] * c;
-      t2 += lower[k] * c;
       float d = Bytes.getFloat(bytes, row + z);
+      s0 += upper[k] * a;
+      s1 += upper[k] * b;
+      s2 += upper[k] * c;
       s3 += upper[k] * d;
-      t3 += lower[k] * d;
+      if (lower != null) {
+        t0 += lower[k] * a;
+        t1 += lower[k] * b;
+        t2 += lower[k] * c;
+        t3 += lower[k] * d;
+      }
     }
     s[column] = s0;
     s[column + 1] = s1;

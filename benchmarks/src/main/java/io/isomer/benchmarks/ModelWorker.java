@@ -18,10 +18,7 @@ final class ModelWorker {
   private ModelWorker() {}
 
   public static void main(String[] arguments) throws Exception {
-    String name = arguments[0].split("@")[0];
-    for (String p : arguments[0].split("@")) {
-      if (p.contains("=")) System.setProperty(p.split("=")[0], p.split("=")[1]);
-    } // TEMP
+    String name = arguments[0];
 
     ModelLibrary<?> library =
         name.equals("djl")

@@ -65,9 +65,6 @@ final class Clusters {
       }
       run.clear();
     }
-    if (Boolean.getBoolean("show")) {
-      System.err.println(program + " " + runs);
-    }
     return runs;
   }
 

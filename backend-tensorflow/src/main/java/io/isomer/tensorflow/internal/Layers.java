@@ -15,6 +15,12 @@ final class Layers {
   /** The rank at which oneDNN's batched product stops. */
   private static final int ONE_DNN_RANK = 12;
 
+  /**
+   * From this many multiplications on, the batched kernel wakes threads, even where that takes
+   * longer.
+   */
+  private static final double LEAST_ON_THREADS = 1 << 15;
+
   private Layers() {}
 
   static Node matmul(Node left, Node right, Operation operation) {
@@ -51,8 +57,8 @@ final class Layers {
               operation)
           .reshape(result.dims());
     }
-    if (operation.input(1).rank() > 2
-        || (type.rank() > 2 && (which.left() || rows == type.dim(-2)))) {
+    boolean sparesReshapes = rows == type.dim(-2) && products(operation) < LEAST_ON_THREADS;
+    if (operation.input(1).rank() > 2 || (type.rank() > 2 && (which.left() || sparesReshapes))) {
       return batched(a, b, which, operation);
     }
     // A batch times one matrix is faster as one tall product.
