@@ -13,6 +13,7 @@ import numpy as np
 from cases import (
     accuracy,
     arithmetic,
+    breadth,
     comparison,
     core,
     creation,
@@ -57,6 +58,7 @@ FILES = {
         accuracy,
     ],
     "training": [scatters, subscripts, gradients, randoms],
+    "breadth": [breadth],
 }
 
 

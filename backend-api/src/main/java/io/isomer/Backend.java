@@ -33,6 +33,17 @@ public interface Backend
         ScatterOps,
         GradientOps,
         ControlOps,
+        TrigonometricOps,
+        NumberOps,
+        StatisticsOps,
+        NanOps,
+        SearchOps,
+        ArrangingOps,
+        SequenceOps,
+        ProductOps,
+        ActivationOps,
+        NetworkOps,
+        LossOps,
         AutoCloseable {
   /** The name that {@link Backends#load(String)} knows it by. */
   default String name() {
@@ -75,6 +86,21 @@ public interface Backend
   /** Random numbers, on the device of each key. */
   default RandomOps random() {
     return Calls.random(this);
+  }
+
+  /** Linear algebra: systems of equations, factorisations and norms. */
+  default LinalgOps linalg() {
+    return Calls.linalg(this);
+  }
+
+  /** Fourier transforms. */
+  default FftOps fft() {
+    return Calls.fft(this);
+  }
+
+  /** Operations on images. */
+  default ImageOps image() {
+    return Calls.image(this);
   }
 
   /** The count and size of live tensors, the memory limit and leak tracking. */

@@ -87,4 +87,29 @@ public interface BitwiseOps {
   default Tensor rightShift(Number x, Tensor y) {
     return rightShift(Literal.of(x), y);
   }
+
+  /** Another name for {@link #bitwiseInvert}. */
+  default Tensor bitwiseNot(Tensor x) {
+    return bitwiseInvert(x);
+  }
+
+  /** Another name for {@link #leftShift(Operand, Operand)}. */
+  default Tensor bitwiseLeftShift(Operand x, Operand y) {
+    return leftShift(x, y);
+  }
+
+  /** {@link #bitwiseLeftShift(Operand, Operand)} with a literal on the right. */
+  default Tensor bitwiseLeftShift(Tensor x, Number y) {
+    return bitwiseLeftShift(x, Literal.of(y));
+  }
+
+  /** Another name for {@link #rightShift(Operand, Operand)}. */
+  default Tensor bitwiseRightShift(Operand x, Operand y) {
+    return rightShift(x, y);
+  }
+
+  /** {@link #bitwiseRightShift(Operand, Operand)} with a literal on the right. */
+  default Tensor bitwiseRightShift(Tensor x, Number y) {
+    return bitwiseRightShift(x, Literal.of(y));
+  }
 }

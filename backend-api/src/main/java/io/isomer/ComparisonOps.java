@@ -2,7 +2,9 @@ package io.isomer;
 
 import io.isomer.internal.calls.Calls;
 import io.isomer.internal.rules.ComparisonRules;
+import io.isomer.internal.rules.NumberRules;
 import io.isomer.internal.rules.Operands;
+import java.util.List;
 
 /**
  * Comparisons, logic and selection. Part of {@link Backend}.
@@ -154,5 +156,76 @@ public interface ComparisonOps {
   /** {@link #where(Tensor, Operand, Operand)} with two literals. */
   default Tensor where(Tensor condition, Number x1, Number x2) {
     return where(condition, Literal.of(x1), Literal.of(x2));
+  }
+
+  /** Whether each real is -inf. */
+  default Tensor isneginf(Tensor x) {
+    return Calls.run(this, "isneginf", x, NumberRules::isneginf);
+  }
+
+  /** Whether each real is +inf. */
+  default Tensor isposinf(Tensor x) {
+    return Calls.run(this, "isposinf", x, NumberRules::isposinf);
+  }
+
+  /** Whether the imaginary part is 0. */
+  default Tensor isreal(Tensor x) {
+    return Calls.run(this, "isreal", x, NumberRules::isreal);
+  }
+
+  /** Whether the sign bit is set, as it is in -0. */
+  default Tensor signbit(Tensor x) {
+    return Calls.run(this, "signbit", x, NumberRules::signbit);
+  }
+
+  /** Whether exactly one is not zero. */
+  default Tensor logicalXor(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "logical_xor", ComparisonRules::logicalXor, x1, x2);
+  }
+
+  /** {@link #logicalXor(Operand, Operand)} with a literal on the right. */
+  default Tensor logicalXor(Tensor x1, Number x2) {
+    return logicalXor(x1, Literal.of(x2));
+  }
+
+  /**
+   * {@link #isclose(Operand, Operand, double, double, boolean)} with Keras's defaults for the rest.
+   */
+  default Tensor isclose(Operand x1, Operand x2) {
+    return isclose(x1, x2, 1e-5, 1e-8, false);
+  }
+
+  /** Whether {@code abs(x1 - x2) <= atol + rtol * abs(x2)}, or they are the same infinity. */
+  default Tensor isclose(Operand x1, Operand x2, double rtol, double atol, boolean equalNan) {
+    return Calls.elementwise(
+        this, "isclose", operands -> NumberRules.isclose(operands, rtol, atol, equalNan), x1, x2);
+  }
+
+  /**
+   * {@link #allclose(Operand, Operand, double, double, boolean)} with Keras's defaults for the
+   * rest.
+   */
+  default Tensor allclose(Operand x1, Operand x2) {
+    return allclose(x1, x2, 1e-5, 1e-8, false);
+  }
+
+  /** Whether all are close, as {@link #isclose} has it. */
+  default Tensor allclose(Operand x1, Operand x2, double rtol, double atol, boolean equalNan) {
+    return Calls.elementwise(
+        this, "allclose", operands -> NumberRules.allclose(operands, rtol, atol, equalNan), x1, x2);
+  }
+
+  /** {@link #select(List, List, Number)} with {@code otherwise} 0. */
+  default Tensor select(List<Tensor> condlist, List<Tensor> choicelist) {
+    return select(condlist, choicelist, 0);
+  }
+
+  /** At each place, the choice whose condition is the first to hold. They all broadcast. */
+  default Tensor select(List<Tensor> condlist, List<Tensor> choicelist, Number otherwise) {
+    return Calls.run(
+        this,
+        "select",
+        frame ->
+            ComparisonRules.select(frame.useAll(condlist), frame.useAll(choicelist), otherwise));
   }
 }

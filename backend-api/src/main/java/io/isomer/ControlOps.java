@@ -5,9 +5,11 @@ import static io.isomer.internal.types.Checks.required;
 
 import io.isomer.internal.calls.Calls;
 import io.isomer.internal.programs.FlowRules;
+import io.isomer.internal.programs.MappingRules;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -144,5 +146,69 @@ public interface ControlOps {
                     null,
                     false))
         .outputs();
+  }
+
+  /**
+   * As {@link #map(UnaryOperator, List)}, but all rows at once: the function is traced for one row,
+   * as by {@code compile}, and each of its steps then runs on the whole batch. Only a branch on a
+   * row's own values, a {@code whileLoop} and a custom gradient go row by row. It must assign no
+   * variable.
+   */
+  default List<Tensor> vectorizedMap(UnaryOperator<List<Tensor>> function, List<Tensor> elements) {
+    return Calls.enter(
+        this, "vectorized_map", frame -> MappingRules.vectorizedMap(frame, function, elements));
+  }
+
+  /** {@link #vectorizedMap(UnaryOperator, List)} with one input and one result. */
+  default Tensor vectorizedMap(UnaryOperator<Tensor> function, Tensor elements) {
+    required(function, "vectorized_map: function");
+    return vectorizedMap(
+            row -> Collections.singletonList(function.apply(row.get(0))),
+            Collections.singletonList(elements))
+        .get(0);
+  }
+
+  /**
+   * Makes a function broadcast over the leading axes of its arguments, by {@link
+   * #vectorizedMap(UnaryOperator, List)}.
+   *
+   * @param signature the last axes that it takes whole, as in {@code "(n),(n)->()"}; null if it
+   *     takes scalars
+   */
+  default UnaryOperator<List<Tensor>> vectorize(
+      UnaryOperator<List<Tensor>> function, @Nullable String signature) {
+    required(function, "vectorize: function");
+    return arguments ->
+        Calls.enter(
+            this,
+            "vectorize",
+            frame -> MappingRules.vectorize(frame, function, signature, arguments));
+  }
+
+  /**
+   * {@link #associativeScan(BinaryOperator, List, boolean, int)} of one tensor, forwards along axis
+   * 0.
+   */
+  default Tensor associativeScan(BinaryOperator<Tensor> f, Tensor elems) {
+    required(f, "associative_scan: f");
+    return associativeScan(
+            (a, b) -> Collections.singletonList(f.apply(a.get(0), b.get(0))),
+            Collections.singletonList(elems),
+            false,
+            0)
+        .get(0);
+  }
+
+  /**
+   * The running results of an associative function along an axis, in logarithmic depth. It is
+   * called on many pairs at once, with those that come first in the scan's direction as its first
+   * argument.
+   */
+  default List<Tensor> associativeScan(
+      BinaryOperator<List<Tensor>> f, List<Tensor> elems, boolean reverse, int axis) {
+    return Calls.enter(
+        this,
+        "associative_scan",
+        frame -> MappingRules.associativeScan(frame, f, elems, reverse, axis));
   }
 }

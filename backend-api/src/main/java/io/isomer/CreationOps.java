@@ -2,7 +2,10 @@ package io.isomer;
 
 import io.isomer.internal.calls.Calls;
 import io.isomer.internal.rules.CreationRules;
+import io.isomer.internal.rules.Operands;
+import io.isomer.internal.rules.SequenceRules;
 import io.isomer.internal.types.Checks;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
 
@@ -122,5 +125,22 @@ public interface CreationOps {
   default Tensor oneHot(Tensor x, long numClasses, int axis, @Nullable DType dtype) {
     return Calls.run(
         this, "one_hot", x, value -> CreationRules.oneHot(value, numClasses, axis, dtype));
+  }
+
+  /** The same, followed by the step if {@code retstep} is set. With no interval, that is NaN. */
+  default List<Tensor> linspace(
+      Operand start,
+      Operand stop,
+      long num,
+      boolean endpoint,
+      boolean retstep,
+      @Nullable DType dtype,
+      int axis) {
+    return Calls.runForMany(
+        this,
+        "linspace",
+        frame ->
+            SequenceRules.linspace(
+                Operands.of(frame, start, stop), num, endpoint, retstep, dtype, axis));
   }
 }

@@ -78,6 +78,18 @@ public interface GradientOps {
   }
 
   /**
+   * The Jacobian-vector product: a function's results, and their slopes in one direction. It runs
+   * the function once, and costs about two gradients.
+   *
+   * @param tangents one for each primal, of its dtype and shape
+   */
+  default ValueAndTangent jvp(
+      UnaryOperator<List<Tensor>> function, List<Tensor> primals, List<Tensor> tangents) {
+    return Differentiation.jvp(
+        Calls.host(this), Checks.required(function, "jvp: function"), primals, tangents);
+  }
+
+  /**
    * The function {@code forward}, with {@code backward} as its gradient. Whatever is watched must
    * be among its inputs. {@code backward} may capture tensors that were made before the call,
    * unless a scope of yours closes them first. What {@code forward} makes is closed when it

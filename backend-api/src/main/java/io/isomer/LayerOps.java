@@ -82,6 +82,20 @@ public interface LayerOps {
    */
   default Tensor layerNormalization(
       Tensor x, @Nullable Tensor gamma, @Nullable Tensor beta, int[] axis, double epsilon) {
+    return layerNormalization(x, gamma, beta, axis, epsilon, false);
+  }
+
+  /**
+   * With {@code rmsScaling} it divides x itself by the deviation, and ignores beta. That is not
+   * {@link NetworkOps#rmsNormalization}.
+   */
+  default Tensor layerNormalization(
+      Tensor x,
+      @Nullable Tensor gamma,
+      @Nullable Tensor beta,
+      int[] axis,
+      double epsilon,
+      boolean rmsScaling) {
     return Calls.run(
         this,
         "layer_normalization",
@@ -91,7 +105,8 @@ public interface LayerOps {
                 frame.useIfGiven(gamma, "gamma"),
                 frame.useIfGiven(beta, "beta"),
                 axis,
-                epsilon));
+                epsilon,
+                rmsScaling));
   }
 
   /** A channels-last convolution with stride 1 and no padding. */

@@ -2,6 +2,7 @@ package io.isomer;
 
 import io.isomer.internal.calls.Calls;
 import io.isomer.internal.rules.MathRules;
+import io.isomer.internal.rules.SpecialRules;
 
 /**
  * Element-wise functions. Part of {@link Backend}.
@@ -58,5 +59,65 @@ public interface MathOps {
   /** The error function. */
   default Tensor erf(Tensor x) {
     return Calls.run(this, "erf", x, MathRules::erf);
+  }
+
+  /** The logarithm to base 2. */
+  default Tensor log2(Tensor x) {
+    return Calls.run(this, "log2", x, SpecialRules::log2);
+  }
+
+  /** The logarithm to base 10. */
+  default Tensor log10(Tensor x) {
+    return Calls.run(this, "log10", x, SpecialRules::log10);
+  }
+
+  /** 2 to the power x. */
+  default Tensor exp2(Tensor x) {
+    return Calls.run(this, "exp2", x, SpecialRules::exp2);
+  }
+
+  /** The real cube root. */
+  default Tensor cbrt(Tensor x) {
+    return Calls.run(this, "cbrt", x, SpecialRules::cbrt);
+  }
+
+  /** {@code 1 / x}, as a float. */
+  default Tensor reciprocal(Tensor x) {
+    return Calls.run(this, "reciprocal", x, SpecialRules::reciprocal);
+  }
+
+  /** {@code 1 - erf(x)}, with all its digits where that is small. */
+  default Tensor erfc(Tensor x) {
+    return Calls.run(this, "erfc", x, SpecialRules::erfc);
+  }
+
+  /** The inverse of {@link #erf}. Outside [-1, 1] it is NaN. */
+  default Tensor erfinv(Tensor x) {
+    return Calls.run(this, "erfinv", x, SpecialRules::erfinv);
+  }
+
+  /** The modified Bessel function of the first kind, of order 0. */
+  default Tensor i0(Tensor x) {
+    return Calls.run(this, "i0", x, SpecialRules::i0);
+  }
+
+  /** {@code log(exp(x1) + exp(x2))}, without overflow. */
+  default Tensor logaddexp(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "logaddexp", SpecialRules::logaddexp, x1, x2);
+  }
+
+  /** {@link #logaddexp(Operand, Operand)} with a literal on the right. */
+  default Tensor logaddexp(Tensor x1, Number x2) {
+    return logaddexp(x1, Literal.of(x2));
+  }
+
+  /** {@code log2(exp2(x1) + exp2(x2))}, without overflow. */
+  default Tensor logaddexp2(Operand x1, Operand x2) {
+    return Calls.elementwise(this, "logaddexp2", SpecialRules::logaddexp2, x1, x2);
+  }
+
+  /** {@link #logaddexp2(Operand, Operand)} with a literal on the right. */
+  default Tensor logaddexp2(Tensor x1, Number x2) {
+    return logaddexp2(x1, Literal.of(x2));
   }
 }

@@ -11,5 +11,15 @@ public enum PadMode {
   /** The end, repeated: 1 2 3 3 3. */
   EDGE,
   /** The axis again from its other end: 1 2 3 1 2. */
-  WRAP
+  WRAP,
+  /** The largest value along the axis: 1 2 3 3 3. */
+  MAXIMUM,
+  /** The smallest value along the axis: 1 2 3 1 1. */
+  MINIMUM,
+  /** The mean along the axis, rounded for integers: 1 2 3 2 2. */
+  MEAN,
+  /** The median along the axis, rounded for integers: 1 2 3 2 2. */
+  MEDIAN,
+  /** A straight line from the end to 0, floored for integers: 1 2 3 1.5 0. */
+  LINEAR_RAMP
 }

@@ -85,4 +85,55 @@ public interface ScatterOps {
             ScatterRules.segmentSum(
                 frame.use(data, "data"), frame.use(segmentIds, "segment_ids"), numSegments));
   }
+
+  /** {@link #segmentMax(Tensor, Tensor, Long)} with no {@code numSegments}. */
+  default Tensor segmentMax(Tensor data, Tensor segmentIds) {
+    return segmentMax(data, segmentIds, null);
+  }
+
+  /**
+   * As {@link #segmentSum(Tensor, Tensor, long)}, for the largest. An empty segment gives the
+   * lowest value, or -inf.
+   */
+  default Tensor segmentMax(Tensor data, Tensor segmentIds, @Nullable Long numSegments) {
+    return Calls.run(
+        this,
+        "segment_max",
+        frame ->
+            ScatterRules.segmentMax(
+                frame.use(data, "data"), frame.use(segmentIds, "segment_ids"), numSegments));
+  }
+
+  /** {@link #segmentMin(Tensor, Tensor, Long)} with no {@code numSegments}. */
+  default Tensor segmentMin(Tensor data, Tensor segmentIds) {
+    return segmentMin(data, segmentIds, null);
+  }
+
+  /**
+   * As {@link #segmentSum(Tensor, Tensor, long)}, for the smallest. An empty segment gives the
+   * highest value, or +inf.
+   */
+  default Tensor segmentMin(Tensor data, Tensor segmentIds, @Nullable Long numSegments) {
+    return Calls.run(
+        this,
+        "segment_min",
+        frame ->
+            ScatterRules.segmentMin(
+                frame.use(data, "data"), frame.use(segmentIds, "segment_ids"), numSegments));
+  }
+
+  /** {@link #segmentProd(Tensor, Tensor, Long)} with no {@code numSegments}. */
+  default Tensor segmentProd(Tensor data, Tensor segmentIds) {
+    return segmentProd(data, segmentIds, null);
+  }
+
+  /** As {@link #segmentSum(Tensor, Tensor, long)}, for the product. An empty segment gives 1. */
+  default Tensor segmentProd(Tensor data, Tensor segmentIds, @Nullable Long numSegments) {
+    return Calls.run(
+        this,
+        "segment_prod",
+        frame ->
+            ScatterRules.segmentProd(
+                frame.use(data, "data"), frame.use(segmentIds, "segment_ids"), numSegments));
+  }
 }

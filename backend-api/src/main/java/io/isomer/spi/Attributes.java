@@ -72,4 +72,7 @@ public interface Attributes {
 
   /** Which factors of a product are read with their last two axes exchanged. */
   record Transposed(boolean left, boolean right) implements Attributes {}
+
+  /** Which half of a matrix is read, with its diagonal. */
+  record Triangle(boolean lower) implements Attributes {}
 }

@@ -215,7 +215,54 @@ public enum OpCode {
    * As {@link #MATMUL}, with the last two axes exchanged in the inputs that {@link
    * Attributes.Transposed} names.
    */
-  MATMUL_TRANSPOSED;
+  MATMUL_TRANSPOSED,
+  /**
+   * The factors of square matrices, with partial pivoting: L below its diagonal of ones and U in
+   * one matrix, then for each of its rows the input row that it came from. Where a pivot is 0, the
+   * factors may be all zeros.
+   *
+   * <p>This code and the next six take float32, float64 and the complex dtypes, with the matrices
+   * in the last two axes. The inputs of factorisations are finite. Several results are flattened,
+   * and joined along one last axis in the input's dtype.
+   */
+  LU,
+  /**
+   * The lower factor of Hermitian matrices. One that is not positive definite gives NaN on its
+   * diagonal.
+   */
+  CHOLESKY,
+  /**
+   * Solves the {@link Attributes.Triangle} of the first input for the second, which has the same
+   * leading axes. No diagonal element is 0.
+   */
+  TRIANGULAR_SOLVE,
+  /** Q, in the input's shape, and then a square R, of matrices that are not wide. */
+  QR,
+  /**
+   * The descending singular values of matrices that are not wide; then, if the result has room, U
+   * in the input's shape, and V.
+   */
+  SVD,
+  /** The ascending eigenvalues of Hermitian matrices, and then their eigenvectors as columns. */
+  EIGH,
+  /** The eigenvalues of complex matrices in any order, and then their eigenvectors as columns. */
+  EIG,
+  /**
+   * The discrete Fourier transform of complex numbers over {@link Attributes.Axes}: the last one or
+   * two.
+   */
+  FFT,
+  /** The first half of the transform of real rows, with its middle: n / 2 + 1 complex numbers. */
+  REAL_FFT,
+  /**
+   * The real rows whose {@link #REAL_FFT} is the input. Imaginary parts that must be 0 are ignored.
+   */
+  INVERSE_REAL_FFT,
+  /**
+   * Resizes channels-last images bilinearly, with pixels at their centres, and without
+   * antialiasing.
+   */
+  RESIZE;
 
   /** Whether a complete engine must write it. The set never grows. */
   public boolean isPrimitive() {

@@ -7,7 +7,13 @@ import picocli.CommandLine.Command;
 @Command(
     name = "benchmarks/run",
     mixinStandardHelpOptions = true,
-    subcommands = {ModelComparison.class, Comparison.class, GradientCost.class, Soak.class})
+    subcommands = {
+      ModelComparison.class,
+      Comparison.class,
+      GradientCost.class,
+      KernelCost.class,
+      Soak.class
+    })
 final class Main {
   private Main() {}
 

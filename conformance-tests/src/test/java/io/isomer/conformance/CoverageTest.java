@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.isomer.Backend;
 import io.isomer.Backends;
 import io.isomer.ControlOps;
+import io.isomer.FftOps;
 import io.isomer.GradientOps;
+import io.isomer.ImageOps;
+import io.isomer.LinalgOps;
 import io.isomer.RandomOps;
 import io.isomer.conformance.internal.cases.Call;
 import io.isomer.conformance.internal.cases.Case;
@@ -45,8 +48,8 @@ class CoverageTest {
 
   /** The transforms take functions, and so have checks in place of rows. */
   private static Stream<Method> operationMethods() {
-    return Stream.concat(
-            Arrays.stream(Backend.class.getMethods()), Arrays.stream(RandomOps.class.getMethods()))
+    return Stream.of(Backend.class, RandomOps.class, LinalgOps.class, FftOps.class, ImageOps.class)
+        .flatMap(type -> Arrays.stream(type.getMethods()))
         .filter(
             method ->
                 method.getDeclaringClass() != Backend.class
@@ -64,8 +67,10 @@ class CoverageTest {
         operationMethods()
             .map(
                 method ->
-                    (method.getDeclaringClass() == RandomOps.class ? "random." : "")
-                        + method.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT))
+                    (method.getDeclaringClass() == RandomOps.class
+                            ? "random."
+                            : method.getDeclaringClass() == ImageOps.class ? "image." : "")
+                        + method.getName().replaceAll("[A-Z]|3d", "_$0").toLowerCase(Locale.ROOT))
             .distinct();
 
     assertThat(Operations.names()).containsExactlyInAnyOrderElementsOf(names.toList());
@@ -100,7 +105,7 @@ class CoverageTest {
     // The fullest overloads.
     Map<String, Integer> arity =
         operationMethods()
-            .filter(method -> method.getDeclaringClass() != RandomOps.class)
+            .filter(method -> method.getDeclaringClass().isAssignableFrom(Backend.class))
             .collect(Collectors.toMap(Method::getName, Method::getParameterCount, Math::max));
     assertThat(
             reached.stream()

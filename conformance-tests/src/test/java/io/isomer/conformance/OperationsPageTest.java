@@ -8,7 +8,9 @@ import io.isomer.DType;
 import io.isomer.conformance.internal.cases.Call;
 import io.isomer.conformance.internal.cases.CaseWriter;
 import io.isomer.conformance.internal.cases.Outcome;
+import io.isomer.conformance.internal.data.FloatFormat;
 import io.isomer.conformance.internal.data.HostTensor;
+import io.isomer.conformance.internal.ops.Draw;
 import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.ops.Operations;
 import io.isomer.conformance.internal.ops.Parameter;
@@ -22,7 +24,9 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -65,14 +69,15 @@ class OperationsPageTest {
     try (Backend backend = Backends.load(backendName)) {
       for (OpSpec spec :
           Operations.all().stream().filter(each -> !each.name().startsWith("random.")).toList()) {
-        page.append(
-            row(
-                spec.name(),
-                Arrays.stream(DType.values()).map(dtype -> cell(backend, spec, dtype))));
+        page.append(row(spec.name(), cells(backend, spec)));
       }
     }
     page.append(
-        "\n## Arguments and bounds\n\nThese are the names that [case files](case-files.md) use.\n\n| call | bound |\n|---|---|\n");
+        "\n"
+            + "## Arguments and bounds\n\n"
+            + "These are the names that [case files](case-files.md) use.\n\n"
+            + "| call | bound |\n"
+            + "|---|---|\n");
     for (OpSpec spec : Operations.all()) {
       String call =
           spec.parameters().stream()
@@ -83,15 +88,64 @@ class OperationsPageTest {
     return page.toString();
   }
 
-  private static String cell(Backend backend, OpSpec spec, DType dtype) {
+  /** A drawn call serves where tensors of one element do not. */
+  private static Stream<String> cells(Backend backend, OpSpec spec) {
+    Function<DType, Map<String, Object>> arguments = dtype -> plain(spec, dtype);
+    if (cell(backend, spec, DType.FLOAT32, arguments).isEmpty()
+        && cell(backend, spec, DType.INT32, arguments).isEmpty()) {
+      Map<String, Object> drawn =
+          IntStream.range(0, 1000)
+              .mapToObj(seed -> spec.draw(new Draw(seed)))
+              .filter(
+                  args ->
+                      args.toString().contains("float32")
+                          && !cell(backend, spec, DType.FLOAT32, dtype -> args).isEmpty())
+              .findFirst()
+              .orElseThrow();
+      return Arrays.stream(DType.values())
+          .map(
+              dtype ->
+                  cell(
+                      backend,
+                      spec,
+                      dtype,
+                      own -> {
+                        Map<String, Object> args = new HashMap<>(drawn);
+                        args.replaceAll((name, value) -> recast(value, own));
+                        return args;
+                      }));
+    }
+    return Arrays.stream(DType.values()).map(dtype -> cell(backend, spec, dtype, arguments));
+  }
+
+  private static Object recast(Object value, DType dtype) {
+    if (value instanceof List<?> list) {
+      return list.stream().map(item -> recast(item, dtype)).toList();
+    }
+    return value instanceof HostTensor tensor && tensor.dtype() == DType.FLOAT32
+        ? filled(tensor.type().withDtype(dtype))
+        : value;
+  }
+
+  private static Map<String, Object> plain(OpSpec spec, DType dtype) {
     Map<String, Object> args = new HashMap<>();
-    boolean creates = spec.name().matches("one_hot|linspace") || !spec.parameters().get(0).isData();
+    boolean creates =
+        spec.name().matches("one_hot|multi_hot|linspace|logspace|geomspace")
+            || !spec.parameters().get(0).isData();
     for (Parameter parameter : spec.parameters()) {
-      if (parameter.required() || (creates && parameter.kind() == Parameter.Kind.DTYPE)) {
+      if (parameter.required()
+          || (creates && parameter.kind() == Parameter.Kind.DTYPE)
+          || spec.name().equals("where")) {
         args.put(parameter.name(), sample(spec, parameter, dtype));
       }
     }
-    Outcome outcome = new CaseRunner(backend).run(CaseWriter.of("cell", new Call(spec, args)));
+    return args;
+  }
+
+  private static String cell(
+      Backend backend, OpSpec spec, DType dtype, Function<DType, Map<String, Object>> arguments) {
+    Outcome outcome =
+        new CaseRunner(backend).run(CaseWriter.of("cell", new Call(spec, arguments.apply(dtype))));
     assertThat(outcome.ran()).as("%s of %s: %s", spec.name(), dtype, outcome).isTrue();
     return outcome.tensors().stream()
         .map(result -> result.dtype() == dtype ? "=" : shortName(result.dtype()))
@@ -107,17 +161,20 @@ class OperationsPageTest {
               : parameter.name().equals("key") ? 0 : 1;
     }
     return switch (parameter.kind()) {
+      case TEXT -> "...";
       case DATA ->
-          zeros(
+          ofOneElement(
               parameter.name().equals("condition")
                   ? DType.BOOL
-                  : parameter.name().equals("indices") || spec.name().equals("one_hot")
+                  : parameter.name().equals("indices")
+                          || spec.name().matches("one_hot|multi_hot")
+                          || (spec.name() + parameter.name()).equals("ldexpx2")
                       ? DType.INT32
                       : dtype,
-              spec.name().equals("take_along_axis")
-                  ? 1
-                  : spec.name().startsWith("scatter") ? 2 : 3);
-      case TENSORS -> List.of(zeros(dtype, 3), zeros(dtype, 3));
+              spec.name().equals("take_along_axis") ? 1 : spec.name().startsWith("scatter") ? 2 : 3,
+              parameter.name().equals("indices"));
+      case TENSORS ->
+          Collections.nCopies(spec.name().equals("einsum") ? 1 : 2, ofOneElement(dtype, 3, false));
       case DTYPE -> dtype;
       default ->
           parameter.name().equals("shape")
@@ -126,11 +183,18 @@ class OperationsPageTest {
     };
   }
 
-  private static HostTensor zeros(DType dtype, int rank) {
+  private static HostTensor ofOneElement(DType dtype, int rank, boolean isIndex) {
     TensorType type = TensorType.of(dtype, LongStream.generate(() -> 1).limit(rank).toArray());
-    return dtype == DType.STRING
-        ? HostTensor.ofStrings(type, new String[] {""})
-        : HostTensor.ofParts(type, part -> 0);
+    return isIndex ? HostTensor.ofParts(type, part -> 0) : filled(type);
+  }
+
+  private static HostTensor filled(TensorType type) {
+    return type.dtype() == DType.STRING
+        ? HostTensor.ofStrings(
+            type, Collections.nCopies((int) type.size(), "").toArray(String[]::new))
+        : HostTensor.ofParts(
+            type,
+            part -> FloatFormat.covers(type.dtype()) ? FloatFormat.of(type.dtype()).encode(1) : 1);
   }
 
   private static String shortName(DType dtype) {

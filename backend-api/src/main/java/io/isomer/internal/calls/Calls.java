@@ -2,6 +2,9 @@ package io.isomer.internal.calls;
 
 import io.isomer.CompileOptions;
 import io.isomer.Compiled;
+import io.isomer.FftOps;
+import io.isomer.ImageOps;
+import io.isomer.LinalgOps;
 import io.isomer.Operand;
 import io.isomer.RandomOps;
 import io.isomer.Tensor;
@@ -64,11 +67,25 @@ public final class Calls {
   }
 
   public static RandomOps random(Object receiver) {
-    return new RandomBinding((Binding) receiver);
+    return new Groups((Binding) receiver);
   }
 
-  private static final class RandomBinding extends Binding implements RandomOps {
-    RandomBinding(Binding backend) {
+  public static LinalgOps linalg(Object receiver) {
+    return new Groups((Binding) receiver);
+  }
+
+  public static FftOps fft(Object receiver) {
+    return new Groups((Binding) receiver);
+  }
+
+  public static ImageOps image(Object receiver) {
+    return new Groups((Binding) receiver);
+  }
+
+  /** The operations that stand behind a method of {@link io.isomer.Backend}. */
+  private static final class Groups extends Binding
+      implements RandomOps, LinalgOps, FftOps, ImageOps {
+    Groups(Binding backend) {
       super(backend.host, backend.device);
     }
   }

@@ -74,6 +74,10 @@ public final class Reader {
     return (long[]) primitives(Primitive.LONG);
   }
 
+  public double[] doubles() {
+    return (double[]) primitives(Primitive.DOUBLE);
+  }
+
   public boolean[] booleans() {
     return (boolean[]) primitives(Primitive.BOOLEAN);
   }

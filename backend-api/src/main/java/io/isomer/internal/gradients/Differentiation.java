@@ -8,10 +8,13 @@ import io.isomer.Scope;
 import io.isomer.Tape;
 import io.isomer.Tensor;
 import io.isomer.ValueAndGrad;
+import io.isomer.ValueAndTangent;
+import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.ScopeRole;
 import io.isomer.internal.runtime.Value;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +56,64 @@ public final class Differentiation {
       List<Tensor> own = watchedCopies(host, "vjp", tape, inputs);
       return kept(scope, tape.gradients(resultsOf(host, "vjp", function, own), cotangents, own));
     }
+  }
+
+  /**
+   * The vector-Jacobian product is linear in its cotangents, so its own is the product with the
+   * tangents.
+   */
+  public static ValueAndTangent jvp(
+      EngineHost host,
+      UnaryOperator<List<Tensor>> function,
+      List<Tensor> primals,
+      List<Tensor> tangents) {
+    String call = "jvp";
+    List<Object> wanted = types(host, call, primals);
+    if (!types(host, call, tangents).equals(wanted)) {
+      throw refuse(
+          call
+              + ": the tangents are "
+              + types(host, call, tangents)
+              + ", but the primals are "
+              + wanted);
+    }
+    try (Scope scope = host.openScope(ScopeRole.TAPE);
+        Tape inner = new ThreadTape(host, call)) {
+      List<Tensor> own = watchedCopies(host, call, inner, primals);
+      List<Tensor> results = resultsOf(host, call, function, own);
+      List<Tensor> zeros =
+          changed(
+              host,
+              call,
+              results,
+              "a result",
+              value ->
+                  value
+                      .frame()
+                      .on(value.device(), () -> Constants.zeros(value.frame(), value.type())));
+      List<Tensor> cotangents = zeros.stream().filter(each -> each.dtype().isFloat()).toList();
+      try (Tape outer = new ThreadTape(host, call)) {
+        outer.watch(cotangents);
+        List<Tensor> pulled =
+            inner.gradients(
+                results.stream().filter(each -> each.dtype().isFloat()).toList(), cotangents, own);
+        Iterator<Tensor> slopes = outer.gradients(pulled, tangents, cotangents).iterator();
+        return new ValueAndTangent(
+            kept(scope, results),
+            kept(
+                scope,
+                zeros.stream()
+                    .map(each -> each.dtype().isFloat() ? slopes.next() : each)
+                    .toList()));
+      }
+    }
+  }
+
+  private static List<Object> types(EngineHost host, String call, List<Tensor> tensors) {
+    return host.call(
+        host.defaultDevice(),
+        call,
+        frame -> values(frame, tensors, "an input").stream().<Object>map(Value::place).toList());
   }
 
   public static List<Tensor> remat(

@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
  * Branches and loops over values. Outside a trace they are Java's own; inside one, each is a single
  * step.
  */
-final class Flow {
+public final class Flow {
   private Flow() {}
 
   /** Runs the branch that an int32 scalar names. */
@@ -96,7 +96,7 @@ final class Flow {
    * Runs a body on the carried values and a row of each of {@code xs}. It gives the next carried
    * values, then rows to stack.
    */
-  static List<Value> scan(
+  public static List<Value> scan(
       Frame frame,
       List<Value> carry,
       List<Value> xs,

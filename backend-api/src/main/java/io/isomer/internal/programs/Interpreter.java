@@ -10,6 +10,7 @@ import io.isomer.internal.runtime.Wording;
 import io.isomer.spi.Program;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -30,13 +31,25 @@ final class Interpreter {
     return new Interpreter(frame, new Overwrites(List.of())).run(program, arguments);
   }
 
+  static List<Value> perform(Frame frame, Program.Action action, List<Value> inputs) {
+    return new Interpreter(frame, new Overwrites(List.of())).perform(action, inputs);
+  }
+
   List<Value> run(Program program, List<Value> arguments) {
+    return run(program, arguments, (step, inputs) -> perform(step.action(), inputs));
+  }
+
+  /** With another meaning for its steps. */
+  List<Value> run(
+      Program program,
+      List<Value> arguments,
+      BiFunction<Program.Step, List<Value>, List<Value>> meaning) {
     if (program.steps().size() == 1) {
       List<Value> values =
           Programs.join(
               arguments,
-              perform(
-                  program.steps().get(0).action(),
+              meaning.apply(
+                  program.steps().get(0),
                   Programs.picked(arguments, program.steps().get(0).inputs())));
       return Programs.picked(values, program.results());
     }
@@ -56,7 +69,7 @@ final class Interpreter {
         int first = arguments.size() + made.size();
         frame.nestedMany(
             () -> {
-              made.addAll(Retained.of(perform(step.action(), values.apply(step.inputs()))));
+              made.addAll(Retained.of(meaning.apply(step, values.apply(step.inputs()))));
               return List.of();
             });
         for (int number :

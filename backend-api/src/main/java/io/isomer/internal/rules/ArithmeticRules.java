@@ -156,4 +156,9 @@ public final class ArithmeticRules {
     DType result = Promotion.complexOf(Checks.real(operands.promoted()));
     return operands.run(OpCode.COMPLEX, result.realPart(), result);
   }
+
+  /** Of two parts of one dtype, float32 or float64. */
+  public static Value complex(Value real, Value imag) {
+    return real.binary(OpCode.COMPLEX, imag, Promotion.complexOf(real.dtype()));
+  }
 }

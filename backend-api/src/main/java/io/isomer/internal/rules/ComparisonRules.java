@@ -2,10 +2,14 @@ package io.isomer.internal.rules;
 
 import io.isomer.DType;
 import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Literals;
+import io.isomer.internal.types.Promotion;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
+import java.util.List;
 
 /** The rules of comparisons, logic and selection. */
 public final class ComparisonRules {
@@ -90,5 +94,32 @@ public final class ComparisonRules {
         .withinLimit(Shapes.broadcast(operands.shape().withDtype(dtype), condition.type()));
     Value[] values = operands.as(dtype);
     return truth(condition).select(values[0], values[1]);
+  }
+
+  public static Value logicalXor(Operands operands) {
+    return logical(operands, OpCode.XOR);
+  }
+
+  public static Value select(List<Value> conditions, List<Value> choices, Number otherwise) {
+    if (conditions.isEmpty() || conditions.size() != choices.size()) {
+      throw Checks.refuse(
+          "needs one choice for each condition, and at least one, not "
+              + choices.size()
+              + " for "
+              + conditions.size());
+    }
+    DType dtype =
+        Promotion.withLiteral(
+            choices.stream().map(Value::dtype).reduce(Promotion::of).orElseThrow(),
+            Literals.javaType(Checks.required(otherwise, "default")));
+    Frame frame = choices.get(0).frame();
+    return frame.fold(
+        Constants.scalar(frame, Checks.numeric(dtype), otherwise),
+        0,
+        choices.size(),
+        (later, back) -> {
+          int i = choices.size() - 1 - back.intValue();
+          return truth(conditions.get(i)).select(choices.get(i).cast(dtype), later);
+        });
   }
 }

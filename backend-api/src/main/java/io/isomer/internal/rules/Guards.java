@@ -4,6 +4,7 @@ import static io.isomer.internal.types.Checks.refuse;
 
 import io.isomer.DType;
 import io.isomer.internal.data.Reader;
+import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
@@ -56,5 +57,38 @@ public final class Guards {
             ? integers.minimum(integers.constant(Long.MAX_VALUE))
             : integers)
         .cast(DType.INT64);
+  }
+
+  /** Refuses the call if any of some bools holds. */
+  static void refuseAny(Value faults, String cause) {
+    Value any = ReductionRules.any(faults, null, false);
+    require(
+        any,
+        () -> any,
+        known -> {
+          if (known.frame().untraced(() -> new Reader(known).booleans()[0])) {
+            throw refuse(cause);
+          }
+        });
+  }
+
+  /**
+   * Reads an integer that decides a shape. A trace allows that only if it comes from captured
+   * tensors.
+   */
+  static long known(Frame frame, Supplier<Value> scalar) {
+    return frame.untraced(() -> new Reader(scalar.get()).longs()[0]);
+  }
+
+  /** Refuses a traced tensor whose values would decide a shape. */
+  static Value readable(Value x) {
+    if (x.isTraced()) {
+      throw new IllegalStateException(
+          x.frame().call()
+              + ": the shape of the result depends on the values of "
+              + x.type()
+              + ", which is being traced by compile: compute it outside");
+    }
+    return x;
   }
 }

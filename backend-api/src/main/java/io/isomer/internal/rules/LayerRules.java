@@ -7,6 +7,7 @@ import static io.isomer.internal.types.Checks.required;
 
 import io.isomer.ConvOptions;
 import io.isomer.DType;
+import io.isomer.DataFormat;
 import io.isomer.PoolOptions;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
@@ -95,49 +96,61 @@ public final class LayerRules {
   }
 
   public static Value layerNormalization(
-      Value x, @Nullable Value gamma, @Nullable Value beta, int[] axis, double epsilon) {
+      Value x,
+      @Nullable Value gamma,
+      @Nullable Value beta,
+      int[] axis,
+      double epsilon,
+      boolean rmsScaling) {
     int[] axes = Shapes.axes(required(axis, "axis"), x.rank());
-    if (!(epsilon >= 0)) {
-      throw refuse("epsilon is " + epsilon + ", but must be at least 0");
-    }
-    Value scale = gamma == null ? null : weights(x, axes, gamma, "gamma");
-    Value shift = beta == null ? null : weights(x, axes, beta, "beta");
-    DType dtype = Promotion.inexact(Checks.real(x.dtype()));
-    dtype = scale == null ? dtype : Checks.real(Promotion.of(dtype, scale.dtype()));
-    dtype = shift == null ? dtype : Checks.real(Promotion.of(dtype, shift.dtype()));
+    NormalizationRules.checked(epsilon);
+    DType dtype = normalizedType(x, gamma, beta);
     // The second pass removes the rounding of the mean, which a tiny variance would magnify.
     Value centred =
         ReductionRules.centred(
             ReductionRules.centred(x.cast(Promotion.working(dtype)), axes), axes);
     Value result =
-        centred.times(
-            ReductionRules.meanSquare(centred, axes, true).plus(epsilon).unary(OpCode.RSQRT));
-    result = scale == null ? result : result.times(aligned(scale, result, axes));
-    result = shift == null ? result : result.plus(aligned(shift, result, axes));
-    return result.cast(dtype);
+        (rmsScaling ? x.cast(centred.dtype()) : centred)
+            .times(
+                ReductionRules.meanSquare(centred, axes, true).plus(epsilon).unary(OpCode.RSQRT));
+    result =
+        gamma == null
+            ? result
+            : result.times(alongAxes(gamma.cast(result.dtype()), x, axes, "gamma"));
+    return (beta == null || rmsScaling
+            ? result
+            : result.plus(alongAxes(beta.cast(result.dtype()), x, axes, "beta")))
+        .cast(dtype);
   }
 
-  private static Value weights(Value x, int[] axes, Value weights, String name) {
+  /** The float of x, raised by those of the weights that are given. */
+  static DType normalizedType(Value x, @Nullable Value... weights) {
+    DType dtype = Promotion.inexact(Checks.real(x.dtype()));
+    for (Value each : weights) {
+      dtype = each == null ? dtype : Checks.real(Promotion.of(dtype, each.dtype()));
+    }
+    return dtype;
+  }
+
+  /** Checks weights for some ascending axes of x, and shapes them to broadcast along those. */
+  static Value alongAxes(Value weights, Value x, int[] axes, String name) {
     long[] wanted = Arrays.stream(axes).mapToLong(x::dim).toArray();
     if (!Arrays.equals(weights.dims(), wanted)) {
       throw refuse(
           name
               + " is "
               + weights.type()
-              + ", but the normalised axes have the shape "
+              + ", but its axes of "
+              + x.type()
+              + " have the shape "
               + Arrays.toString(wanted));
     }
-    return weights;
-  }
-
-  /** Shapes weights so that they broadcast along their axes of x. */
-  private static Value aligned(Value weights, Value x, int[] axes) {
     int first = axes.length == 0 ? x.rank() : axes[0];
     long[] dims = Shapes.withRank(new long[0], x.rank() - first);
     for (int axis : axes) {
       dims[axis - first] = x.dim(axis);
     }
-    return weights.cast(x.dtype()).reshape(dims);
+    return weights.reshape(dims);
   }
 
   public static Value conv(Value inputs, Value kernel, ConvOptions options) {
@@ -150,5 +163,33 @@ public final class LayerRules {
 
   public static Value averagePool(Value x, PoolOptions options) {
     return Windows.pool(x, OpCode.AVERAGE_POOL, required(options, "options"));
+  }
+
+  public static Value convTranspose(
+      Value inputs, Value kernel, ConvOptions options, int @Nullable [] outputPadding) {
+    return Windows.convTranspose(inputs, kernel, required(options, "options"), outputPadding);
+  }
+
+  public static Value depthwiseConv(Value inputs, Value kernel, ConvOptions options) {
+    return Windows.depthwiseConv(inputs, kernel, required(options, "options"));
+  }
+
+  public static Value separableConv(
+      Value inputs, Value depthwiseKernel, Value pointwiseKernel, ConvOptions options) {
+    DType dtype =
+        Promotion.of(
+            Promotion.of(inputs.dtype(), depthwiseKernel.dtype()), pointwiseKernel.dtype());
+    Value spread =
+        depthwiseConv(Formulas.working(inputs.cast(dtype)), depthwiseKernel.cast(dtype), options);
+    return conv(spread, pointwiseKernel.cast(dtype), options.withStrides(1)).cast(dtype);
+  }
+
+  public static Value adaptiveAveragePool(Value inputs, int[] outputSize, DataFormat dataFormat) {
+    return Formulas.rounded(
+        inputs, x -> Windows.adaptivePool(x, OpCode.MEAN, outputSize, dataFormat));
+  }
+
+  public static Value adaptiveMaxPool(Value inputs, int[] outputSize, DataFormat dataFormat) {
+    return Windows.adaptivePool(inputs, OpCode.MAX, outputSize, dataFormat);
   }
 }

@@ -137,13 +137,7 @@ public final class LayoutRules {
         x,
         axis,
         length -> {
-          if (sections < 1 || sections > MOST_SECTIONS) {
-            throw refuse(
-                "the number of sections is "
-                    + sections
-                    + ", but must be from 1 to "
-                    + MOST_SECTIONS);
-          }
+          requireSections(sections);
           if (length % sections != 0) {
             throw refuse(
                 "an axis of " + length + " does not divide into " + sections + " equal sections");
@@ -234,5 +228,12 @@ public final class LayoutRules {
             frame, rows, x.dim(-1), k, lower ? OpCode.LESS_EQUAL : OpCode.LESS);
     Value zero = Constants.zeros(frame, TensorType.of(x.dtype()));
     return lower ? mask.select(x, zero) : mask.select(zero, x);
+  }
+
+  static void requireSections(int sections) {
+    if (sections < 1 || sections > MOST_SECTIONS) {
+      throw refuse(
+          "the number of sections is " + sections + ", but must be from 1 to " + MOST_SECTIONS);
+    }
   }
 }

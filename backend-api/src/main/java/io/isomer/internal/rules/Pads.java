@@ -2,14 +2,17 @@ package io.isomer.internal.rules;
 
 import static io.isomer.internal.types.Checks.refuse;
 
+import io.isomer.DType;
 import io.isomer.PadMode;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The rules of pad. */
@@ -60,23 +63,62 @@ final class Pads {
                     padded, axis.intValue(), before[axis.intValue()], dims[axis.intValue()], mode));
   }
 
-  /** Picks the padded axis from the original. The mirrors repeat it and its image, in turn. */
   private static Value extend(Value x, int axis, long before, long paddedLength, PadMode mode) {
     long length = x.dim(axis);
     if (paddedLength == length) {
       return x;
     }
-    Value places = Constants.counting(x.frame(), -before, paddedLength);
-    if (mode == PadMode.EDGE || mode == PadMode.WRAP) {
-      return x.take(
-          mode == PadMode.WRAP
-              ? places.mod(places.constant(length))
-              : places.maximum(places.constant(0)).minimum(places.constant(length - 1)),
+    if (mode.compareTo(PadMode.WRAP) > 0) {
+      Checks.real(x.dtype());
+      long after = paddedLength - length - before;
+      return Value.concatenate(
+          List.of(
+              border(x, axis, 0, before, mode),
+              x,
+              border(x, axis, length - 1, after, mode).flip(axis)),
           axis);
+    }
+    return x.take(inside(Constants.counting(x.frame(), -before, paddedLength), length, mode), axis);
+  }
+
+  /**
+   * The places of an axis that some beyond it stand for. The mirrors repeat it and its image, in
+   * turn.
+   */
+  static Value inside(Value places, long length, PadMode mode) {
+    if (mode == PadMode.EDGE || mode == PadMode.WRAP) {
+      return mode == PadMode.WRAP
+          ? places.mod(places.constant(length))
+          : places.clamped(0, length - 1);
     }
     long period = mode == PadMode.SYMMETRIC ? 2 * length : Math.max(1, 2 * length - 2);
     Value phase = places.mod(places.constant(period));
-    Value mirrored = places.constant(mode == PadMode.SYMMETRIC ? period - 1 : period).minus(phase);
-    return x.take(phase.minimum(mirrored), axis);
+    return phase.minimum(
+        places.constant(mode == PadMode.SYMMETRIC ? period - 1 : period).minus(phase));
+  }
+
+  /** What is computed for the places beyond one end, from the outermost inwards. */
+  private static Value border(Value x, int axis, long end, long width, PadMode mode) {
+    int[] axes = {axis};
+    Value wide = x.dtype().isFloat() ? x : x.cast(DType.FLOAT64);
+    Value values =
+        switch (mode) {
+          case MAXIMUM -> ReductionRules.max(x, axes, true);
+          case MINIMUM -> ReductionRules.min(x, axes, true);
+          case MEAN -> ReductionRules.mean(wide, axes, true);
+          case MEDIAN -> QuantileRules.median(wide, axes, true);
+          default ->
+              CreationRules.linspace(
+                  Operands.of(
+                      wide.constant(0),
+                      wide.part(axis, end, 1).reshape(Shapes.splice(x.dims(), axis, 1))),
+                  width,
+                  false,
+                  x.dtype(),
+                  axis);
+        };
+    return (values.dtype() == x.dtype() ? values : values.unary(OpCode.ROUND))
+        .cast(x.dtype())
+        .broadcastTo(Shapes.splice(x.dims(), axis, 1, width));
   }
 }

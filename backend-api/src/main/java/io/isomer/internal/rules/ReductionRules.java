@@ -5,6 +5,7 @@ import static io.isomer.internal.types.Checks.arithmetic;
 import io.isomer.DType;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Literals;
 import io.isomer.internal.types.Promotion;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
@@ -53,7 +54,7 @@ public final class ReductionRules {
     return squaredSize(x).reduce(OpCode.MEAN, axes, keepdims);
   }
 
-  private static Value squaredSize(Value x) {
+  static Value squaredSize(Value x) {
     return x.dtype().isComplex()
         ? squaredSize(ArithmeticRules.part(x, OpCode.REAL))
             .plus(squaredSize(ArithmeticRules.part(x, OpCode.IMAG)))
@@ -130,5 +131,13 @@ public final class ReductionRules {
     Along along = Along.of(x, axis);
     Value terms = along.input().cast(summed).cast(Promotion.boolAsInt32(summed));
     return terms.shaped(OpCode.CUMSUM, terms.dims(), new Attributes.Axis(along.axis()), terms);
+  }
+
+  /** The greatest or the least value of a real dtype. */
+  static Number extreme(DType dtype, boolean greatest) {
+    if (Checks.real(dtype).isInteger()) {
+      return greatest ? Literals.highest(dtype) : Literals.lowest(dtype);
+    }
+    return greatest ? Double.POSITIVE_INFINITY : dtype == DType.BOOL ? 0 : Double.NEGATIVE_INFINITY;
   }
 }

@@ -148,6 +148,24 @@ public final class ScatterRules {
   }
 
   public static Value segmentSum(Value data, Value ids, @Nullable Long numSegments) {
+    return segments(OpCode.SUM, data, ids, numSegments, 0);
+  }
+
+  public static Value segmentProd(Value data, Value ids, @Nullable Long numSegments) {
+    return segments(OpCode.PROD, data, ids, numSegments, 1);
+  }
+
+  public static Value segmentMax(Value data, Value ids, @Nullable Long numSegments) {
+    return segments(
+        OpCode.MAX, data, ids, numSegments, ReductionRules.extreme(data.dtype(), false));
+  }
+
+  public static Value segmentMin(Value data, Value ids, @Nullable Long numSegments) {
+    return segments(OpCode.MIN, data, ids, numSegments, ReductionRules.extreme(data.dtype(), true));
+  }
+
+  private static Value segments(
+      OpCode reduction, Value data, Value ids, @Nullable Long numSegments, Number neutral) {
     Checks.arithmetic(data.dtype());
     Checks.integer(ids.dtype(), "segment_ids");
     if (data.rank() == 0 || ids.rank() != 1 || ids.size() != data.dim(0)) {
@@ -183,11 +201,15 @@ public final class ScatterRules {
     }
     Value rows = data.reshape(ids.size(), data.type().size(1, data.rank()));
     Value counted = ids.constant(0).isAtMost(ids);
-    return Segments.reduce(
-            OpCode.SUM,
-            rows.onlyWhere(counted.reshape(ids.size(), 1)),
+    Updates given =
+        new Updates(
+            counted.reshape(ids.size(), 1).select(rows, rows.constant(neutral)),
             IndexingRules.resolved(ids.onlyWhere(counted), target, 0),
-            length)
+            length);
+    return (reduction == OpCode.SUM
+            ? given
+            : given.after(rows.constant(neutral).broadcastTo(length, rows.dim(1))))
+        .reduce(reduction)
         .reshape(target.dims());
   }
 }

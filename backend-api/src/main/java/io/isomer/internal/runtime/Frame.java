@@ -4,6 +4,8 @@ import static io.isomer.internal.types.Checks.refuse;
 
 import io.isomer.Tensor;
 import io.isomer.internal.gradients.Recorder;
+import io.isomer.internal.steps.Definition;
+import io.isomer.internal.steps.Definitions;
 import io.isomer.internal.steps.Lowering;
 import io.isomer.internal.steps.Products;
 import io.isomer.internal.types.Checks;
@@ -140,11 +142,13 @@ public final class Frame {
       return absorbed;
     }
     if (!supports(operation)) {
-      return lowered(operation, inputs);
+      return trace != null && Definitions.of(operation.code()).kind() == Definition.Kind.DENSE
+          ? trace.emit(this, operation, inputs, false)
+          : lowered(operation, inputs);
     }
     return trace == null
         ? hold(host.allocator.execute(operation, inputs, device), operation.result())
-        : trace.emit(this, operation, inputs);
+        : trace.emit(this, operation, inputs, true);
   }
 
   public boolean supports(Operation operation) {

@@ -105,10 +105,10 @@ public final class Trace {
         read);
   }
 
-  /** Writes down a step that the engine supports. */
-  Value emit(Frame frame, Operation operation, Value[] inputs) {
+  /** Writes down a step that the engine supports, or one whose fallback must wait for values. */
+  Value emit(Frame frame, Operation operation, Value[] inputs, boolean supported) {
     Program.Action action =
-        frame.device().equals(tracer.device) && operation.code() != OpCode.TRANSFER
+        supported && frame.device().equals(tracer.device) && operation.code() != OpCode.TRANSFER
             ? new Program.Compute(operation, frame.manners().contains(Manner.EXACT))
             : new Actions.Call(operation, frame.device(), frame.manners(), null);
     Value result = single(frame, action, operation, List.of(inputs));

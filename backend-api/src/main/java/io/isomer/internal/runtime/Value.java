@@ -393,6 +393,46 @@ public final class Value {
   }
 
   /** Chooses between two values by this one, a bool. */
+  public Value isGreater(Number literal) {
+    return constant(literal).isLess(this);
+  }
+
+  public Value isNaN() {
+    return dtype().isFloat() || dtype().isComplex()
+        ? unary(OpCode.IS_NAN, DType.BOOL)
+        : Constants.zeros(frame, type.withDtype(DType.BOOL));
+  }
+
+  public Value isFinite() {
+    return unary(OpCode.IS_FINITE, DType.BOOL);
+  }
+
+  public Value dividedBy(Number literal) {
+    return dividedBy(constant(literal));
+  }
+
+  public Value clamped(Number least, Number most) {
+    return maximum(constant(least)).minimum(constant(most));
+  }
+
+  /** With a literal in its place where a condition holds. */
+  public Value unless(Value condition, Number literal) {
+    return condition.select(constant(literal), this);
+  }
+
+  /** The sum over one axis. Here and in the next two, a negative axis counts from the end. */
+  public Value sum(int axis) {
+    return reduce(OpCode.SUM, new int[] {Shapes.axis(axis, rank())}, false);
+  }
+
+  public Value part(int axis, long start, long count) {
+    return slice(Shapes.axis(axis, rank()), start, count, 1);
+  }
+
+  public Value withAxis(int axis) {
+    return reshape(Shapes.splice(dims(), Shapes.axis(axis, rank() + 1), 0, 1));
+  }
+
   public Value select(Value whenTrue, Value whenFalse) {
     TensorType result = Shapes.broadcast(Shapes.broadcast(whenTrue.type, whenFalse.type), type);
     return frame.run(OpCode.WHERE, result, Frame.NONE, this, whenTrue, whenFalse);

@@ -30,7 +30,9 @@ public record Definition(
     /** Picks among many elements. */
     SELECTS,
     /** Adds or multiplies many elements. */
-    ACCUMULATES
+    ACCUMULATES,
+    /** Works on whole matrices or rows. Its fallback reads them, and so cannot be traced. */
+    DENSE
   }
 
   /** Rewrites a step as other steps. */

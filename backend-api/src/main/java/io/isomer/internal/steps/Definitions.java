@@ -16,6 +16,7 @@ import static io.isomer.internal.steps.Gradient.Saves.OTHER_INPUT;
 import static io.isomer.internal.steps.Gradient.Saves.RESULT;
 
 import io.isomer.DType;
+import io.isomer.internal.dense.OnHost;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import org.jspecify.annotations.Nullable;
@@ -122,6 +123,16 @@ public final class Definitions {
       case LOG_SOFTMAX -> sums(Fallbacks::softmax, INPUTS, ReductionGradients::logSoftmax);
       case SCATTER ->
           sums(Segments::scatter, INPUTS, ReductionGradients::scatter).withIndexInput(1);
+      case RESIZE -> sums(Resampling::resize, NOTHING, Resampling::gradientOfResize);
+      case CONV, CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT -> overWindows(code);
+      case MAX_POOL_GRADIENT, AVERAGE_POOL, AVERAGE_POOL_GRADIENT -> overWindows(code);
+      case LU, CHOLESKY, TRIANGULAR_SOLVE, QR, SVD, EIGH, EIG -> overWholeAxes(code);
+      case FFT, REAL_FFT, INVERSE_REAL_FFT -> overWholeAxes(code);
+    };
+  }
+
+  private static Definition overWindows(OpCode code) {
+    return switch (code) {
       case CONV -> sums(ConvSteps::conv, OTHER_INPUT, ConvSteps::gradientOfConv);
       case CONV_INPUT_GRADIENT ->
           sums(ConvSteps::inputGradient, OTHER_INPUT, ConvSteps::gradientOfInputGradient);
@@ -132,6 +143,23 @@ public final class Definitions {
       case AVERAGE_POOL -> sums(PoolSteps::averagePool, NOTHING, PoolSteps::gradientOfAveragePool);
       case AVERAGE_POOL_GRADIENT ->
           sums(PoolSteps::averagePoolGradient, NOTHING, PoolSteps::gradientOfAveragePoolGradient);
+      default -> throw new AssertionError(code);
+    };
+  }
+
+  private static Definition overWholeAxes(OpCode code) {
+    return switch (code) {
+      case LU -> dense(RESULT, MatrixGradients::lu);
+      case CHOLESKY -> dense(RESULT, MatrixGradients::cholesky);
+      case TRIANGULAR_SOLVE -> dense(EVERYTHING, MatrixGradients::triangularSolve);
+      case QR -> dense(RESULT, MatrixGradients::qr);
+      case SVD -> dense(EVERYTHING, MatrixGradients::svd);
+      case EIGH -> dense(RESULT, MatrixGradients::eigh);
+      case EIG -> dense(RESULT, MatrixGradients::eig);
+      case FFT -> dense(NOTHING, (s, i) -> s.run(OpCode.FFT, 0, s.g()));
+      case REAL_FFT -> dense(NOTHING, Spectra::gradientOfReal);
+      case INVERSE_REAL_FFT -> dense(NOTHING, Spectra::gradientOfInverse);
+      default -> throw new AssertionError(code);
     };
   }
 
@@ -164,6 +192,10 @@ public final class Definitions {
   private static Definition sums(
       Definition.Fallback fallback, Gradient.Saves saves, Gradient.Rule rule) {
     return optional(ACCUMULATES, fallback).with(saves, rule);
+  }
+
+  private static Definition dense(Gradient.Saves saves, Gradient.Rule rule) {
+    return optional(Definition.Kind.DENSE, OnHost::run).with(saves, rule);
   }
 
   private static Definition primitive(Definition.Kind kind) {

@@ -22,7 +22,8 @@ public final class Lowering {
     boolean computes =
         kind != Definition.Kind.CREATES
             && kind != Definition.Kind.MOVES
-            && kind != Definition.Kind.CONVERTS;
+            && kind != Definition.Kind.CONVERTS
+            && kind != Definition.Kind.DENSE;
     Value composed = null;
     if (step.code() == OpCode.RANGE) {
       composed = range(frame, step);

@@ -102,6 +102,7 @@ final class Clusters {
     return switch (operation.code()) {
       case EQUAL, MAX, MIN -> !(floats && findsTies);
       case ARGMAX, ARGMIN, FLOOR_DIVIDE, MOD, POWER, RANGE -> !floats;
+      case LU, CHOLESKY, TRIANGULAR_SOLVE, QR, SVD, EIGH, RESIZE -> false;
       default -> true;
     };
   }

@@ -133,7 +133,7 @@ final class Kernels {
     DType dtype = operation.dtype();
     boolean floats = dtype == DType.FLOAT32 || dtype == DType.FLOAT64;
     boolean wide = floats || dtype.isInteger();
-    // A GPU adds the products of halves in float32; a CPU does not.
+    // cuBLAS and cuDNN add the products of halves in float32; a CPU does not.
     boolean halves = dtype.isHalf() && device.gpu();
     Lowering matmul = (steps, op, in) -> Layers.matmul(in[0], in[1], op);
     Lowering slide = (steps, op, in) -> Layers.slide(in, op);
@@ -161,18 +161,31 @@ final class Kernels {
       case LOG_SOFTMAX -> when(floats && isOverLastAxis(operation), unary("LogSoftmax"));
       case CONV ->
           when(
-              (floats || (halves && device.has("Conv2D", dtype))) && Layers.hasKernel(operation),
+              (floats || (halves && device.has("Conv2D", dtype) && !Layers.isDepthwise(operation)))
+                  && Layers.hasKernel(operation),
               slide);
       case MAX_POOL -> when(floats && Layers.hasKernel(operation), slide);
       case AVERAGE_POOL ->
           when(floats && Layers.hasKernel(operation) && sumsWell(operation), slide);
       case CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT ->
           when(
-              (floats || (halves && device.has("Conv2D", dtype)))
+              (floats
+                      || (halves
+                          && device.has("Conv2D", dtype)
+                          && !Layers.isDepthwise(WindowGradients.forward(operation))))
                   && WindowGradients.hasKernel(operation, device),
               slideBack);
       case MAX_POOL_GRADIENT, AVERAGE_POOL_GRADIENT ->
           when(floats && WindowGradients.hasKernel(operation, device), slideBack);
+      case LU, CHOLESKY, TRIANGULAR_SOLVE, QR, SVD, EIGH, EIG, FFT, REAL_FFT, INVERSE_REAL_FFT ->
+          Factorisations::lower;
+      // The kernel gives float32 whatever it is given.
+      case RESIZE ->
+          when(
+              dtype == DType.FLOAT32
+                  && Math.max(operation.input(0).size(), operation.result().size())
+                      < Integer.MAX_VALUE,
+              (steps, op, in) -> Layers.resize(in[0], op.result()));
       case SCATTER ->
           when(
               Scatters.hasKernel(operation, device),

@@ -8,6 +8,7 @@ import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Matrix products, convolution and pooling. */
@@ -123,7 +124,8 @@ final class Layers {
       return false;
     }
     return operation.code() == OpCode.CONV
-        ? operation.input(1).dim(-2) == input.dim(-1) && !(dilated && input.rank() == 5)
+        ? isDepthwise(operation)
+            || (operation.input(1).dim(-2) == input.dim(-1) && !(dilated && input.rank() == 5))
         : input.rank() < 5;
   }
 
@@ -145,15 +147,10 @@ final class Layers {
     Node x = line ? inputs[0].reshape(type.dim(0), 1, type.dim(1), type.dim(2)) : inputs[0];
     Node result;
     if (operation.code() == OpCode.CONV) {
-      Node kernel =
-          line
-              ? inputs[1].reshape(
-                  1, operation.input(1).dim(0), type.dim(2), operation.result().dim(2))
-              : inputs[1];
+      String name =
+          type.rank() == 5 ? "Conv3D" : isDepthwise(operation) ? "DepthwiseConv2dNative" : "Conv2D";
       result =
-          windowed(
-                  OneDnn.convolution(type.rank() == 5 ? "Conv3D" : "Conv2D", operation, x, kernel),
-                  window)
+          windowed(OneDnn.convolution(name, operation, x, asWeights(inputs[1], operation)), window)
               .with("dilations", perAxis(window.dilations()))
               .run();
     } else {
@@ -216,5 +213,42 @@ final class Layers {
       values[values.length - 1 - spatial.size() + i] = spatial.get(i);
     }
     return values;
+  }
+
+  static Node resize(Node images, TensorType result) {
+    return images
+        .steps()
+        .kernel(
+            "ResizeBilinear", images, images.steps().ints((int) result.dim(1), (int) result.dim(2)))
+        .with("half_pixel_centers", true)
+        .run();
+  }
+
+  /** Whether each channel is a group of its own, in a window that the depthwise kernels take. */
+  static boolean isDepthwise(Operation conv) {
+    Attributes.Window window = conv.attributes(Attributes.Window.class);
+    return conv.input(1).dim(-2) == 1
+        && conv.input(0).dim(-1) > 1
+        && conv.input(0).rank() < 5
+        && Set.copyOf(window.strides()).size() == 1
+        && window.dilations().stream().allMatch(rate -> rate == 1)
+        && (conv.input(0).rank() == 4 || window.strides().get(0) == 1);
+  }
+
+  /** The shape in which the planar kernels take the weights of a convolution. */
+  static long[] weights(Operation conv) {
+    TensorType kernel = conv.input(1);
+    long channels = conv.input(0).dim(-1);
+    long[] dims =
+        kernel.rank() > 3
+            ? kernel.dims()
+            : new long[] {1, kernel.dim(0), kernel.dim(1), kernel.dim(2)};
+    return isDepthwise(conv) ? new long[] {dims[0], dims[1], channels, dims[3] / channels} : dims;
+  }
+
+  static Node asWeights(Node kernel, Operation conv) {
+    return Arrays.equals(weights(conv), conv.input(1).dims())
+        ? kernel
+        : kernel.reshape(weights(conv));
   }
 }

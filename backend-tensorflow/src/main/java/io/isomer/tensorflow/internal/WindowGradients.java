@@ -25,7 +25,7 @@ final class WindowGradients {
   }
 
   /** The step that this is a gradient of. */
-  private static Operation forward(Operation gradient) {
+  static Operation forward(Operation gradient) {
     TensorType result = gradient.result();
     Attributes window = gradient.attributes();
     return switch (gradient.code()) {
@@ -44,44 +44,39 @@ final class WindowGradients {
     Steps steps = inputs[0].steps();
     TensorType result = gradient.result();
     OpCode code = gradient.code();
-    boolean volume = result.rank() == 5;
-    Node first = planar(inputs[0], gradient.input(0), false);
+    Operation forward = forward(gradient);
+    Node first = planar(inputs[0], gradient.input(0));
     Node last =
         inputs.length == 1
             ? first
-            : planar(inputs[1], gradient.input(1), code == OpCode.CONV_INPUT_GRADIENT);
-    Node shape =
-        steps.ints(
-            Arrays.stream(planar(result, code == OpCode.CONV_KERNEL_GRADIENT))
-                .mapToInt(Math::toIntExact)
-                .toArray());
+            : code == OpCode.CONV_INPUT_GRADIENT
+                ? Layers.asWeights(inputs[1], forward)
+                : planar(inputs[1], gradient.input(1));
+    long[] dims = code == OpCode.CONV_KERNEL_GRADIENT ? Layers.weights(forward) : planar(result);
+    Node shape = steps.ints(Arrays.stream(dims).mapToInt(Math::toIntExact).toArray());
     Node planar =
         switch (code) {
           case CONV_INPUT_GRADIENT ->
               Layers.windowed(
-                      OneDnn.convolution(
-                          volume ? "Conv3DBackpropInputV2" : "Conv2DBackpropInput",
-                          forward(gradient),
-                          shape,
-                          last,
-                          first),
+                      OneDnn.convolution(kernel(forward, "Input"), forward, shape, last, first),
                       window)
                   .run(result.dtype());
           case CONV_KERNEL_GRADIENT ->
               Layers.windowed(
-                      OneDnn.convolution(
-                          volume ? "Conv3DBackpropFilterV2" : "Conv2DBackpropFilter",
-                          forward(gradient),
-                          first,
-                          shape,
-                          last),
+                      OneDnn.convolution(kernel(forward, "Filter"), forward, first, shape, last),
                       window)
                   .run();
           case MAX_POOL_GRADIENT -> ofMaxPool(first, last, window);
           default ->
               Layers.pooling(steps.kernel("AvgPoolGrad", shape, first), window).run(result.dtype());
         };
-    return result.rank() == 3 ? planar.reshape(result.dims()) : planar;
+    return Arrays.equals(dims, result.dims()) ? planar : planar.reshape(result.dims());
+  }
+
+  private static String kernel(Operation conv, String of) {
+    return conv.result().rank() == 5
+        ? "Conv3DBackprop" + of + "V2"
+        : (Layers.isDepthwise(conv) ? "DepthwiseConv2dNative" : "Conv2D") + "Backprop" + of;
   }
 
   private static Node ofMaxPool(Node x, Node cotangent, Attributes.Window window) {
@@ -112,16 +107,12 @@ final class WindowGradients {
         careful);
   }
 
-  private static Node planar(Node x, TensorType type, boolean isKernel) {
-    return type.rank() == 3 ? x.reshape(planar(type, isKernel)) : x;
+  private static Node planar(Node x, TensorType type) {
+    return type.rank() == 3 ? x.reshape(planar(type)) : x;
   }
 
   /** One spatial axis is two, of which the first has length 1. */
-  private static long[] planar(TensorType type, boolean isKernel) {
-    return type.rank() > 3
-        ? type.dims()
-        : isKernel
-            ? new long[] {1, type.dim(0), type.dim(1), type.dim(2)}
-            : new long[] {type.dim(0), 1, type.dim(1), type.dim(2)};
+  private static long[] planar(TensorType type) {
+    return type.rank() > 3 ? type.dims() : new long[] {type.dim(0), 1, type.dim(1), type.dim(2)};
   }
 }

@@ -3,6 +3,7 @@ package io.isomer.tensorflow.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.isomer.DType;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -48,6 +49,19 @@ final class FaultyGpu extends Gpu {
               launch.kernel.equals("Max")
                   ? right.apply("Maximum", right.real(-largest))
                   : right.apply("Minimum", right.real(largest)));
+        }
+      }
+      case "Conv2DBackpropInput", "Conv2DBackpropFilter" -> {
+        // No fault: cuDNN adds halves in float32, and the CPU's kernel would not.
+        if (result.isHalf()) {
+          Launch wide =
+              steps.kernel(
+                  launch.kernel,
+                  Arrays.stream(inputs)
+                      .map(x -> x.dtype().isHalf() ? x.convert(DType.FLOAT32) : x)
+                      .toArray(Node[]::new));
+          wide.attributes.addAll(launch.attributes);
+          return List.of(super.run(wide, List.of(DType.FLOAT32)).get(0).convert(result));
         }
       }
       default -> {}

@@ -47,7 +47,14 @@ public record Call(OpSpec spec, Map<String, @Nullable Object> args) {
   /** Whether the shape of its result depends on the values of this argument. */
   public boolean decidesShape(String name) {
     return switch (spec.name() + "." + name) {
-      case "segment_sum.segment_ids" -> args.get("num_segments") == null;
+      case "segment_sum.segment_ids",
+          "segment_max.segment_ids",
+          "segment_min.segment_ids",
+          "segment_prod.segment_ids" ->
+          args.get("num_segments") == null;
+      case "nonzero.x", "bincount.x", "repeat.repeats" -> true;
+      case "where.condition" -> args.get("x1") == null;
+      case "unique.x" -> args.get("size") == null;
       case "slice.start_indices" ->
           args.get("shape") instanceof List<?> dims
               && dims.stream()

@@ -150,6 +150,11 @@ final class CaseParser {
         .stream().map(String::valueOf).toList();
   }
 
+  private boolean expectsResult() {
+    return root.has("expect")
+        && !(root.get("expect") instanceof Map<?, ?> keys && keys.containsKey("error"));
+  }
+
   private Call call(JsonObject json) {
     OpSpec spec = Operations.named(json.text("op"));
     Map<String, @Nullable Object> args = new LinkedHashMap<>();
@@ -159,11 +164,13 @@ final class CaseParser {
             (name, written) -> {
               Parameter parameter = spec.parameter(name);
               Object value = parameter.isData() ? argument(name, written) : written;
-              args.put(
-                  name,
-                  value instanceof Call || value instanceof Call.Ref
-                      ? value
-                      : parameter.read(value));
+              // An unknown option is a slip in a case that expects a result, and else the call's to
+              // refuse.
+              boolean deferred =
+                  value instanceof Call
+                      || value instanceof Call.Ref
+                      || (parameter.isChoice() && value instanceof String && !expectsResult());
+              args.put(name, deferred ? value : parameter.read(value));
             });
     for (Parameter parameter : spec.parameters()) {
       if (parameter.required() && !args.containsKey(parameter.name())) {

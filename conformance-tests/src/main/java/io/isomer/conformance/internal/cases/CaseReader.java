@@ -19,7 +19,12 @@ import java.util.stream.Stream;
 public final class CaseReader {
   private static final String RESOURCES = "/io/isomer/conformance/cases/";
   private static final List<String> BUILT_IN =
-      List.of("core.jsonl.gz", "compute.jsonl.gz", "training.jsonl.gz", "regressions.jsonl");
+      List.of(
+          "core.jsonl.gz",
+          "compute.jsonl.gz",
+          "training.jsonl.gz",
+          "breadth.jsonl.gz",
+          "regressions.jsonl");
   private static final Pattern CASE_FILE = Pattern.compile("(?i)[^.].*\\.(jsonl|ndjson)(\\.gz)?");
 
   private CaseReader() {}

@@ -45,7 +45,10 @@ final class FiniteDifferences {
     this.random = new SplittableRandom(seed);
   }
 
-  /** The ids start with the operation, and gelu's by erf has one apart, as in the cases. */
+  /**
+   * The ids start with the operation, but those that need erf have the ids that the cases give
+   * them.
+   */
   static List<Check> all() {
     List<Check> checks = new ArrayList<>();
     Predicate<Map<String, @Nullable Object>> byErf =
@@ -60,7 +63,9 @@ final class FiniteDifferences {
   private static Check check(
       OpSpec spec, String suffix, Predicate<Map<String, @Nullable Object>> wanted) {
     return Check.of(
-        spec.name() + "/finite-differences" + suffix,
+        (spec.name().equals("erfc") ? "erf/complement-" : spec.name() + "/")
+            + "finite-differences"
+            + suffix,
         spec.name(),
         "GRAD-1",
         subject -> {
@@ -116,9 +121,10 @@ final class FiniteDifferences {
       List<Tensor> gradients = k.vjp(this::call, x, cotangents);
       String what = new Call(spec, drawn) + ": the slope along a random direction";
       assertEquals(slope, dot(gradients, direction), 1e-6 * size, what);
-      // An engine may have other kernels for float32.
-      if (call(single(x)).stream().allMatch(result -> result.dtype() == DType.FLOAT32)) {
-        double scale = Math.sqrt(dot(gradients, gradients) * dot(direction, direction));
+      // An engine may have other kernels for float32, if that can hold the slope.
+      double scale = Math.sqrt(dot(gradients, gradients) * dot(direction, direction));
+      if (size + scale < Float.MAX_VALUE
+          && call(single(x)).stream().allMatch(result -> result.dtype() == DType.FLOAT32)) {
         assertEquals(
             slope,
             dot(k.vjp(this::call, single(x), single(cotangents)), direction),

@@ -18,6 +18,7 @@ public final class KitChecks {
             TrainingChecks.all(),
             CompileChecks.all(),
             ControlChecks.all(),
+            MappingChecks.all(),
             PropertyChecks.all(),
             JavaDataChecks.all(),
             LifetimeChecks.all(),

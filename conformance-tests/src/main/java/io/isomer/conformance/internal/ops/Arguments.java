@@ -10,6 +10,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
 
@@ -79,6 +81,36 @@ public final class Arguments {
     return (Number) get(name);
   }
 
+  double real(String name) {
+    return number(name).doubleValue();
+  }
+
+  double[] reals(String name) {
+    return (get(name) instanceof List<?> list ? list : List.of(get(name)))
+        .stream().mapToDouble(item -> ((Number) item).doubleValue()).toArray();
+  }
+
+  String text(String name) {
+    return (String) get(name);
+  }
+
+  <E> E choice(String name, Class<E> type) {
+    return get(name) instanceof String text
+        ? Parameter.constant(name, type, text)
+        : type.cast(get(name));
+  }
+
+  <T> @Nullable T ifGiven(String name, Function<String, T> reader) {
+    return has(name) ? reader.apply(name) : null;
+  }
+
+  /** The arguments that {@link Parameter#LENGTHS} stands for. */
+  Map<String, Long> lengths() {
+    return values.keySet().stream()
+        .filter(name -> !spec.parameters().contains(spec.parameter(name)))
+        .collect(Collectors.toMap(name -> name, this::int64));
+  }
+
   boolean flag(String name) {
     return (Boolean) get(name);
   }
@@ -104,7 +136,11 @@ public final class Arguments {
   }
 
   int[] int32s(String name) {
-    long[] wide = narrowAll(name, get(name), Integer.SIZE);
+    return int32s(name, get(name));
+  }
+
+  int[] int32s(String name, Object value) {
+    long[] wide = narrowAll(name, value, Integer.SIZE);
     int[] narrow = new int[wide.length];
     Arrays.setAll(narrow, i -> (int) wide[i]);
     return narrow;

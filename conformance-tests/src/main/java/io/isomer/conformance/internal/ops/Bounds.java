@@ -1,5 +1,7 @@
 package io.isomer.conformance.internal.ops;
 
+import io.isomer.DType;
+import io.isomer.Tensor;
 import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.conformance.internal.data.Tolerance;
 import java.util.Arrays;
@@ -12,6 +14,13 @@ final class Bounds {
   static final Bound BITS = new Bound("the same bits", (call, p, flushing) -> Tolerance.BITS);
   static final Bound CONVERTED =
       new Bound("the same bits, or exact where it casts", (call, p, flushing) -> Tolerance.EXACT);
+  static final Bound PADDED =
+      new Bound(
+          CONVERTED.description() + "; computed modes: " + MeasuredBounds.WHOLE.description(),
+          (call, p, flushing) ->
+              (call.padsByComputing() ? MeasuredBounds.WHOLE : CONVERTED)
+                  .formula()
+                  .of(call, p, flushing));
   static final Bound EXACT = new Bound("exact", (call, p, flushing) -> Tolerance.EXACT);
   static final Bound ANY_ZERO =
       new Bound("exact, but for the sign of a zero", (call, p, flushing) -> Tolerance.within(0, 0));
@@ -20,6 +29,16 @@ final class Bounds {
           ANY_ZERO.description(),
           (call, p, flushing) ->
               flushing ? openAtSubnormalRemainders(call) : Tolerance.within(0, 0));
+
+  /** A backend that flushes may lose a subnormal step, at each of the places. */
+  static final Bound STEPPED =
+      new Bound(
+          EXACT.description(),
+          (call, p, flushing) ->
+              flushing && p.dtype() == DType.FLOAT64 && call.values().get("start") instanceof Tensor
+                  ? Tolerance.within(0, (double) call.arguments().int64("num") * p.tiny())
+                  : Tolerance.EXACT);
+
   static final Bound PRODUCT = orComplex(EXACT, false);
   static final Bound QUOTIENT = orComplex(EXACT, true);
   static final Bound SIGN = orComplex(ANY_ZERO, false);

@@ -112,22 +112,31 @@ final class CreationFamily extends Family {
             integer("num").or(50),
             flag("endpoint").or(true),
             DTYPE,
-            absent("retstep"),
+            flag("retstep").or(false),
             integer("axis").or(0)),
-        Bounds.EXACT,
+        Bounds.STEPPED,
         CreationFamily::drawLinspace,
         (k, a) ->
-            a.get("start") instanceof Number start
-                    && a.get("stop") instanceof Number stop
-                    && a.int32("axis") == 0
-                ? k.linspace(start, stop, a.int64("num"), a.flag("endpoint"), a.dtype())
-                : k.linspace(
-                    a.x(),
-                    a.tensor("stop"),
+            a.flag("retstep")
+                ? k.linspace(
+                    a.operand("start"),
+                    a.operand("stop"),
                     a.int64("num"),
                     a.flag("endpoint"),
+                    true,
                     a.dtype(),
-                    a.int32("axis")));
+                    a.int32("axis"))
+                : a.get("start") instanceof Number start
+                        && a.get("stop") instanceof Number stop
+                        && a.int32("axis") == 0
+                    ? k.linspace(start, stop, a.int64("num"), a.flag("endpoint"), a.dtype())
+                    : k.linspace(
+                        a.x(),
+                        a.tensor("stop"),
+                        a.int64("num"),
+                        a.flag("endpoint"),
+                        a.dtype(),
+                        a.int32("axis")));
     op(
         "one_hot",
         List.of(X, integer("num_classes"), integer("axis").or(-1), DTYPE, absent("sparse")),
@@ -197,7 +206,7 @@ final class CreationFamily extends Family {
           d.dim(),
           d.maybe(d.oneIn(2)),
           null,
-          null,
+          d.seldom(true),
           d.axis(dims.length + 1));
     }
     Number start =

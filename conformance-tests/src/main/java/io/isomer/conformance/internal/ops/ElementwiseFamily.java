@@ -7,8 +7,6 @@ import static io.isomer.conformance.internal.ops.Parameter.integer;
 
 import io.isomer.Backend;
 import io.isomer.DType;
-import io.isomer.Operand;
-import io.isomer.Tensor;
 import io.isomer.conformance.internal.data.HostTensor;
 import java.util.Arrays;
 import java.util.List;
@@ -138,10 +136,10 @@ final class ElementwiseFamily extends Family {
     unary("logical_not", Bounds.EXACT, Backend::logicalNot);
     op(
         "where",
-        List.of(data("condition"), data("x1"), data("x2")),
+        List.of(data("condition"), data("x1").optional(), data("x2").optional()),
         Bounds.CONVERTED,
         ElementwiseFamily::drawWhere,
-        (k, a) -> k.where(a.x(), a.operand("x1"), a.operand("x2")));
+        ElementwiseFamily::where);
     bitwise("bitwise_and", Backend::bitwiseAnd);
     bitwise("bitwise_or", Backend::bitwiseOr);
     bitwise("bitwise_xor", Backend::bitwiseXor);
@@ -156,12 +154,7 @@ final class ElementwiseFamily extends Family {
   }
 
   private void binary(String name, Bound bound, Binary method) {
-    op(
-        name,
-        List.of(data("x1"), data("x2")),
-        bound,
-        ElementwiseFamily::drawBinary,
-        (k, a) -> method.apply(k, a.operand("x1"), a.operand("x2")));
+    binary(name, bound, s -> drawBinary(s.d), method);
   }
 
   private void bitwise(String name, Binary method) {
@@ -173,8 +166,11 @@ final class ElementwiseFamily extends Family {
         (k, a) -> method.apply(k, a.operand("x"), a.operand("y")));
   }
 
-  private interface Binary {
-    Tensor apply(Backend backend, Operand first, Operand second);
+  private static Object where(Backend k, Arguments a) {
+    if (a.has("x1") != a.has("x2")) {
+      throw new IllegalArgumentException("where: needs both x1 and x2, or neither");
+    }
+    return a.has("x1") ? k.where(a.x(), a.operand("x1"), a.operand("x2")) : k.where(a.x());
   }
 
   static Object operand(Draw d, DType dtype, long[] dims) {

@@ -2,6 +2,7 @@ package io.isomer.conformance.internal.ops;
 
 import io.isomer.Backend;
 import io.isomer.DType;
+import io.isomer.PadMode;
 import io.isomer.Tensor;
 import io.isomer.conformance.internal.data.FloatFormat;
 import io.isomer.conformance.internal.data.HostTensor;
@@ -15,20 +16,30 @@ import org.jspecify.annotations.Nullable;
  * @param backend where it ran
  * @param spec its operation
  * @param values its arguments, by name
- * @param result its first result
+ * @param result its first float result, or else its first
  */
 public record FinishedCall(
     Backend backend, OpSpec spec, Map<String, @Nullable Object> values, Tensor result) {
   /** The step of a call that returned a tensor or a list of them. */
   public static FinishedCall of(
       Backend backend, OpSpec spec, Map<String, @Nullable Object> values, Object results) {
+    List<Tensor> all =
+        (results instanceof List<?> list ? list : List.of(results))
+            .stream().map(Tensor.class::cast).toList();
     return new FinishedCall(
-        backend, spec, values, (Tensor) (results instanceof List<?> list ? list.get(0) : results));
+        backend,
+        spec,
+        values,
+        all.stream()
+            .filter(each -> FloatFormat.covers(each.dtype()))
+            .findFirst()
+            .orElseGet(() -> all.isEmpty() ? backend.array(false) : all.get(0)));
   }
 
   /** Whether it casts or computes floats, rather than only moving their bits. */
   public boolean computes() {
-    if (!spec.bound().equals(Bounds.CONVERTED)) {
+    if (!spec.bound().equals(Bounds.CONVERTED)
+        && (!spec.bound().equals(Bounds.PADDED) || padsByComputing())) {
       return !spec.bound().equals(Bounds.BITS);
     }
     return converts(values.get("condition"), DType.BOOL)
@@ -47,6 +58,10 @@ public record FinishedCall(
     return value instanceof Tensor tensor
         && tensor.dtype() != target
         && (FloatFormat.covers(tensor.dtype()) || target.isFloat8());
+  }
+
+  boolean padsByComputing() {
+    return arguments().choice("mode", PadMode.class).compareTo(PadMode.WRAP) > 0;
   }
 
   Arguments arguments() {

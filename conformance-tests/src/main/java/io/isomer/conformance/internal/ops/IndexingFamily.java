@@ -32,13 +32,13 @@ final class IndexingFamily extends Family {
             widths("pad_width"),
             choice("mode", PadMode.CONSTANT),
             data("constant_values").optional()),
-        Bounds.CONVERTED,
+        Bounds.PADDED,
         IndexingFamily::drawPad,
         (k, a) ->
             k.pad(
                 a.x(),
                 a.widths("pad_width"),
-                (PadMode) a.get("mode"),
+                a.choice("mode", PadMode.class),
                 a.optional("constant_values")));
     op(
         "slice",
@@ -106,7 +106,9 @@ final class IndexingFamily extends Family {
               : list(0, 0));
     }
     if (d.oneIn(2)) {
-      return arguments(x, widths, d.pick(List.of(PadMode.values())));
+      PadMode mode = d.pick(List.of(PadMode.values()));
+      boolean computes = mode.compareTo(PadMode.WRAP) > 0 && x.dtype().isFloat();
+      return arguments(computes ? x.mapParts(i -> Math.sin(i + 1)) : x, widths, mode);
     }
     return arguments(
         x, widths, null, d.maybe(d.oneIn(3) ? d.tensor(x.dtype()) : d.literal(x.dtype())));

@@ -2,7 +2,6 @@ package io.isomer.conformance.internal.ops;
 
 import static io.isomer.conformance.internal.ops.Draw.arguments;
 import static io.isomer.conformance.internal.ops.Draw.list;
-import static io.isomer.conformance.internal.ops.Parameter.absent;
 import static io.isomer.conformance.internal.ops.Parameter.choice;
 import static io.isomer.conformance.internal.ops.Parameter.data;
 import static io.isomer.conformance.internal.ops.Parameter.dtype;
@@ -77,8 +76,8 @@ final class LayerFamily extends Family {
             data("beta").optional(),
             integers("axis").or(-1),
             number("epsilon").or(1e-7),
-            absent("rms_scaling")),
-        SumBounds.NORMALIZATION,
+            flag("rms_scaling").or(false)),
+        MeasuredBounds.unless(a -> !a.flag("rms_scaling"), SumBounds.NORMALIZATION, "rms_scaling"),
         LayerFamily::drawNormalization,
         (k, a) ->
             k.layerNormalization(
@@ -86,7 +85,8 @@ final class LayerFamily extends Family {
                 a.optionalTensor("gamma"),
                 a.optionalTensor("beta"),
                 a.int32s("axis"),
-                a.number("epsilon").doubleValue()));
+                a.real("epsilon"),
+                a.flag("rms_scaling")));
   }
 
   private void windows() {
@@ -127,19 +127,19 @@ final class LayerFamily extends Family {
         (k, a) -> k.averagePool(a.x(), poolOptions(a)));
   }
 
-  private static ConvOptions convOptions(Arguments a) {
+  static ConvOptions convOptions(Arguments a) {
     return ConvOptions.defaults()
         .withStrides(a.int32s("strides"))
-        .withPadding((Padding) a.get("padding"))
-        .withDataFormat((DataFormat) a.get("data_format"))
+        .withPadding(a.choice("padding", Padding.class))
+        .withDataFormat(a.choice("data_format", DataFormat.class))
         .withDilationRate(a.int32s("dilation_rate"));
   }
 
   private static PoolOptions poolOptions(Arguments a) {
     return PoolOptions.size(a.int32s("pool_size"))
         .withStrides(a.int32s(a.has("strides") ? "strides" : "pool_size"))
-        .withPadding((Padding) a.get("padding"))
-        .withDataFormat((DataFormat) a.get("data_format"));
+        .withPadding(a.choice("padding", Padding.class))
+        .withDataFormat(a.choice("data_format", DataFormat.class));
   }
 
   private static double windowSize(Arguments a) {

@@ -42,7 +42,9 @@ public record OpSpec(
     Map<String, @Nullable Object> named = new LinkedHashMap<>();
     for (int i = 0; i < values.size(); i++) {
       Parameter parameter = parameters.get(i);
-      if (values.get(i) != null || (parameter.takesNull() && draw.oneIn(2))) {
+      if (values.get(i) instanceof Map<?, ?> lengths) {
+        lengths.forEach((key, length) -> named.put(key.toString(), length));
+      } else if (values.get(i) != null || (parameter.takesNull() && draw.oneIn(2))) {
         named.put(parameter.name(), values.get(i));
       }
     }
@@ -55,6 +57,9 @@ public record OpSpec(
       if (parameter.name().equals(wanted)) {
         return parameter;
       }
+    }
+    if (parameters.contains(Parameter.LENGTHS)) {
+      return Parameter.integer(wanted);
     }
     List<String> names = parameters.stream().map(Parameter::name).toList();
     throw new IllegalArgumentException(

@@ -19,6 +19,16 @@ public final class Operations {
             new IndexingFamily(),
             new ScatterFamily(),
             new LayerFamily(),
+            new FunctionFamily(),
+            new ActivationFamily(),
+            new StatisticsFamily(),
+            new SearchFamily(),
+            new ArrangingFamily(),
+            new SequenceFamily(),
+            new ProductFamily(),
+            new NetworkFamily(),
+            new LinalgFamily(),
+            new ImageFamily(),
             new RandomFamily())) {
       rows.specs.forEach(spec -> TABLE.put(spec.name(), spec));
     }

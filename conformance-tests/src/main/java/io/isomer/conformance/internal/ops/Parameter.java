@@ -26,6 +26,9 @@ public record Parameter(
     DATA("a tensor, a literal or a list"),
     TENSORS("a list of tensors"),
     NUMBER("a number"),
+    NUMBERS("a number or a list of numbers"),
+    TEXT("a string"),
+    OTHER("a number or a string"),
     INT("an integer"),
     INTS("an integer or a list of integers"),
     WIDTHS("an integer, a pair or a list of pairs"),
@@ -40,6 +43,21 @@ public record Parameter(
     Kind(String description) {
       this.description = description;
     }
+  }
+
+  /** Stands for further integers under any names. */
+  static final Parameter LENGTHS = integer("**axes_lengths").optional();
+
+  static Parameter numbers(String name) {
+    return new Parameter(name, Kind.NUMBERS, true, null, false);
+  }
+
+  static Parameter text(String name) {
+    return new Parameter(name, Kind.TEXT, true, null, false);
+  }
+
+  static Parameter other(String name) {
+    return new Parameter(name, Kind.OTHER, true, null, false);
   }
 
   static Parameter data(String name) {
@@ -101,6 +119,11 @@ public record Parameter(
     return kind == Kind.DATA || kind == Kind.TENSORS;
   }
 
+  /** Whether it is the name of an option. */
+  public boolean isChoice() {
+    return kind == Kind.CHOICE || kind == Kind.REDUCTION;
+  }
+
   /** Checks a value from a case file, and turns names into their constants. */
   public @Nullable Object read(@Nullable Object value) {
     if (value == null && !required) {
@@ -119,18 +142,26 @@ public record Parameter(
       case TENSORS ->
           value instanceof List<?> list && list.stream().allMatch(Objects::nonNull) ? value : null;
       case NUMBER -> value instanceof Number ? value : null;
+      case NUMBERS ->
+          (value instanceof List<?> list ? list : List.of(value))
+                  .stream().allMatch(Number.class::isInstance)
+              ? value
+              : null;
+      case TEXT -> value instanceof String ? value : null;
+      case OTHER -> value instanceof String || value instanceof Number ? value : null;
       case INT -> holdsIntegers(value, 0) ? value : null;
       case INTS -> holdsIntegers(value, 1) ? value : null;
       case WIDTHS -> holdsIntegers(value, 2) ? value : null;
       case FLAG -> value instanceof Boolean ? value : null;
       case OFF -> value.equals(false) ? value : null;
       case DTYPE -> value instanceof String name ? DTypeNames.parse(name) : null;
-      case REDUCTION -> constant(name, ScatterReduction.values(), value);
+      case REDUCTION ->
+          value instanceof String text ? constant(name, ScatterReduction.class, text) : null;
       case CHOICE ->
-          constant(
-              name.replace('_', ' '),
-              ((Enum<?>) Objects.requireNonNull(fallback)).getDeclaringClass().getEnumConstants(),
-              value);
+          value instanceof String text
+              ? constant(
+                  name, ((Enum<?>) Objects.requireNonNull(fallback)).getDeclaringClass(), text)
+              : null;
     };
   }
 
@@ -141,17 +172,16 @@ public record Parameter(
     return value instanceof Integer || value instanceof Long || value instanceof BigInteger;
   }
 
-  private static @Nullable Object constant(String what, Enum<?>[] constants, Object value) {
-    if (!(value instanceof String name)) {
-      return null;
-    }
+  static <E> E constant(String what, Class<E> type, String name) {
     List<String> names =
-        Arrays.stream(constants).map(constant -> constant.name().toLowerCase(Locale.ROOT)).toList();
+        Arrays.stream(type.getEnumConstants())
+            .map(constant -> constant.toString().toLowerCase(Locale.ROOT))
+            .toList();
     int index = names.indexOf(name.strip().toLowerCase(Locale.ROOT));
     if (index < 0) {
-      throw new IllegalArgumentException(Text.unknown(what, name, names));
+      throw new IllegalArgumentException(Text.unknown(what.replace('_', ' '), name, names));
     }
-    return constants[index];
+    return type.getEnumConstants()[index];
   }
 
   @Override

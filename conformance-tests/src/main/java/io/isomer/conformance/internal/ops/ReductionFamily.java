@@ -9,7 +9,6 @@ import static io.isomer.conformance.internal.ops.Parameter.number;
 
 import io.isomer.Backend;
 import io.isomer.DType;
-import io.isomer.Tensor;
 import io.isomer.TopK;
 import io.isomer.conformance.internal.data.HostTensor;
 import java.util.ArrayList;
@@ -101,16 +100,7 @@ final class ReductionFamily extends Family {
   }
 
   private void reduction(String name, Bound bound, Reduction method) {
-    op(
-        name,
-        List.of(X, integers("axis").optional(), flag("keepdims").or(false)),
-        bound,
-        ReductionFamily::drawReduction,
-        (k, a) -> method.apply(k, a.x(), a.axes(), a.keepdims()));
-  }
-
-  private interface Reduction {
-    Tensor apply(Backend backend, Tensor x, int @Nullable [] axes, boolean keepdims);
+    reduction(name, bound, s -> drawReduction(s.d), method);
   }
 
   static List<@Nullable Object> drawOverAxes(Draw d) {

@@ -39,7 +39,7 @@ final class ScatterFamily extends Family {
                 a.x(),
                 a.tensor("indices"),
                 a.tensor("updates"),
-                (ScatterReduction) a.optional("reduction")));
+                a.ifGiven("reduction", name -> a.choice(name, ScatterReduction.class))));
     op(
         "segment_sum",
         List.of(

@@ -1,6 +1,7 @@
 package io.isomer.conformance.internal.run;
 
 import io.isomer.Backend;
+import io.isomer.Tensor;
 import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.Outcome;
 import io.isomer.conformance.internal.data.FloatFormat;
@@ -8,8 +9,10 @@ import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.conformance.internal.data.Tolerance;
 import io.isomer.conformance.internal.ops.FinishedCall;
 import io.isomer.conformance.internal.ops.OpSpec;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +37,7 @@ final class StatedBound implements Interpreter.Interceptor {
 
   /** The tolerance round an outcome that the backend gave, and that holds results. */
   static Tolerance of(Backend backend, Case testCase, Outcome outcome, boolean flushing) {
-    HostTensor first = outcome.tensors().get(0);
-    if (!FloatFormat.covers(first.dtype())) {
+    if (outcome.tensors().stream().noneMatch(result -> FloatFormat.covers(result.dtype()))) {
       return Tolerance.EXACT;
     }
     StatedBound bound = new StatedBound(backend, flushing);
@@ -88,25 +90,38 @@ final class StatedBound implements Interpreter.Interceptor {
       if (tolerance.mode() != Tolerance.Mode.ROUNDED) {
         return result;
       }
-      HostTensor host = HostTensor.download(step.result());
-      double terms = Math.max(1, step.terms());
-      return host.mapParts(
-              part -> {
-                int index = part / host.partsPerElement();
-                if (tolerance.extra().applyAsDouble(index) == Tolerance.OPEN) {
-                  return Double.isNaN(host.part(part)) ? 1 : Double.NaN;
-                }
-                double modulus = host.modulus(index);
-                double own = tolerance.atol() + tolerance.rtol() * modulus;
-                double push =
-                    (trial < 2 ? 1 - 2 * trial : random.nextDouble(-1, 1)) * own
-                        + random.nextDouble(-1, 1)
-                            * tolerance.extra().applyAsDouble(index)
-                            / Math.sqrt(terms);
-                return Double.isFinite(modulus) ? host.part(part) + push : host.part(part);
-              })
-          .upload(backend);
+      UnaryOperator<Object> push =
+          each ->
+              each instanceof Tensor tensor && FloatFormat.covers(tensor.dtype())
+                  ? pushed(
+                      HostTensor.download(tensor),
+                      tolerance,
+                      Math.max(1, step.terms()),
+                      trial,
+                      random)
+                  : each;
+      return result instanceof List<?> list ? list.stream().map(push).toList() : push.apply(result);
     };
+  }
+
+  private Tensor pushed(
+      HostTensor host, Tolerance tolerance, double terms, int trial, SplittableRandom random) {
+    return host.mapParts(
+            part -> {
+              int index = part / host.partsPerElement();
+              if (tolerance.extra().applyAsDouble(index) == Tolerance.OPEN) {
+                return Double.isNaN(host.part(part)) ? 1 : Double.NaN;
+              }
+              double modulus = host.modulus(index);
+              double own = tolerance.atol() + tolerance.rtol() * modulus;
+              double push =
+                  (trial < 2 ? 1 - 2 * trial : random.nextDouble(-1, 1)) * own
+                      + random.nextDouble(-1, 1)
+                          * tolerance.extra().applyAsDouble(index)
+                          / Math.sqrt(terms);
+              return Double.isFinite(modulus) ? host.part(part) + push : host.part(part);
+            })
+        .upload(backend);
   }
 
   private static void widen(double[] drift, HostTensor plain, HostTensor pushed) {

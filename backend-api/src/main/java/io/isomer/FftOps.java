@@ -1,0 +1,144 @@
+package io.isomer;
+
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.FourierRules;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fourier transforms, of any length. Get them from {@link Backend#fft()}. Do not implement this
+ * interface: it grows.
+ *
+ * <p>As in Keras, complex numbers come and go as a list of two tensors: the real and the imaginary
+ * part.
+ */
+public interface FftOps {
+  /** The transform along the last axis. */
+  default List<Tensor> fft(List<Tensor> x) {
+    return Calls.runForMany(this, "fft", frame -> FourierRules.fft(frame.useAll(x)));
+  }
+
+  /** The transform along the last two axes. */
+  default List<Tensor> fft2(List<Tensor> x) {
+    return Calls.runForMany(this, "fft2", frame -> FourierRules.fft2(frame.useAll(x)));
+  }
+
+  /** The inverse of {@link #fft2}. */
+  default List<Tensor> ifft2(List<Tensor> x) {
+    return Calls.runForMany(this, "ifft2", frame -> FourierRules.ifft2(frame.useAll(x)));
+  }
+
+  /** {@link #rfft(Tensor, Long)} with no {@code fftLength}. */
+  default List<Tensor> rfft(Tensor x) {
+    return rfft(x, null);
+  }
+
+  /** The n / 2 + 1 frequencies of real rows, after cutting or padding them to a length n. */
+  default List<Tensor> rfft(Tensor x, @Nullable Long fftLength) {
+    return Calls.runForMany(this, "rfft", frame -> FourierRules.rfft(frame.use(x, "x"), fftLength));
+  }
+
+  /** {@link #irfft(List, Long)} with no {@code fftLength}. */
+  default Tensor irfft(List<Tensor> x) {
+    return irfft(x, null);
+  }
+
+  /** The inverse of {@code rfft}. The length is by default the even one. */
+  default Tensor irfft(List<Tensor> x, @Nullable Long fftLength) {
+    return Calls.run(this, "irfft", frame -> FourierRules.irfft(frame.useAll(x), fftLength));
+  }
+
+  /**
+   * {@link #stft(Tensor, long, long, long, Tensor, boolean)} with a window by its name. Keras's
+   * defaults are Hann's, and centred.
+   */
+  default List<Tensor> stft(
+      Tensor x,
+      long sequenceLength,
+      long sequenceStride,
+      long fftLength,
+      SignalWindow window,
+      boolean center) {
+    return Calls.runForMany(
+        this,
+        "stft",
+        frame ->
+            FourierRules.stft(
+                frame.use(x, "x"),
+                sequenceLength,
+                sequenceStride,
+                fftLength,
+                FourierRules.window(frame, window, sequenceLength),
+                center));
+  }
+
+  /**
+   * The {@code rfft} of windowed frames of the last axis, as (frames, frequencies). Centring
+   * mirrors half a frame at each end. A null window is none.
+   */
+  default List<Tensor> stft(
+      Tensor x,
+      long sequenceLength,
+      long sequenceStride,
+      long fftLength,
+      @Nullable Tensor window,
+      boolean center) {
+    return Calls.runForMany(
+        this,
+        "stft",
+        frame ->
+            FourierRules.stft(
+                frame.use(x, "x"),
+                sequenceLength,
+                sequenceStride,
+                fftLength,
+                frame.useIfGiven(window, "window"),
+                center));
+  }
+
+  /** {@link #istft(List, long, long, long, Long, Tensor, boolean)} with a window by its name. */
+  default Tensor istft(
+      List<Tensor> x,
+      long sequenceLength,
+      long sequenceStride,
+      long fftLength,
+      @Nullable Long length,
+      SignalWindow window,
+      boolean center) {
+    return Calls.run(
+        this,
+        "istft",
+        frame ->
+            FourierRules.istft(
+                frame.useAll(x),
+                sequenceLength,
+                sequenceStride,
+                fftLength,
+                length,
+                FourierRules.window(frame, window, sequenceLength),
+                center));
+  }
+
+  /** The inverse of {@code stft}, cut to a length if one is given. */
+  default Tensor istft(
+      List<Tensor> x,
+      long sequenceLength,
+      long sequenceStride,
+      long fftLength,
+      @Nullable Long length,
+      @Nullable Tensor window,
+      boolean center) {
+    return Calls.run(
+        this,
+        "istft",
+        frame ->
+            FourierRules.istft(
+                frame.useAll(x),
+                sequenceLength,
+                sequenceStride,
+                fftLength,
+                length,
+                frame.useIfGiven(window, "window"),
+                center));
+  }
+}

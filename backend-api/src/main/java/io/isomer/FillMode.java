@@ -1,0 +1,15 @@
+package io.isomer;
+
+/** What lies beyond the border of an image, shown for two places after 1 2 3. */
+public enum FillMode {
+  /** The fill value. */
+  CONSTANT,
+  /** The last pixel: 1 2 3 3 3. */
+  NEAREST,
+  /** The other side: 1 2 3 1 2. */
+  WRAP,
+  /** A mirror image without the last pixel: 1 2 3 2 1. */
+  MIRROR,
+  /** A mirror image with it: 1 2 3 3 2. */
+  REFLECT
+}

@@ -1,0 +1,15 @@
+package io.isomer;
+
+/** How an image is read between its pixels. */
+public enum Interpolation {
+  /** The nearest pixel. */
+  NEAREST,
+  /** In proportion between the neighbours. */
+  BILINEAR,
+  /** Keys's cubic, with a = -0.5. */
+  BICUBIC,
+  /** A sinc of radius 3. */
+  LANCZOS3,
+  /** A sinc of radius 5. */
+  LANCZOS5
+}

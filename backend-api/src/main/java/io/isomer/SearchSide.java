@@ -1,0 +1,9 @@
+package io.isomer;
+
+/** Where {@code searchsorted} puts a value among its equals. */
+public enum SearchSide {
+  /** Before them. */
+  LEFT,
+  /** After them. */
+  RIGHT
+}

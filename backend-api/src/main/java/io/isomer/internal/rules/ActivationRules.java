@@ -1,0 +1,152 @@
+package io.isomer.internal.rules;
+
+import static io.isomer.internal.rules.Formulas.inFloat64;
+import static io.isomer.internal.rules.Formulas.rounded;
+import static io.isomer.internal.types.Checks.refuse;
+
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import java.util.function.UnaryOperator;
+
+/** The rules of the activations that are composed. Their kinks follow JAX. */
+public final class ActivationRules {
+
+  private static final double SELU_ALPHA = 1.6732632423543772;
+  private static final double SELU_SCALE = 1.0507009873554805;
+
+  private ActivationRules() {}
+
+  public static Value elu(Value x, double alpha) {
+    return rounded(x, a -> belowZero(a, low -> low.expm1().times(alpha)));
+  }
+
+  public static Value celu(Value x, double alpha) {
+    return rounded(x, a -> belowZero(a, low -> low.dividedBy(alpha).expm1().times(alpha)));
+  }
+
+  public static Value selu(Value x) {
+    return rounded(x, a -> elu(a, SELU_ALPHA).times(SELU_SCALE));
+  }
+
+  /** The formula sees nothing positive, where it might overflow and spoil the gradient. */
+  private static Value belowZero(Value x, UnaryOperator<Value> formula) {
+    Value positive = x.isGreater(0);
+    return positive.select(x, formula.apply(x.unless(positive, 0)));
+  }
+
+  public static Value leakyRelu(Value x, double negativeSlope) {
+    return rounded(x, a -> a.isLess(0).select(a.times(negativeSlope), a));
+  }
+
+  public static Value relu6(Value x) {
+    return rounded(x, a -> a.unary(OpCode.RELU).unless(a.constant(6).isAtMost(a), 6));
+  }
+
+  public static Value hardSigmoid(Value x) {
+    return rounded(x, a -> relu6(a.plus(3)).dividedBy(6));
+  }
+
+  public static Value hardSilu(Value x) {
+    return rounded(x, a -> a.times(hardSigmoid(a)));
+  }
+
+  public static Value hardTanh(Value x) {
+    return rounded(x, a -> a.unless(a.isGreater(1), 1).unless(a.isLess(-1), -1));
+  }
+
+  public static Value hardShrink(Value x, double threshold) {
+    return rounded(x, a -> a.onlyWhere(a.abs().isGreater(threshold)));
+  }
+
+  public static Value softShrink(Value x, double threshold) {
+    return rounded(
+        x,
+        a ->
+            a.isGreater(threshold)
+                .select(a.plus(-threshold), a.plus(threshold).onlyWhere(a.isLess(-threshold))));
+  }
+
+  public static Value tanhShrink(Value x) {
+    return inFloat64(x, a -> a.minus(a.unary(OpCode.TANH)));
+  }
+
+  public static Value threshold(Value x, double threshold, double defaultValue) {
+    return rounded(x, a -> a.unless(a.isGreater(threshold).not(), defaultValue));
+  }
+
+  public static Value softplus(Value x) {
+    return rounded(x, a -> SpecialRules.logOfSum(a, a.constant(0)));
+  }
+
+  public static Value logSigmoid(Value x) {
+    return rounded(x, a -> softplus(a.negative()).negative());
+  }
+
+  public static Value softsign(Value x) {
+    return rounded(x, a -> a.dividedBy(a.abs().plus(1)));
+  }
+
+  /** Below 0 the sum would cancel, so it is a quotient there. */
+  public static Value squareplus(Value x, double b) {
+    if (!(b >= 0)) {
+      throw refuse("b is " + b + ", but must be at least 0");
+    }
+    return rounded(
+        x,
+        a -> {
+          Value half =
+              TrigonometryRules.length(a, a.constant(Math.sqrt(b)))
+                  .times(0.5)
+                  .plus(a.abs().times(0.5));
+          Value negative = a.isLess(0);
+          return negative.select(a.constant(b / 4).dividedBy(half.unless(negative.not(), 1)), half);
+        });
+  }
+
+  public static Value sparsePlus(Value x) {
+    return rounded(
+        x,
+        a -> {
+          Value rise = hardTanh(a).plus(1);
+          return a.isGreater(1).select(a, rise.times(rise).times(0.25));
+        });
+  }
+
+  public static Value sparseSigmoid(Value x) {
+    return rounded(x, a -> a.plus(1).clamped(0, 2).times(0.5));
+  }
+
+  public static Value glu(Value x, int axis) {
+    long length = x.dim(Shapes.axis(axis, x.rank()));
+    if (length % 2 != 0) {
+      throw refuse("axis " + axis + " of " + x.type() + " does not divide into two halves");
+    }
+    return rounded(
+        x, a -> a.part(axis, 0, length / 2).times(a.part(axis, length / 2, length / 2).sigmoid()));
+  }
+
+  /** The level that is taken off is the largest of (the sum of the top k, less 1) / k. */
+  public static Value sparsemax(Value x, int axis) {
+    int at = Shapes.axis(axis, x.rank());
+    int[] axes = {at};
+    return rounded(
+        x,
+        a -> {
+          if (a.size() == 0) {
+            return a;
+          }
+          // What lies 1 or more below the top gets nothing, so -inf may stand at -2.
+          Value shifted =
+              a.minus(a.detached().reduce(OpCode.MAX, axes, true)).maximum(a.constant(-2));
+          Value sums = ReductionRules.cumsum(OrderRules.sort(shifted, at).flip(at), at, null);
+          Value counts =
+              Formulas.counting(a.frame(), a.dim(at), a.dtype())
+                  .plus(1)
+                  .reshape(Shapes.splice(Shapes.withRank(new long[0], a.rank()), at, 1, a.dim(at)));
+          return shifted
+              .minus(sums.plus(-1).dividedBy(counts).reduce(OpCode.MAX, axes, true))
+              .unary(OpCode.RELU);
+        });
+  }
+}

@@ -1,0 +1,116 @@
+package io.isomer.internal.rules;
+
+import static io.isomer.internal.types.Checks.refuse;
+
+import io.isomer.DType;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Promotion;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What the rules of composed float functions share. */
+final class Formulas {
+  private Formulas() {}
+
+  /** A formula of a real tensor, in its float, and rounded once if that is a half. */
+  static Value rounded(Value x, UnaryOperator<Value> formula) {
+    return MathRules.roundedOnce(MathRules.realFloat(x), formula);
+  }
+
+  /** For a formula that would lose digits in float32, or needs a step that only float64 has. */
+  static Value inFloat64(Value x, UnaryOperator<Value> formula) {
+    Value input = MathRules.realFloat(x);
+    return formula.apply(input.cast(DType.FLOAT64)).cast(input.dtype());
+  }
+
+  /** As {@link #rounded}, for two operands. */
+  static Value ofTwo(Operands operands, BinaryOperator<Value> formula) {
+    DType dtype = Promotion.inexact(Checks.real(operands.promoted()));
+    Value[] both = operands.as(dtype);
+    return formula.apply(working(both[0]), working(both[1])).cast(dtype);
+  }
+
+  static Value working(Value x) {
+    return x.cast(Promotion.working(x.dtype()));
+  }
+
+  /** The float, real or complex, that some tensors promote to. Absent ones are skipped. */
+  static DType commonFloat(@Nullable Value... values) {
+    return Promotion.inexact(
+        Arrays.stream(values)
+            .filter(Objects::nonNull)
+            .map(value -> Checks.arithmetic(value.dtype()))
+            .reduce(Promotion::of)
+            .orElseThrow());
+  }
+
+  /** A square root with slope 0 at 0, so that a length of 0 has a gradient. */
+  static Value root(Value x) {
+    Value zero = x.isEqual(0);
+    return x.unless(zero, 1).sqrt().unless(zero, 0);
+  }
+
+  /** Horner's rule, with the highest power first. */
+  static Value polynomial(Value x, double[] coefficients) {
+    return x.frame()
+        .fold(
+            x.constant(coefficients[0]),
+            1,
+            coefficients.length,
+            (sum, i) -> sum.times(x).plus(coefficients[i.intValue()]));
+  }
+
+  /** The numbers from 0 up to, and without, {@code count}. */
+  static Value counting(Frame frame, long count, DType dtype) {
+    return Constants.counting(frame, 0, count).cast(dtype);
+  }
+
+  /** The largest finite value of a real float. */
+  static double largest(DType dtype) {
+    return switch (dtype) {
+      case FLOAT64 -> Double.MAX_VALUE;
+      case FLOAT32 -> Float.MAX_VALUE;
+      case BFLOAT16 -> 0x1.FEp127;
+      case FLOAT16 -> 65504;
+      case FLOAT8_E5M2 -> 57344;
+      default -> 448;
+    };
+  }
+
+  /** The spacing at 1 of the floats in which a dtype is computed. */
+  static double epsilon(DType dtype) {
+    return dtype.realPart() == DType.FLOAT64 ? Math.ulp(1.0) : Math.ulp(1f);
+  }
+
+  static void requireRank(Value x, int least, int most, String name) {
+    if (x.rank() < least || x.rank() > most) {
+      throw refuse(
+          name
+              + " must have rank "
+              + least
+              + (most == least ? "" : most == TensorType.MAX_RANK ? " or more" : " to " + most)
+              + ", not "
+              + x.type());
+    }
+  }
+
+  static void requireSameShape(Value a, Value b) {
+    if (!a.type().hasShapeOf(b.type())) {
+      throw refuse(a.type() + " and " + b.type() + " differ in shape");
+    }
+  }
+
+  static long atLeast(long least, long value, String name) {
+    if (value < least) {
+      throw refuse(name + " is " + value + ", but must be at least " + least);
+    }
+    return value;
+  }
+}

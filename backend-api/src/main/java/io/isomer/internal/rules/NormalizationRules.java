@@ -1,0 +1,66 @@
+package io.isomer.internal.rules;
+
+import static io.isomer.internal.rules.Formulas.rounded;
+import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.required;
+
+import io.isomer.DType;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Promotion;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The rules of the normalisations other than that of layers. */
+public final class NormalizationRules {
+  private NormalizationRules() {}
+
+  public static Value batchNormalization(
+      Value x,
+      Value mean,
+      Value variance,
+      int axis,
+      @Nullable Value offset,
+      @Nullable Value scale,
+      double epsilon) {
+    int[] axes = {Shapes.axis(axis, x.rank())};
+    DType dtype = LayerRules.normalizedType(x, mean, variance, offset, scale);
+    BiFunction<Value, String, Value> aligned =
+        (weights, name) ->
+            LayerRules.alongAxes(weights.cast(Promotion.working(dtype)), x, axes, name);
+    Value factor = aligned.apply(variance, "variance").plus(checked(epsilon)).unary(OpCode.RSQRT);
+    factor = scale == null ? factor : factor.times(aligned.apply(scale, "scale"));
+    Value result = x.cast(factor.dtype()).minus(aligned.apply(mean, "mean")).times(factor);
+    return (offset == null ? result : result.plus(aligned.apply(offset, "offset"))).cast(dtype);
+  }
+
+  public static Value rmsNormalization(Value x, @Nullable Value scale, int[] axis, double epsilon) {
+    int[] axes = Shapes.axes(required(axis, "axis"), x.rank());
+    DType dtype = LayerRules.normalizedType(x, scale);
+    Value wide = x.cast(Promotion.working(dtype));
+    Value result =
+        wide.times(
+            ReductionRules.meanSquare(wide, axes, true).plus(checked(epsilon)).unary(OpCode.RSQRT));
+    return (scale == null
+            ? result
+            : result.times(LayerRules.alongAxes(scale.cast(wide.dtype()), x, axes, "scale")))
+        .cast(dtype);
+  }
+
+  public static Value normalize(Value x, int[] axis, int order, double epsilon) {
+    int[] axes = Shapes.axes(required(axis, "axis"), x.rank());
+    Formulas.atLeast(1, order, "order");
+    return rounded(
+        x,
+        a ->
+            a.dividedBy(NormRules.ofVectors(a, order, axes).maximum(a.constant(checked(epsilon)))));
+  }
+
+  static double checked(double epsilon) {
+    if (!(epsilon >= 0)) {
+      throw refuse("epsilon is " + epsilon + ", but must be at least 0");
+    }
+    return epsilon;
+  }
+}

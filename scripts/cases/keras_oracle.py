@@ -1,0 +1,169 @@
+"""Answers of Keras on JAX, in float64, for the operations that are composed."""
+
+import os
+
+os.environ["KERAS_BACKEND"] = "jax"
+
+import jax
+import jax.numpy as jnp
+import keras
+import numpy as np
+from keras.src.backend.common import dtypes as keras_dtypes
+
+from .case import gradient, known
+from .dtypes import COMPLEX, FLOATS, accumulator, dtype_of, eps, is_tensor, numpy_type, real_part
+from .samples import uniform
+
+jax.config.update("jax_enable_x64", True)
+keras.config.set_floatx("float64")
+# On JAX, Keras would narrow every result to 32 bits.
+keras_dtypes.BIT64_TO_BIT32_DTYPE.clear()
+
+
+def phases(columns):
+    """LINALG-4: each column's first large element is positive."""
+    sizes = abs(columns)
+    first = jnp.argmax(sizes > 0.73 * sizes.max(-2, keepdims=True), -2, keepdims=True)
+    chosen = jnp.take_along_axis(columns, first, -2)
+    return abs(chosen) / chosen
+
+
+def qr(x, mode="reduced"):
+    q, r = jnp.linalg.qr(x, mode)
+    signs = jnp.sign(jnp.diagonal(r, 0, -2, -1))
+    return q * signs[..., None, :], r / signs[..., None]
+
+
+def svd(x, **options):
+    u, s, vh = jnp.linalg.svd(x, **options)
+    return u * phases(u), s, vh / phases(u).mT
+
+
+def eigh(x):
+    w, v = jnp.linalg.eigh(x)
+    return w, v * phases(v)
+
+
+def eig(x):
+    w, v = np.linalg.eig(np.asarray(x, complex))
+    order = np.argsort(w.real + 0.0137 * w.imag)
+    return w[order], (v * phases(v))[:, order]
+
+
+def sparsemax(x):
+    """By bisection, and then exactly on the support that it finds."""
+    low, high = x.max(-1, keepdims=True) - 1, x.max(-1, keepdims=True)
+    for _ in range(40):
+        middle = (low + high) / 2
+        over = jnp.maximum(x - middle, 0).sum(-1, keepdims=True) > 1
+        low, high = jnp.where(over, middle, low), jnp.where(over, high, middle)
+    kept = x > low
+    return (x - ((x * kept).sum(-1, keepdims=True) - 1) / kept.sum(-1, keepdims=True)) * kept
+
+
+def attention(query, key, value, bias=0, mask=True, is_causal=False):
+    """JAX's own takes its softmax in float32."""
+    key, value = (jnp.repeat(x, query.shape[2] // key.shape[2], 2) for x in (key, value))
+    scores = jnp.einsum("bqhd,bkhd->bhqk", query, key) / query.shape[3] ** 0.5 + bias
+    seen = mask & (np.tri(*scores.shape[2:], dtype=bool) if is_causal else True)
+    return jnp.einsum("bhqk,bkhd->bqhd", jax.nn.softmax(jnp.where(seen, scores, -np.inf)), value)
+
+
+def elastic(images, key, alpha, sigma):
+    noise = jax.random.normal(key, (1, *images.shape[:2], 2), float)
+    size = int(6 * sigma) | 1
+    shifts = (
+        keras.ops.image.gaussian_blur(noise, (size, size), (sigma, sigma), "channels_last")[0]
+        * alpha
+        * sigma
+    )
+    places = np.indices(images.shape[:2]) + jnp.moveaxis(shifts, 2, 0)
+    return keras.ops.image.map_coordinates(images[..., 0], places, 1, "reflect")[..., None]
+
+
+def histogram(x, **options):
+    """JAX's counts are floats."""
+    return np.histogram(np.asarray(x), **options)
+
+
+OWN = {
+    "histogram": histogram,
+    "qr": qr,
+    "svd": svd,
+    "eigh": eigh,
+    "eig": eig,
+    "sparsemax": sparsemax,
+    "dot_product_attention": attention,
+    "image.elastic_transform": elastic,
+    "einsum": lambda subscripts, operands: jnp.einsum(subscripts, *operands),
+    "meshgrid": lambda x, **options: jnp.meshgrid(*x, **options),
+    "nonzero": lambda x: jnp.nonzero(x),
+    "where": lambda condition: jnp.nonzero(condition),
+    "empty": lambda shape: np.zeros(shape),
+    "empty_like": lambda x: x * 0 + 0,
+    "view_as_complex": lambda x: x[..., 0] + 1j * x[..., 1],
+    "polar": lambda abs_, angle: abs_ * jnp.exp(1j * angle),
+    "logdet": lambda x: jnp.linalg.slogdet(x)[1],
+    "solve": lambda a, b: jnp.linalg.solve(a, b[..., None])[..., 0],
+    "pad": lambda x, **options: np.pad(x, **options),
+}
+
+
+def formula(op, args):
+    if op in OWN:
+        return OWN[op]
+    if any(is_tensor(x) and dtype_of(x) in COMPLEX for x in args.values()):
+        own = getattr(jnp, op, None) or getattr(jnp.linalg, op, None)
+        if own:
+            return lambda **given: own(*given.values())
+    return getattr(keras.ops.image if op.startswith("image.") else keras.ops, op.split(".")[-1])
+
+
+def inexact(x):
+    return is_tensor(x) and dtype_of(x) in FLOATS + COMPLEX
+
+
+def widened(x):
+    if isinstance(x, list):
+        return [widened(item) for item in x]
+    return jnp.asarray(x.astype(complex if dtype_of(x) in COMPLEX else float)) if inexact(x) else x
+
+
+def narrowed(result, dtype):
+    result, part = np.asarray(result), real_part(dtype)
+    pair = "complex128" if part == "float64" else "complex64"
+    return result.astype(
+        numpy_type({"b": "bool", "f": part, "c": pair}.get(result.dtype.kind, "int32"))
+    )
+
+
+def bounds(results, dtype, each=False):
+    """The stable bound, for inputs that are well conditioned."""
+    sizes = np.concatenate(
+        [abs(np.asarray(x, complex)).ravel() for x in results if inexact(x)] + [[0]]
+    )
+    roundings = 32 * eps(accumulator(real_part(dtype)))
+    largest = 0 if each else sizes[np.isfinite(sizes)].max()
+    return eps(real_part(dtype)) + roundings, roundings * largest
+
+
+def values(rule, label, op, dtype, args, each=False):
+    result = formula(op, args)(**{name: widened(x) for name, x in args.items()})
+    many = isinstance(result, (list, tuple))
+    results = [narrowed(x, dtype) for x in (result if many else [result])]
+    return known(
+        rule, label, op, results if many else results[0], *bounds(results, dtype, each), **args
+    )
+
+
+def slopes(rule, label, op, dtype, args, wrt):
+    def call(*floats):
+        given = {name: widened(x) for name, x in args.items()} | dict(zip(wrt, floats))
+        result = formula(op, args)(**given)
+        return list(result) if isinstance(result, (list, tuple)) else result
+
+    result, pull_back = jax.vjp(call, *(widened(args[name]) for name in wrt))
+    cotangent = jax.tree.map(lambda x: uniform(dtype, x.shape, -2, 2), result)
+    expected = [narrowed(x, dtype) for x in pull_back(widened(cotangent))]
+    rtol, atol = bounds(expected, dtype)
+    return gradient(rule + " GRAD-1", label, op, wrt, cotangent, expected, rtol, 4 * atol, **args)
