@@ -9,7 +9,7 @@ from .samples import INF, NAN, uniform
 
 FUNCTIONS = {
     "FUNC-3": """tan arcsin arccos arctan sinh cosh arcsinh arccosh arctanh deg2rad rad2deg sinc log2
-        log10 exp2 cbrt reciprocal erfc erfinv i0""",
+        log10 exp2 cbrt reciprocal erfc erfinv i0 lgamma""",
     "NUMBER-1": "absolute conjugate fabs trunc angle isneginf isposinf isreal signbit nan_to_num",
     "ACT-5": """elu celu selu leaky_relu relu6 hard_sigmoid hard_silu hard_swish swish hard_tanh
         hard_shrink soft_shrink tanh_shrink softplus log_sigmoid softsign squareplus sparse_plus
@@ -77,6 +77,7 @@ def extremes():
             "arcsin": [1e-12, -1, 1, 2],
             "cbrt": [0, -1e-30, 1e38, -INF],
             "i0": [0, 19.9, -20.1, 80],
+            "lgamma": [0, 1e-30, 0.5, 1, 1.0001, 2, 2.5, 9.9, 10.1, 1e30, -0.5, -7.25, -3, INF],
             "softplus": [-80, -20, 200, -INF, INF],
             "log_sigmoid": [-200, 20, 80],
             "elu": [-1e-12, -200, 200, NAN],

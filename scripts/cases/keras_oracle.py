@@ -8,6 +8,7 @@ import jax
 import jax.numpy as jnp
 import keras
 import numpy as np
+import scipy.special
 from keras.src.backend.common import dtypes as keras_dtypes
 
 from .case import gradient, known
@@ -81,6 +82,15 @@ def elastic(images, key, alpha, sigma):
     return keras.ops.image.map_coordinates(images[..., 0], places, 1, "reflect")[..., None]
 
 
+def lgamma(x):
+    """JAX's has the gradient, and SciPy's keeps its digits near 1 and 2."""
+    return (
+        jax.lax.lgamma(x)
+        if isinstance(x, jax.core.Tracer)
+        else scipy.special.gammaln(np.asarray(x))
+    )
+
+
 def histogram(x, **options):
     """JAX's counts are floats."""
     return np.histogram(np.asarray(x), **options)
@@ -88,6 +98,7 @@ def histogram(x, **options):
 
 OWN = {
     "histogram": histogram,
+    "lgamma": lgamma,
     "qr": qr,
     "svd": svd,
     "eigh": eigh,

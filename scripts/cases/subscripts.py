@@ -39,6 +39,33 @@ def items():
         yield known("GRAD-2", dtype, "stop_gradient", x, variable=x)
 
 
+def several_tensors_and_assignments():
+    x = uniform("float32", (3, 4, 5))
+    rows, columns = tensor([[2], [-3]], "int64"), tensor([1, 3, -1], "int32")
+    mask = tensor([True, False, True], "bool")
+    keys = {key.replace(" ", ""): [key] for key in KEYS} | {
+        "side-by-side": [":", rows, columns],
+        "apart": [rows, "1:3", columns],
+        "integer-apart": [0, ":", columns],
+        "mask": [mask],
+        "later-mask": [":", ":", tensor([0, 1, 1, 0, 1], "bool")],
+        "mask-and-indices": [mask, tensor([3, 0], "int32")],
+    }
+    for label, key in keys.items():
+        parts = [eval(f"np.s_[{part},]") if isinstance(part, str) else (part,) for part in key]
+        index = sum(parts, ())
+        yield known("INDEX-2", f"parts-{label}", "get_item", x[index], x=x, key=key)
+        for name, shape in {"scalar": (), "each": x[index].shape}.items():
+            value, updated = uniform("float32", shape), x.copy()
+            updated[index] = value
+            yield known(
+                "INDEX-3", f"{name}-{label}", "set_item", updated, x=x, value=value, key=key
+            )
+    yield refusal("INDEX-2", "no-broadcast", "get_item", x=x, key=[mask, columns])
+    yield refusal("INDEX-2", "second-out-of-range", "get_item", x=x, key=[columns[:1], columns + 1])
+    yield refusal("INDEX-3", "value-too-long", "set_item", x=x, value=x, key="1:")
+
+
 def tensor_starts():
     x, block = uniform("float32", (3, 5)), uniform("float32", (2, 2))
     updated = x.copy()
@@ -60,4 +87,4 @@ def tensor_ends():
         yield known("LINSPACE-3", label, "linspace", line, 0, 8 * eps("float32"), **args)
 
 
-FAMILIES = [items, tensor_starts, tensor_ends]
+FAMILIES = [items, tensor_starts, tensor_ends, several_tensors_and_assignments]

@@ -185,12 +185,24 @@ public interface LayoutOps {
    *   <li>a {@link Span};
    *   <li>a string in Python's notation, of one part or several: {@code "1:"}, {@code "::-1"},
    *       {@code "..., None, -1"};
-   *   <li>at most once, a tensor: integers, whose shape replaces the axis, or a bool mask of one or
-   *       more axes, which is read.
+   *   <li>a tensor: integers, whose shape replaces the axis, or a bool mask of one or more axes,
+   *       which is read. Several tensors broadcast together.
    * </ul>
    */
   default Tensor getItem(Tensor x, Object... key) {
     return Calls.run(this, "get_item", x, value -> Subscripts.getItem(value, key));
+  }
+
+  /**
+   * A copy of x after NumPy's {@code x[key] = value}, with a key as for {@link #getItem}. The value
+   * is cast to x's dtype, and broadcast. Of two values for one place, the later stays.
+   */
+  default Tensor setItem(Tensor x, Tensor value, Object... key) {
+    return Calls.run(
+        this,
+        "set_item",
+        x,
+        whole -> Subscripts.setItem(whole, whole.frame().use(value, "the value"), key));
   }
 
   /** Picks elements of the flattened tensor. */

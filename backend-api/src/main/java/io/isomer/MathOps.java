@@ -1,6 +1,7 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
+import io.isomer.internal.rules.LogGamma;
 import io.isomer.internal.rules.MathRules;
 import io.isomer.internal.rules.SpecialRules;
 
@@ -99,6 +100,13 @@ public interface MathOps {
   /** The modified Bessel function of the first kind, of order 0. */
   default Tensor i0(Tensor x) {
     return Calls.run(this, "i0", x, SpecialRules::i0);
+  }
+
+  /**
+   * The logarithm of the size of the gamma function; infinite at 0 and at the negative integers.
+   */
+  default Tensor lgamma(Tensor x) {
+    return Calls.run(this, "lgamma", x, LogGamma::of);
   }
 
   /** {@code log(exp(x1) + exp(x2))}, without overflow. */

@@ -13,6 +13,14 @@ public interface Scope extends AutoCloseable {
    */
   Tensor keep(Tensor tensor);
 
+  /**
+   * As {@link #keep}, but past every enclosing scope too, into the caller's care. It is for a
+   * library whose own objects own tensors, whatever scopes its callers have open.
+   *
+   * @return the same tensor
+   */
+  Tensor detach(Tensor tensor);
+
   /** Closes its tensors, and any inner scope left open. Closing twice is harmless. */
   @Override
   void close();

@@ -39,6 +39,12 @@ public non-sealed interface Variable extends Watchable, AutoCloseable {
    */
   void assignSlice(Tensor startIndices, Tensor updates);
 
+  /**
+   * Replaces what a key names, as {@link LayoutOps#setItem} would. A key of integers and whole
+   * stretches is written in place, as by {@link #assignSlice}.
+   */
+  void assignItem(Tensor value, Object... key);
+
   /** Gives up the value. Closing twice is harmless. */
   @Override
   void close();

@@ -7,6 +7,7 @@ import io.isomer.Tensor;
 import io.isomer.Variable;
 import io.isomer.Watchable;
 import io.isomer.internal.rules.BlockRules;
+import io.isomer.internal.rules.Subscripts;
 import io.isomer.internal.steps.Blocks;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Shapes;
@@ -150,10 +151,22 @@ public final class Cell implements Variable {
           }
           Value corner =
               BlockRules.corner(type, old.frame().use(startIndices, "start_indices"), block.dims());
-          return Overwrites.isOnlyTheVariables(old) && Overwrites.write(old, corner, block)
-              ? old
-              : Blocks.write(old, corner, block);
+          return overwritten(old, corner, block);
         });
+  }
+
+  @Override
+  public void assignItem(Tensor value, Object... key) {
+    update(
+        "assign_item",
+        value,
+        (old, given) -> Subscripts.setItem(old, given, key, Cell::overwritten));
+  }
+
+  private static Value overwritten(Value old, Value corner, Value block) {
+    return Overwrites.isOnlyTheVariables(old) && Overwrites.write(old, corner, block)
+        ? old
+        : Blocks.write(old, corner, block);
   }
 
   private Value fitting(Value delta) {

@@ -66,20 +66,29 @@ final class ThreadScope implements Scope {
 
   @Override
   public Tensor keep(Tensor tensor) {
-    requireOwnThread("keep");
+    return move("keep", tensor, enclosing);
+  }
+
+  @Override
+  public Tensor detach(Tensor tensor) {
+    return move("detach", tensor, null);
+  }
+
+  private Tensor move(String call, Tensor tensor, @Nullable ThreadScope heir) {
+    requireOwnThread(call);
     if (closed) {
-      throw new IllegalStateException("keep: the scope is closed");
+      throw new IllegalStateException(call + ": the scope is closed");
     }
     if (!(tensor instanceof Handle handle) || handle.host != host) {
-      throw new IllegalArgumentException("keep: the tensor is not one of this backend's");
+      throw new IllegalArgumentException(call + ": the tensor is not one of this backend's");
     }
     if (handle.isClosed()) {
-      throw handle.closed("keep");
+      throw handle.closed(call);
     }
     if (encloses(handle.claim.scope)) {
       handle.claim.scope = null;
-      if (enclosing != null) {
-        enclosing.adopt(handle);
+      if (heir != null) {
+        heir.adopt(handle);
       }
     }
     return tensor;

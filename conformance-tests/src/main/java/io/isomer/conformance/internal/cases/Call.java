@@ -59,7 +59,7 @@ public record Call(OpSpec spec, Map<String, @Nullable Object> args) {
           args.get("shape") instanceof List<?> dims
               && dims.stream()
                   .anyMatch(dim -> dim instanceof Number length && length.longValue() < 0);
-      case "get_item.key" -> isMask(args.get(name));
+      case "get_item.key", "set_item.key" -> isMask(args.get(name));
       default -> false;
     };
   }

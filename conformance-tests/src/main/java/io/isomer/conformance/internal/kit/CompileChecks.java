@@ -245,6 +245,9 @@ final class CompileChecks {
       cache.assignSlice(k.array(new int[] {-1, 1}), k.full(Shape.of(1, 2), 10f));
       assertEquals(0, k.sum(earlier).toFloat());
       assertEquals(3 * WIDTH + 20, k.sum(cache.value()).toFloat());
+      cache.assignItem(k.array(0), 1);
+      cache.assignItem(k.array(5), "::" + ROWS, 0);
+      assertEquals(2 * WIDTH + 24, k.sum(cache.value()).toFloat());
     }
   }
 

@@ -135,6 +135,7 @@ final class LifetimeChecks {
     Tensor kept;
     Tensor keptTwice;
     Tensor keptByOuter;
+    Tensor detached;
     try (Scope outer = k.scope()) {
       Tensor dropped;
       try (Scope inner = k.scope()) {
@@ -142,12 +143,15 @@ final class LifetimeChecks {
         kept = inner.keep(k.reshape(dropped, 1));
         keptTwice = outer.keep(inner.keep(k.array(2)));
         keptByOuter = outer.keep(k.array(3));
+        detached = inner.detach(k.array(4));
       }
       assertTrue(dropped.isClosed(), "the inner scope must close its own");
       assertArrayEquals(new int[] {1}, kept.toIntArray());
     }
     assertTrue(kept.isClosed(), "the outer scope must close what the inner one kept");
     assertFalse(keptTwice.isClosed(), "what both kept must stay open");
+    assertFalse(detached.isClosed(), "what was detached must outlive every scope");
+    detached.close();
     assertFalse(
         keptByOuter.isClosed(), "what the outer scope kept from the inner one must stay open");
   }

@@ -42,6 +42,7 @@ final class FunctionFamily extends Family {
         "erfc",
         "erfinv",
         "i0",
+        "lgamma",
         "logaddexp",
         "logaddexp2",
         "absolute",
@@ -91,6 +92,7 @@ final class FunctionFamily extends Family {
     unary("erfc", MeasuredBounds.ELEMENTS, Sample::elements, Backend::erfc);
     unary("erfinv", MeasuredBounds.ELEMENTS, Sample::elements, Backend::erfinv);
     unary("i0", MeasuredBounds.ELEMENTS, Sample::elements, Backend::i0);
+    unary("lgamma", MeasuredBounds.NEAR_ONE, Sample::elements, Backend::lgamma);
     binary("logaddexp", MeasuredBounds.NEAR_ONE, Sample::pair, Backend::logaddexp);
     binary("logaddexp2", MeasuredBounds.NEAR_ONE, Sample::pair, Backend::logaddexp2);
   }

@@ -91,7 +91,17 @@ final class IndexingFamily extends Family {
             a.get("key") instanceof List<?> parts
                 ? k.getItem(a.x(), parts.toArray())
                 : k.getItem(a.x(), a.get("key")));
+    op(
+        "set_item",
+        List.of(X, data("value"), data("key")),
+        Bounds.CONVERTED,
+        IndexingFamily::drawSetItem,
+        (k, a) ->
+            a.get("key") instanceof List<?> parts
+                ? k.setItem(a.x(), a.tensor("value"), parts.toArray())
+                : k.setItem(a.x(), a.tensor("value"), a.get("key")));
     smooth("pad", "slice", "slice_update", "take", "take_along_axis", "tril", "triu", "get_item");
+    smooth("set_item");
   }
 
   static List<@Nullable Object> drawPad(Draw d) {
@@ -200,7 +210,7 @@ final class IndexingFamily extends Family {
     int picked = d.between(-4, 2);
     for (int axis = 0, named = d.between(0, Math.min(x.type().rank(), 4)); axis < named; axis++) {
       long length = x.type().dim(axis);
-      if (axis == picked) {
+      if (axis == picked || (picked >= 0 && d.oneIn(4))) {
         key.add(d.oneIn(2) ? d.tensor(DType.BOOL, length) : d.indices(length, d.shortShape(1)));
       } else {
         key.add(
@@ -217,5 +227,15 @@ final class IndexingFamily extends Family {
       key.add(d.pick(List.of("None", "...")));
     }
     return arguments(x, key);
+  }
+
+  static List<@Nullable Object> drawSetItem(Draw d) {
+    List<@Nullable Object> read = drawGetItem(d);
+    HostTensor x = (HostTensor) Objects.requireNonNull(read.get(0));
+    DType dtype = d.partner(x.dtype());
+    return arguments(
+        x,
+        d.oneIn(2) ? d.tensor(dtype) : d.tensor(dtype, x.type().rank() == 0 ? 1 : x.type().dim(-1)),
+        read.get(1));
   }
 }
