@@ -29,7 +29,8 @@ FLAT = """trunc angle isneginf isposinf isreal signbit heaviside logical_xor isc
 
 
 def cases(rule, op, dtype, args, index=""):
-    yield values(rule, f"{dtype}{index}", op, dtype, args)
+    # The point of erfc is its tail, which a bound of the whole would leave unchecked.
+    yield values(rule, f"{dtype}{index}", op, dtype, args, each=op == "erfc")
     wrt = [name for name, x in args.items() if inexact(x)]
     if wrt and op not in FLAT and dtype in ("float32", "float64"):
         yield slopes(rule, f"gradient-{dtype}{index}", op, dtype, args, wrt)

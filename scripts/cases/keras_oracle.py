@@ -7,6 +7,7 @@ os.environ["KERAS_BACKEND"] = "jax"
 import jax
 import jax.numpy as jnp
 import keras
+import mpmath
 import numpy as np
 import scipy.special
 from keras.src.backend.common import dtypes as keras_dtypes
@@ -83,12 +84,16 @@ def elastic(images, key, alpha, sigma):
 
 
 def lgamma(x):
-    """JAX's has the gradient, and SciPy's keeps its digits near 1 and 2."""
-    return (
-        jax.lax.lgamma(x)
-        if isinstance(x, jax.core.Tracer)
-        else scipy.special.gammaln(np.asarray(x))
-    )
+    """JAX's has the gradient, but it and SciPy's lose digits near 1 and 2."""
+    if isinstance(x, jax.core.Tracer):
+        return jax.lax.lgamma(x)
+
+    def exact(value):
+        regular = np.isfinite(scipy.special.gammaln(value))
+        with mpmath.workdps(40):
+            return float(mpmath.loggamma(value).real) if regular else scipy.special.gammaln(value)
+
+    return np.vectorize(exact, otypes=[np.float64])(np.asarray(x, np.float64))
 
 
 def histogram(x, **options):

@@ -9,6 +9,7 @@ import io.isomer.internal.steps.Definition;
 import io.isomer.internal.steps.Definitions;
 import io.isomer.internal.steps.Gradient;
 import io.isomer.internal.steps.Lookup;
+import io.isomer.internal.steps.Products;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import java.util.Arrays;
@@ -32,7 +33,8 @@ final class StepEntry extends Entry {
     super(marks);
     Definition definition = Definitions.of(step.code());
     this.step = step;
-    this.gradient = Objects.requireNonNull(definition.gradient());
+    Gradient usual = Objects.requireNonNull(definition.gradient());
+    this.gradient = multipliesByATranspose(step, marks) ? Products.inLayoutOfSource(usual) : usual;
     this.device = result.device();
     this.rematStart = Remat.startOn(tape);
     this.inputDevices = new String[values.length];
@@ -50,6 +52,14 @@ final class StepEntry extends Entry {
         rematStart < 0 && gradient.saves().result(known)
             ? Retained.of(result)
             : Retained.typeOf(result);
+  }
+
+  /** The tape decides this, and not the values, so that traced code rounds as eager code does. */
+  private static boolean multipliesByATranspose(Operation step, @Nullable Mark[] marks) {
+    Mark right = step.code() == OpCode.MATMUL && step.input(1).rank() == 2 ? marks[1] : null;
+    return right != null
+        && right.entry() instanceof StepEntry source
+        && Products.canAbsorb(source.step);
   }
 
   private boolean isReplayed(int input) {

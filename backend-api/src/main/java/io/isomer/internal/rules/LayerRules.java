@@ -105,6 +105,8 @@ public final class LayerRules {
     int[] axes = Shapes.axes(required(axis, "axis"), x.rank());
     NormalizationRules.checked(epsilon);
     DType dtype = normalizedType(x, gamma, beta);
+    Value scale = gamma == null ? null : alongAxes(gamma, x, axes, "gamma");
+    Value shift = beta == null || rmsScaling ? null : alongAxes(beta, x, axes, "beta");
     // The second pass removes the rounding of the mean, which a tiny variance would magnify.
     Value centred =
         ReductionRules.centred(
@@ -113,14 +115,8 @@ public final class LayerRules {
         (rmsScaling ? x.cast(centred.dtype()) : centred)
             .times(
                 ReductionRules.meanSquare(centred, axes, true).plus(epsilon).unary(OpCode.RSQRT));
-    result =
-        gamma == null
-            ? result
-            : result.times(alongAxes(gamma.cast(result.dtype()), x, axes, "gamma"));
-    return (beta == null || rmsScaling
-            ? result
-            : result.plus(alongAxes(beta.cast(result.dtype()), x, axes, "beta")))
-        .cast(dtype);
+    result = scale == null ? result : result.times(scale.cast(result.dtype()));
+    return (shift == null ? result : result.plus(shift.cast(result.dtype()))).cast(dtype);
   }
 
   /** The float of x, raised by those of the weights that are given. */

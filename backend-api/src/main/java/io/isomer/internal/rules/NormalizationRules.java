@@ -28,7 +28,7 @@ public final class NormalizationRules {
     DType dtype = LayerRules.normalizedType(x, mean, variance, offset, scale);
     BiFunction<Value, String, Value> aligned =
         (weights, name) ->
-            LayerRules.alongAxes(weights.cast(Promotion.working(dtype)), x, axes, name);
+            LayerRules.alongAxes(weights, x, axes, name).cast(Promotion.working(dtype));
     Value factor = aligned.apply(variance, "variance").plus(checked(epsilon)).unary(OpCode.RSQRT);
     factor = scale == null ? factor : factor.times(aligned.apply(scale, "scale"));
     Value result = x.cast(factor.dtype()).minus(aligned.apply(mean, "mean")).times(factor);
@@ -44,7 +44,7 @@ public final class NormalizationRules {
             ReductionRules.meanSquare(wide, axes, true).plus(checked(epsilon)).unary(OpCode.RSQRT));
     return (scale == null
             ? result
-            : result.times(LayerRules.alongAxes(scale.cast(wide.dtype()), x, axes, "scale")))
+            : result.times(LayerRules.alongAxes(scale, x, axes, "scale").cast(wide.dtype())))
         .cast(dtype);
   }
 

@@ -137,7 +137,9 @@ public final class Frame {
    */
   public Value dispatch(Operation operation, Value[] inputs) {
     Value absorbed =
-        operation.code() == OpCode.MATMUL ? Products.absorb(operation, inputs[0], inputs[1]) : null;
+        operation.code() == OpCode.MATMUL
+            ? Products.absorb(operation, inputs[0], inputs[1])
+            : operation.code() == OpCode.TRANSPOSE ? Products.undo(operation, inputs[0]) : null;
     if (absorbed != null) {
       return absorbed;
     }

@@ -63,7 +63,7 @@ public final class Products {
     if (right == null || right.rank() > 2 || a.size() > right.size() / MUCH_SMALLER) {
       return null;
     }
-    Value columns = a.detached().reshape(a.size() / a.dim(-1), a.dim(-1)).transposed();
+    Value columns = asRows(a.detached()).transposed();
     return factors[1].matmul(columns).transposed().reshape(product.result().dims());
   }
 
@@ -86,5 +86,28 @@ public final class Products {
   private static Value asRead(Operation step, int input, Value factor) {
     Attributes.Transposed which = step.attributes(Attributes.Transposed.class);
     return (input == 0 ? which.left() : which.right()) ? factor.transposed() : factor;
+  }
+
+  /** What a transpose gives that undoes one which was put off, or else null. */
+  public static @Nullable Value undo(Operation step, Value x) {
+    Value source = canAbsorb(step) ? untransposed(x) : null;
+    return source == null ? null : source.detached();
+  }
+
+  /**
+   * The gradient of {@code x @ transpose(w)}, made in the layout of w, which spares a transpose of
+   * as many elements as w has.
+   */
+  public static Gradient inLayoutOfSource(Gradient usual) {
+    return new Gradient(
+        usual.saves(),
+        (s, input) ->
+            input == 0
+                ? usual.rule().of(s, 0)
+                : asRows(s.g()).transposed().matmul(asRows(s.x())).transposed());
+  }
+
+  private static Value asRows(Value x) {
+    return x.reshape(x.type().size(0, x.rank() - 1), x.dim(-1));
   }
 }

@@ -176,8 +176,8 @@ final class Clusters {
   /** A product with a vector, which uses each element once, needs no copy. */
   private static boolean isCheapToRead(TensorType operand, boolean transposed, double work) {
     double uses = work / (double) operand.size();
-    return transposed && uses > 1
+    return (transposed && uses > 1)
         ? operand.size() <= (uses < LEAST_USES ? MOST_COPIED_FOR_LITTLE : MOST_COPIED)
-        : uses >= LEAST_USES || operand.size() <= MOST_READ;
+        : (uses >= LEAST_USES || operand.size() <= MOST_READ);
   }
 }

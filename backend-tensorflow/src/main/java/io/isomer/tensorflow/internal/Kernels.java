@@ -11,6 +11,7 @@ import static io.isomer.tensorflow.internal.Reductions.sumsWell;
 import io.isomer.DType;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
+import io.isomer.tensorflow.internal.capi.NativeLibrary;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -157,7 +158,13 @@ final class Kernels {
           when(wide || dtype.isComplex() || (halves && device.has("MatMul", dtype)), matmul);
       // The batched kernel would conjugate complex numbers too.
       case MATMUL_TRANSPOSED -> when(floats || (halves && device.has("MatMul", dtype)), matmul);
-      case SOFTMAX -> when(floats && isOverLastAxis(operation), unary("Softmax"));
+      // On some processors, oneDNN's gives 0 beside a NaN.
+      case SOFTMAX ->
+          when(
+              floats
+                  && isOverLastAxis(operation)
+                  && (device.gpu() || !NativeLibrary.load().maySwapKernels()),
+              unary("Softmax"));
       case LOG_SOFTMAX -> when(floats && isOverLastAxis(operation), unary("LogSoftmax"));
       case CONV ->
           when(

@@ -87,7 +87,8 @@ public final class ModelFolder {
     int count = weights.size();
     List<NativeTensor> inputs = new ArrayList<>();
     try (TensorFlowEngine engine =
-        new TensorFlowEngine("tensorflow", new Settings(1, Use.NEVER, Use.NEVER), device -> null)) {
+        new TensorFlowEngine(
+            "tensorflow", new Settings(1, 0, Use.NEVER, Use.NEVER), device -> null)) {
       try {
         TensorType list = TensorType.of(DType.STRING, count);
         inputs.add(

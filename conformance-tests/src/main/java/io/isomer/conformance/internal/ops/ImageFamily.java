@@ -34,6 +34,7 @@ final class ImageFamily extends Family {
     filters();
     resizing();
     warps();
+    distortions();
     smooth(
         "image.rgb_to_grayscale",
         "image.rgb_to_hsv",
@@ -324,6 +325,9 @@ final class ImageFamily extends Family {
                     a.choice("fill_mode", FillMode.class),
                     a.real("fill_value"),
                     a.choice("data_format", DataFormat.class)));
+  }
+
+  private void distortions() {
     row(
         "image.perspective_transform",
         List.of(

@@ -115,7 +115,11 @@ public final class Recorder {
     if (!stated.isNumeric()) {
       return stated;
     }
-    HostTensor first = expectation.outcome().tensors().get(0);
+    HostTensor first =
+        expectation.outcome().tensors().stream()
+            .filter(result -> FloatFormat.covers(result.dtype()))
+            .findFirst()
+            .orElseThrow();
     double largest = FloatFormat.of(first.dtype()).largest();
     IntPredicate open =
         i ->
