@@ -24,6 +24,7 @@
     <module>backend-tensorflow</module>
     <module>tensor-files</module>
     <module>conformance-tests</module>
+    <module>djl-engine</module>
     <module>cli</module>
     <module>examples</module>
     <module>benchmarks</module>
@@ -34,6 +35,9 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>17</maven.compiler.release>
     <tensorflow.version>1.1.0</tensorflow.version>
+    <jackson.version>2.23.0</jackson.version>
+    <spark.version>4.3.0</spark.version>
+    <spark.jackson.version>2.21.2</spark.jackson.version>
     <formatter.version>1.28.0</formatter.version>
     <released>${maven.multiModuleProjectDirectory}/released/a10e80a</released>
     <argLine>-Xmx3g --enable-native-access=ALL-UNNAMED</argLine>
@@ -77,6 +81,21 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>io.isomer</groupId>
+        <artifactId>isomer-djl-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.isomer</groupId>
+        <artifactId>isomer-spark</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>ai.djl</groupId>
+        <artifactId>api</artifactId>
+        <version>0.40.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.5</version>
@@ -106,12 +125,12 @@
       <dependency>
         <groupId>com.fasterxml.jackson.core</groupId>
         <artifactId>jackson-core</artifactId>
-        <version>2.23.0</version>
+        <version>${jackson.version}</version>
       </dependency>
       <dependency>
         <groupId>com.fasterxml.jackson.core</groupId>
         <artifactId>jackson-databind</artifactId>
-        <version>2.23.0</version>
+        <version>${jackson.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -200,7 +219,14 @@
             <systemPropertyVariables>
               <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
               <jqwik.reporting.onlyFailures>true</jqwik.reporting.onlyFailures>
+              <ai.djl.offline>true</ai.djl.offline>
             </systemPropertyVariables>
+            <!-- DJL otherwise calls a cloud metadata address as it starts. -->
+            <environmentVariables>
+              <DJL_OFFLINE>true</DJL_OFFLINE>
+              <OPT_OUT_TRACKING>true</OPT_OUT_TRACKING>
+              <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -93,11 +93,6 @@
       </dependencyManagement>
       <dependencies>
         <dependency>
-          <groupId>ai.djl</groupId>
-          <artifactId>api</artifactId>
-          <version>0.36.0</version>
-        </dependency>
-        <dependency>
           <groupId>ai.djl.pytorch</groupId>
           <artifactId>pytorch-engine</artifactId>
           <version>0.36.0</version>

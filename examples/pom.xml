@@ -35,6 +35,16 @@
       <artifactId>isomer-backend-tensorflow</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.isomer</groupId>
+      <artifactId>isomer-djl-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>2.0.17</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

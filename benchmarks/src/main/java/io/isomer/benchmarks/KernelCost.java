@@ -33,7 +33,7 @@ final class KernelCost implements Callable<Integer> {
 
   private final Backend k = Backends.load("tensorflow");
   private final Backend reference = Backends.load("reference");
-  private final EagerContext context = new EagerContext(1);
+  private final EagerContext context = new EagerContext(1, 0);
 
   /** One of TensorFlow's kernels, as its C API takes it. */
   private record Bare(

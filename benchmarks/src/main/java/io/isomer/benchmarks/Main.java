@@ -9,6 +9,7 @@ import picocli.CommandLine.Command;
     mixinStandardHelpOptions = true,
     subcommands = {
       ModelComparison.class,
+      DjlComparison.class,
       Comparison.class,
       GradientCost.class,
       KernelCost.class,

@@ -1,24 +1,15 @@
 package io.isomer.benchmarks;
 
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.Writer;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/**
- * Times whole models. The libraries take short turns, so that a slow moment does not fall on one of
- * them.
- */
+/** Times whole models beside other libraries. */
 @Command(
     name = "models",
     mixinStandardHelpOptions = true,
@@ -36,16 +27,9 @@ final class ModelComparison implements Callable<Integer> {
           "djl",
           "jax",
           "pytorch");
-  private static final String FIRST_CALL = "+first";
-  private static final int TURN_MILLISECONDS = 300;
-
-  /** While a heap still grows, its page faults would be most of the time of a small model. */
-  private static final List<String> HEAP = List.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch");
 
   /** By which results may differ: DJL's gelu is not the others'. */
   private static final double AGREEMENT = 0.01;
-
-  private final Results results = new Results();
 
   @Option(
       names = "--python",
@@ -71,23 +55,8 @@ final class ModelComparison implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Map<String, Process> workers = new LinkedHashMap<>();
-    try {
-      for (String library : libraries) {
-        workers.put(
-            library,
-            (PYTHON.contains(library)
-                    ? Processes.withDefaults(List.of(python, "benchmarks/time_models.py", library))
-                    : Processes.java(ModelWorker.class, library, HEAP, List.of(library)))
-                .start());
-      }
-      for (String model : models) {
-        measure(model, workers);
-      }
-    } finally {
-      workers.values().forEach(Process::destroy);
-    }
-    String table = table();
+    Results results = Turns.measure(libraries, this::worker, models, turns, AGREEMENT);
+    String table = table(results);
     System.out.print(table);
     if (models.equals(Workloads.NAMES) && libraries.equals(ALL)) {
       Tables.putOnPage("models", table);
@@ -96,41 +65,13 @@ final class ModelComparison implements Callable<Integer> {
     return 0;
   }
 
-  private void measure(String model, Map<String, Process> workers) throws IOException {
-    List<Double> lengths = new ArrayList<>();
-    for (Map.Entry<String, Process> worker : workers.entrySet()) {
-      double[] first = ask(worker.getValue(), "start " + model);
-      results.add(worker.getKey() + FIRST_CALL, model, first[0]);
-      lengths.add(first[1]);
-    }
-    if (!lengths.stream().allMatch(length -> Math.abs(length / lengths.get(0) - 1) < AGREEMENT)) {
-      throw new IllegalStateException(libraries + " disagree on " + model + ": " + lengths);
-    }
-    for (int turn = -turns; turn < turns; turn++) {
-      for (Map.Entry<String, Process> worker : workers.entrySet()) {
-        double time = ask(worker.getValue(), "time " + TURN_MILLISECONDS)[0];
-        if (turn >= 0) {
-          results.add(worker.getKey(), model, time);
-        }
-      }
-    }
+  private ProcessBuilder worker(String library) {
+    return PYTHON.contains(library)
+        ? Processes.withDefaults(List.of(python, "benchmarks/time_models.py", library))
+        : Processes.java(ModelWorker.class, library, Turns.HEAP, List.of(library));
   }
 
-  private static double[] ask(Process worker, String request) throws IOException {
-    Writer requests = worker.outputWriter(StandardCharsets.UTF_8);
-    requests.append(request).append('\n').flush();
-    BufferedReader answers = worker.inputReader(StandardCharsets.UTF_8);
-    StringBuilder log = new StringBuilder();
-    for (String line = answers.readLine(); line != null; line = answers.readLine()) {
-      if (line.startsWith(Worker.MARK)) {
-        return Stream.of(line.split(" ", -1)).skip(1).mapToDouble(Double::parseDouble).toArray();
-      }
-      log.append('\n').append(line);
-    }
-    throw new IOException("a measurement failed:" + log);
-  }
-
-  private String table() throws IOException {
+  private String table(Results results) throws IOException {
     String first = ALL.get(0);
     StringBuilder text =
         new StringBuilder(
@@ -165,7 +106,7 @@ final class ModelComparison implements Callable<Integer> {
           Tables.line(
               model,
               Stream.concat(
-                  ratios, Stream.of(Tables.time(results.get(first + FIRST_CALL, model))))));
+                  ratios, Stream.of(Tables.time(results.get(first + Turns.FIRST_CALL, model))))));
     }
     return text
         + Tables.line(

@@ -2,11 +2,13 @@ package io.isomer.benchmarks;
 
 import io.isomer.Backends;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -22,20 +24,24 @@ final class ModelWorker {
 
     ModelLibrary<?> library =
         name.equals("djl")
-            ? (ModelLibrary<?>)
-                Class.forName("io.isomer.benchmarks.DjlModels")
-                    .getDeclaredConstructor()
-                    .newInstance()
+            ? Class.forName("io.isomer.benchmarks.DjlModels")
+                .asSubclass(ModelLibrary.class)
+                .getDeclaredConstructor()
+                .newInstance()
             : new IsomerModels(
                 Backends.load(name.replace(ModelComparison.COMPILED, "")),
                 name.endsWith(ModelComparison.COMPILED));
+    serve(model -> new Workloads<>(library).runner(model));
+  }
+
+  static void serve(Function<String, Supplier<float[]>> models) throws IOException {
     BufferedReader requests =
         new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     Supplier<float[]> model = () -> new float[0];
     for (String line = requests.readLine(); line != null; line = requests.readLine()) {
       String[] words = line.split(" ", -1);
       if (words[0].equals("start")) {
-        model = new Workloads<>(library).runner(words[1]);
+        model = models.apply(words[1]);
         long began = System.nanoTime();
         float[] first = model.get();
         System.out.println(Worker.MARK + (System.nanoTime() - began) + " " + length(first));

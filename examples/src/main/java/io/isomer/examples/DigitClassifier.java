@@ -28,7 +28,7 @@ public final class DigitClassifier {
   }
 
   /** The model with other weights, under the names of {@link DigitsData#weights}. */
-  DigitClassifier(Backend k, Map<String, Tensor> weights) {
+  public DigitClassifier(Backend k, Map<String, Tensor> weights) {
     this.k = k;
     convolution =
         new Convolution(
@@ -56,6 +56,11 @@ public final class DigitClassifier {
     try (Scope scope = k.scope()) {
       return scope.keep(k.softmax(logits(images, features -> features)));
     }
+  }
+
+  /** The cross-entropy of each image. */
+  public Tensor losses(Tensor images, Tensor labels) {
+    return k.sparseCategoricalCrossentropy(labels, logits(images, features -> features), true);
   }
 
   Tensor logits(Tensor images, UnaryOperator<Tensor> dropout) {

@@ -44,9 +44,10 @@ public final class DigitsData {
   }
 
   /** The digits to train on: 1,437 images, with their labels. */
-  record Training(Tensor images, Tensor labels) {}
+  public record Training(Tensor images, Tensor labels) {}
 
-  static Training training(Backend k) {
+  /** Loads the digits to train on. */
+  public static Training training(Backend k) {
     Map<String, Tensor> saved = load(k, "digits-training.safetensors");
     try (Tensor pixels = named(saved, "pixels")) {
       return new Training(pixels.div(DARKEST_PIXEL), named(saved, "labels"));

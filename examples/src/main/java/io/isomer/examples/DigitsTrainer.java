@@ -13,7 +13,7 @@ import java.util.Map;
 import org.tensorflow.ndarray.Shape;
 
 /** Trains a {@link DigitClassifier} from a seed, which fixes its weights, batches and dropout. */
-final class DigitsTrainer {
+public final class DigitsTrainer {
   private static final int BATCH = 32;
   private static final double DROPOUT = 0.3;
 
@@ -46,6 +46,11 @@ final class DigitsTrainer {
         name + "/kernel",
         k.variable(k.random().uniform(key, kernel, DType.FLOAT32, -limit, limit)));
     variables.put(name + "/bias", k.variable(k.zeros(bias)));
+  }
+
+  /** The untrained weights that a seed gives. */
+  public static Map<String, Tensor> firstWeights(Backend k, long seed) {
+    return new DigitsTrainer(k, seed).weights();
   }
 
   /** The weights as they are now. */

@@ -59,17 +59,7 @@ public final class TrainDigits implements Callable<Integer> {
   }
 
   static int run(PrintWriter out, PrintWriter err, String... args) {
-    return new CommandLine(new TrainDigits(out))
-        .setOut(out)
-        .setErr(err)
-        .setParameterExceptionHandler((e, arguments) -> fail(err, e))
-        .setExecutionExceptionHandler((e, line, parsed) -> fail(err, e))
-        .execute(args);
-  }
-
-  private static int fail(PrintWriter err, Exception e) {
-    err.println("train-digits: " + String.valueOf(e.getMessage()).replaceAll("\\p{Cc}", "?"));
-    return 2;
+    return Commands.run(new TrainDigits(out), out, err, args);
   }
 
   @Override

@@ -1,0 +1,25 @@
+package io.isomer.djl.internal;
+
+import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.NDManager;
+import io.isomer.Tensor;
+
+/** Between arrays and tensors. */
+public final class Bridge {
+  private Bridge() {}
+
+  public static Tensor toTensor(NDArray array) {
+    return IsomerManager.of(array.getManager())
+        .call(array.getDevice(), call -> call.keep(call.read(array)));
+  }
+
+  public static NDArray toArray(NDManager manager, Tensor tensor) {
+    return IsomerManager.of(manager)
+        .call(
+            manager.getDevice(),
+            call -> {
+              call.assumeRecorded();
+              return call.publish(call.k.array(tensor));
+            });
+  }
+}

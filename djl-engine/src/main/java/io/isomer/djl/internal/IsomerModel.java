@@ -1,0 +1,107 @@
+package io.isomer.djl.internal;
+
+import ai.djl.BaseModel;
+import ai.djl.MalformedModelException;
+import ai.djl.ndarray.NDManager;
+import ai.djl.ndarray.types.DataType;
+import ai.djl.nn.Parameter;
+import ai.djl.training.Trainer;
+import ai.djl.training.TrainingConfig;
+import ai.djl.training.initializer.Initializer;
+import ai.djl.util.Pair;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A block and its parameters, in DJL's own file format, which all its engines share. */
+final class IsomerModel extends BaseModel {
+  IsomerModel(String name, NDManager manager) {
+    super(name);
+    this.manager = manager;
+    dataType = DataType.FLOAT32;
+    manager.setName("isomerModel");
+  }
+
+  @Override
+  public void load(Path modelPath, @Nullable String prefix, @Nullable Map<String, ?> options)
+      throws IOException, MalformedModelException {
+    requireBlock("load");
+    if (Files.isRegularFile(modelPath)) {
+      modelDir = modelPath.toAbsolutePath().getParent();
+      load(Files.newInputStream(modelPath), options);
+    } else {
+      setModelDir(modelPath);
+      wasLoaded = true;
+      loadBlock(prefix == null ? modelName : prefix, options);
+    }
+  }
+
+  @Override
+  public void load(InputStream stream, @Nullable Map<String, ?> options)
+      throws IOException, MalformedModelException {
+    requireBlock("load");
+    wasLoaded = true;
+    readParameters(stream, options);
+  }
+
+  /** DJL's own passes over a file of another kind, and leaves the parameters as they were. */
+  @Override
+  protected boolean readParameters(InputStream stream, @Nullable Map<String, ?> options)
+      throws IOException, MalformedModelException {
+    try {
+      if (!super.readParameters(stream, options)) {
+        throw new MalformedModelException("this is not a .params file of DJL's");
+      }
+      return true;
+    } catch (EOFException e) {
+      throw new MalformedModelException(
+          "the .params file ends before the block's parameters do", e);
+    }
+  }
+
+  @Override
+  public Trainer newTrainer(TrainingConfig config) {
+    requireBlock("newTrainer");
+    if (wasLoaded) {
+      block.freezeParameters(
+          false,
+          parameter ->
+              parameter.getType() != Parameter.Type.RUNNING_MEAN
+                  && parameter.getType() != Parameter.Type.RUNNING_VAR);
+    }
+    for (Pair<Initializer, Predicate<Parameter>> choice : config.getInitializers()) {
+      if (choice.getKey() != null && choice.getValue() != null) {
+        block.setInitializer(choice.getKey(), choice.getValue());
+      }
+    }
+    return new Trainer(this, config);
+  }
+
+  @Override
+  public String[] getArtifactNames() {
+    try (Stream<Path> files = modelDir == null ? Stream.empty() : Files.walk(modelDir)) {
+      return files
+          .filter(Files::isRegularFile)
+          .map(file -> modelDir.relativize(file).toString())
+          .filter(name -> !name.endsWith(".params"))
+          .toArray(String[]::new);
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot list " + modelDir, e);
+    }
+  }
+
+  private void requireBlock(String call) {
+    if (block == null) {
+      throw new IllegalStateException(
+          call
+              + ": call setBlock first. The Isomer engine loads parameters, not other engines' graphs");
+    }
+  }
+}
