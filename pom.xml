@@ -25,8 +25,10 @@
     <module>tensor-files</module>
     <module>conformance-tests</module>
     <module>djl-engine</module>
+    <module>spark</module>
     <module>cli</module>
     <module>examples</module>
+    <module>spark-examples</module>
     <module>benchmarks</module>
   </modules>
 

@@ -6,20 +6,31 @@ import io.isomer.BackendUnavailableException;
  * What the system properties ask of a backend.
  *
  * @param cpuDevices the number of logical CPU devices
+ * @param threads the size of each of TensorFlow's pools, or 0 for one thread a core
  * @param xla how widely compiled functions use XLA
  * @param oneDnn how widely a CPU uses oneDNN's kernels
  */
-record Settings(int cpuDevices, Use xla, Use oneDnn) {
+record Settings(int cpuDevices, int threads, Use xla, Use oneDnn) {
   private static final String PREFIX = "isomer.tensorflow.";
   private static final int MOST_CPU_DEVICES = 64;
+  private static final int MOST_THREADS = 4096;
 
   static Settings fromProperties() {
-    String wanted = System.getProperty(PREFIX + "cpuDevices", "1");
-    int cpuDevices = wanted.matches("\\d{1,2}") ? Integer.parseInt(wanted) : 0;
-    if (cpuDevices < 1 || cpuDevices > MOST_CPU_DEVICES) {
-      throw invalid("cpuDevices", wanted, "from 1 to " + MOST_CPU_DEVICES);
+    return new Settings(
+        count("cpuDevices", 1, MOST_CPU_DEVICES),
+        count("threads", 0, MOST_THREADS),
+        use("xla"),
+        use("oneDnn"));
+  }
+
+  /** The least is the default. */
+  private static int count(String name, int least, int most) {
+    String wanted = System.getProperty(PREFIX + name, String.valueOf(least));
+    int count = wanted.matches("\\d{1,4}") ? Integer.parseInt(wanted) : -1;
+    if (count < least || count > most) {
+      throw invalid(name, wanted, "from " + least + " to " + most);
     }
-    return new Settings(cpuDevices, use("xla"), use("oneDnn"));
+    return count;
   }
 
   private static Use use(String name) {

@@ -37,7 +37,7 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
 
     NativeLibrary library = NativeLibrary.load();
 
-    context = new EagerContext(settings.cpuDevices());
+    context = new EagerContext(settings.cpuDevices(), settings.threads());
     xla = new Xla(context, settings.xla());
     hostName = Objects.requireNonNull(context.devices().get("cpu:0"));
     context
@@ -68,6 +68,9 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
             .withMemoryLimit(hasGpu ? Long.MAX_VALUE : usable);
     for (Map.Entry<String, String> setting : library.settings().entrySet()) {
       described = described.withDetail(setting.getKey(), setting.getValue());
+    }
+    if (settings.threads() > 0) {
+      described = described.withDetail("threads", String.valueOf(settings.threads()));
     }
     String skipped = hasGpu ? null : SkippedGpu.onThisMachine().why();
     info = skipped == null ? described : described.withDetail("GPU not used", skipped);

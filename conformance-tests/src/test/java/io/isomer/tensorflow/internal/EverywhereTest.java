@@ -39,7 +39,7 @@ class EverywhereTest {
   void oneDnnGivesTheRightAnswers() {
     assertThat(
             failures(
-                new Settings(1, Use.NEVER, Use.ALWAYS),
+                new Settings(1, 0, Use.NEVER, Use.ALWAYS),
                 SUITE.stream().filter(check -> check.group().matches("matmul|conv|max_pool"))))
         .isEmpty();
   }
@@ -53,6 +53,6 @@ class EverywhereTest {
                     check.group().startsWith("kit/")
                         ? check.group().matches("kit/(compile|control)")
                         : check.id().hashCode() % 16 == 0 || check.id().matches(MENDED));
-    assertThat(failures(new Settings(1, Use.ALWAYS, Use.NEVER), sample)).isEmpty();
+    assertThat(failures(new Settings(1, 0, Use.ALWAYS, Use.NEVER), sample)).isEmpty();
   }
 }

@@ -19,7 +19,7 @@ class FaultyGpuTest extends BackendConformance {
   protected Engine<?> createEngine() {
     return new TensorFlowEngine(
         "tensorflow",
-        new Settings(2, Use.NEVER, Use.NEVER),
+        new Settings(2, 0, Use.NEVER, Use.NEVER),
         device -> device.equals("cpu:1") ? new FaultyGpu() : null);
   }
 

@@ -67,7 +67,7 @@ class GpuKernelsTest {
         Backends.of(
             new TensorFlowEngine(
                 "tensorflow",
-                new Settings(2, Use.NEVER, Use.NEVER),
+                new Settings(2, 0, Use.NEVER, Use.NEVER),
                 device -> device.equals("cpu:1") ? card : null))) {
       CaseRunner runner = new CaseRunner(k.on("cpu:1"));
       for (Case each : CaseReader.builtIn()) {

@@ -44,7 +44,7 @@ class GpuTrafficTest {
       Backends.of(
           new TensorFlowEngine(
               "tensorflow",
-              new Settings(2, Use.AUTO, Use.NEVER),
+              new Settings(2, 0, Use.AUTO, Use.NEVER),
               device -> device.equals("cpu:1") ? card : null));
 
   @AfterEach

@@ -32,11 +32,37 @@ public final class EagerContext implements AutoCloseable {
   private final Deque<Caller> idle = new ArrayDeque<>();
   private boolean closed;
 
-  /** Starts a runtime with 1 to 127 logical CPU devices. The library must be loaded. */
-  public EagerContext(int cpuDevices) {
-    // ConfigProto { device_count { "CPU": n } gpu_options { allow_growth: true } }, spelt out
+  /**
+   * Starts a runtime with 1 to 127 logical CPU devices, and pools of fewer than 16,384 threads,
+   * where 0 is one for each core. The library must be loaded.
+   */
+  public EagerContext(int cpuDevices, int threads) {
+    // ConfigProto { device_count { "CPU": n } gpu_options { allow_growth: true }
+    // intra_op_parallelism_threads: t inter_op_parallelism_threads: t }, spelt out
     // because loading the protobuf classes would slow every start.
-    byte[] config = {0x0A, 7, 0x0A, 3, 'C', 'P', 'U', 0x10, (byte) cpuDevices, 0x32, 2, 0x20, 1};
+    byte low = (byte) (threads | 0x80);
+    byte high = (byte) (threads >> 7);
+    byte[] config = {
+      0x0A,
+      7,
+      0x0A,
+      3,
+      'C',
+      'P',
+      'U',
+      0x10,
+      (byte) cpuDevices,
+      0x32,
+      2,
+      0x20,
+      1,
+      0x10,
+      low,
+      high,
+      0x28,
+      low,
+      high
+    };
     TFE_ContextOptions options = TFE_NewContextOptions();
     try (NativeStatus status = new NativeStatus()) {
       TFE_ContextOptionsSetConfig(options, Memories.copyOf(config), config.length, status.raw);

@@ -18,6 +18,7 @@ import org.tensorflow.internal.c_api.TF_Tensor;
 
 /** Loads TensorFlow once, having first set the variables that it reads from the C environment. */
 public final class NativeLibrary {
+  private static final String SWAP_KERNELS = "TF_ENABLE_ONEDNN_OPTS";
   private static final String XLA_FLAGS = "XLA_FLAGS";
   private static final String POOL = "TF_CPU_ALLOCATOR_USE_BFC";
 
@@ -50,7 +51,7 @@ public final class NativeLibrary {
     }
     prefer("TF_CPP_MIN_LOG_LEVEL", "3", tooLate);
     // The backend names the oneDNN kernels that it wants, and TensorFlow must not swap in others.
-    prefer("TF_ENABLE_ONEDNN_OPTS", "0", tooLate);
+    prefer(SWAP_KERNELS, "0", tooLate);
 
     // A GPU must not round float32 to 10 bits.
     prefer("NVIDIA_TF32_OVERRIDE", "0", tooLate);
@@ -132,6 +133,11 @@ public final class NativeLibrary {
     } catch (LinkageError e) {
       return "not set: JNA did not load (" + e.getClass().getSimpleName() + ")";
     }
+  }
+
+  /** Whether TensorFlow may put oneDNN's kernels in the place of those that a function names. */
+  public boolean maySwapKernels() {
+    return !settings.getOrDefault(SWAP_KERNELS, "").startsWith("0");
   }
 
   /** Other builds have no oneDNN, or one on other kernels. */

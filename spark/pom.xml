@@ -1,0 +1,68 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+    xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.isomer</groupId>
+    <artifactId>isomer-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>isomer-spark</artifactId>
+  <description>Batch inference and data-parallel training on Apache Spark.</description>
+
+  <properties>
+    <module.name>io.isomer.spark</module.name>
+    <japicmp.skip>true</japicmp.skip>
+    <!-- Spark's Scala module for Jackson refuses any other minor version. -->
+    <jackson.version>${spark.jackson.version}</jackson.version>
+    <argLine>@../config/spark-jvm.options -Xmx2g</argLine>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.isomer</groupId>
+      <artifactId>isomer-tensor-files</artifactId>
+    </dependency>
+    <!-- First, as MLlib by itself would bring an older Scala. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-mllib_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.isomer</groupId>
+      <artifactId>isomer-backend-reference</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.isomer</groupId>
+      <artifactId>isomer-backend-tensorflow</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <!-- Spark's jars have no valid module names. -->
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <legacyMode>true</legacyMode>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+</project>

@@ -1,0 +1,80 @@
+package io.isomer.spark;
+
+import io.isomer.Backend;
+import io.isomer.DType;
+import io.isomer.Scope;
+import io.isomer.Tape;
+import io.isomer.Tensor;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.function.Function2;
+import org.apache.spark.broadcast.Broadcast;
+
+/**
+ * Adds a chunk's gradient to a partition's, if the chunk is of this step's batch.
+ *
+ * @param run holds the program, which takes the weights as inputs and so lasts for all steps
+ */
+record Differentiating(
+    BackendChoice backend,
+    Broadcast<Shipment> run,
+    Broadcast<Shipment> step,
+    RowFunction loss,
+    Inputs inputs,
+    long batch)
+    implements Function2<MeanGradient, Chunk, MeanGradient> {
+  @Override
+  public MeanGradient call(MeanGradient sum, Chunk chunk) {
+    return chunk.batch == batch ? sum.plus(gradientOf(chunk), backend) : sum;
+  }
+
+  private MeanGradient gradientOf(Chunk chunk) {
+    Backend k = backend.get();
+    Scope scope = k.scope();
+    try (scope;
+        Shipment.Loaded lasting = run.value().load(k);
+        Shipment.Loaded current = step.value().load(k)) {
+      List<String> names = List.copyOf(current.weights.keySet());
+      List<String> trained =
+          names.stream().filter(name -> Maps.get(current.weights, name).dtype().isFloat()).toList();
+      List<Tensor> arguments = new ArrayList<>(current.weights.values());
+      arguments.add(k.array(chunk.rows));
+      arguments.addAll(inputs.upload(k, chunk));
+      List<Tensor> results =
+          lasting.program(given -> lossAndGradients(k, names, trained, given)).apply(arguments);
+      return new MeanGradient(
+          chunk.rows,
+          results.get(0).toDouble(),
+          HostTensors.of(Maps.zip(trained, results.subList(1, results.size()))));
+    }
+  }
+
+  /** The arguments are the weights, the number of rows that count, and the columns. */
+  private List<Tensor> lossAndGradients(
+      Backend k, List<String> names, List<String> trained, List<Tensor> arguments) {
+    Map<String, Tensor> weights = Collections.unmodifiableMap(Maps.zip(names, arguments));
+    Tensor rows = arguments.get(names.size());
+    List<Tensor> columns = arguments.subList(names.size() + 1, arguments.size());
+    long filled = columns.get(0).shape().get(0);
+    List<Tensor> sources = trained.stream().map(name -> Maps.get(weights, name)).toList();
+    try (Tape tape = k.tape()) {
+      tape.watch(sources);
+      Tensor losses = loss.apply(k, weights, columns);
+      if (losses.rank() == 0 || losses.size() != filled) {
+        throw new IllegalArgumentException(
+            "the loss must give one number for each of "
+                + filled
+                + " rows, not the shape "
+                + losses.shape()
+                + ": leave the mean to the trainer");
+      }
+      Tensor counted = k.where(k.less(k.arange(filled), rows), losses.reshape(filled), 0);
+      Tensor wide = counted.dtype().itemSize() < 4 ? counted.cast(DType.FLOAT32) : counted;
+      Tensor mean = k.sum(wide).div(rows.cast(wide.dtype()));
+      return Stream.concat(Stream.of(mean), tape.gradients(mean, sources).stream()).toList();
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package io.isomer.spark;
+
+import io.isomer.Backend;
+import io.isomer.Tensor;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A model, or its loss. It travels to the executors, so it must capture no tensor and no backend.
+ * Each executor compiles it, so its Java code runs only when it is traced.
+ */
+@FunctionalInterface
+public interface RowFunction extends Serializable {
+  /**
+   * One result for each row, along the first axis. A row's result must not depend on the other
+   * rows, since how rows are put together is Spark's choice, and a short batch is filled with
+   * copies.
+   *
+   * @param columns a tensor for each {@link TensorColumn}, with the rows along its first axis
+   */
+  Tensor apply(Backend k, Map<String, Tensor> weights, List<Tensor> columns);
+}

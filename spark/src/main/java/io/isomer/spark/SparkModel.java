@@ -1,0 +1,78 @@
+package io.isomer.spark;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * A model whose weights have been broadcast, to apply to columns of datasets.
+ *
+ * <pre>{@code
+ * try (SparkModel model = SparkModel.broadcast(spark, weights, (k, w, x) -> x.get(0).matmul(w.get("w")))) {
+ *   model.transform(data, List.of(TensorColumn.of("x", FLOAT32, 64)), TensorColumn.of("y", FLOAT32, 10)).show();
+ * }
+ * }</pre>
+ *
+ * <p>The setting {@code spark.isomer.backend} names the backend; without it, each executor takes
+ * the best that starts.
+ */
+public final class SparkModel implements AutoCloseable {
+  static final int DEFAULT_BATCH_SIZE = 256;
+
+  private final BackendChoice backend;
+  private final Broadcast<Shipment> shipment;
+  private final RowFunction function;
+
+  private SparkModel(SparkSession spark, HostTensors weights, RowFunction function) {
+    this.backend = new BackendChoice(spark);
+    this.function = Objects.requireNonNull(function, "the function is null");
+    this.shipment =
+        Shipment.broadcast(spark, Objects.requireNonNull(weights, "the weights are null"));
+  }
+
+  /**
+   * Sends the weights. Each executor uploads them and compiles the function once, at its first row.
+   */
+  public static SparkModel broadcast(
+      SparkSession spark, HostTensors weights, RowFunction function) {
+    return new SparkModel(spark, weights, function);
+  }
+
+  /** {@link #transform(Dataset, List, TensorColumn, int)} in batches of 256 rows. */
+  public Dataset<Row> transform(Dataset<Row> data, List<TensorColumn> inputs, TensorColumn output) {
+    return transform(data, inputs, output, DEFAULT_BATCH_SIZE);
+  }
+
+  /**
+   * The data with the function's result, cast to the output's dtype, as a further column. Like any
+   * dataset it is computed when it is used, which must be before the model is closed. A null or
+   * ragged row then fails the job with the column's name.
+   */
+  public Dataset<Row> transform(
+      Dataset<Row> data, List<TensorColumn> inputs, TensorColumn output, int batchSize) {
+    if (!shipment.isValid()) {
+      throw new IllegalStateException("transform: the model is closed");
+    }
+    if (Arrays.stream(data.columns()).anyMatch(output.name()::equalsIgnoreCase)) {
+      throw output.refuse("the data has it already");
+    }
+    Scoring scoring =
+        new Scoring(
+            backend, shipment, function, new Inputs(data.schema(), inputs, batchSize), output);
+    return data.mapPartitions(
+        scoring, Encoders.row(data.schema().add(output.name(), Outputs.typeOf(output), false)));
+  }
+
+  /** Has the executors free the weights and the program. Closing twice is harmless. */
+  @Override
+  public void close() {
+    if (shipment.isValid()) {
+      shipment.destroy();
+    }
+  }
+}
