@@ -42,7 +42,9 @@
     <spark.jackson.version>2.21.2</spark.jackson.version>
     <formatter.version>1.28.0</formatter.version>
     <released>${maven.multiModuleProjectDirectory}/released/a10e80a</released>
-    <argLine>-Xmx3g --enable-native-access=ALL-UNNAMED</argLine>
+    <!-- Tests run much code briefly, where the optimising compiler costs more than it gains. -->
+    <short.runs>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</short.runs>
+    <argLine>${short.runs} -Xmx3g --enable-native-access=ALL-UNNAMED</argLine>
   </properties>
 
   <dependencyManagement>
@@ -218,6 +220,7 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <forkCount>2</forkCount>
             <systemPropertyVariables>
               <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
               <jqwik.reporting.onlyFailures>true</jqwik.reporting.onlyFailures>

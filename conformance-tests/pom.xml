@@ -62,6 +62,15 @@
           </systemPropertyVariables>
         </configuration>
         <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludes>
+                <exclude>**/TensorFlowSecondCpuTest.java</exclude>
+                <exclude>**/*$*</exclude>
+              </excludes>
+            </configuration>
+          </execution>
           <!-- oneDNN brings other kernels. It is on by default on Windows, or if TensorFlow Java loads first. -->
           <execution>
             <id>with-onednn</id>
@@ -70,7 +79,7 @@
             </goals>
             <configuration>
               <includes>
-                <include>**/TensorFlowTest.java</include>
+                <include>**/TensorFlowSecondCpuTest.java</include>
                 <include>**/FuzzerTest.java</include>
               </includes>
               <reportNameSuffix>onednn</reportNameSuffix>

@@ -18,7 +18,7 @@
     <japicmp.skip>true</japicmp.skip>
     <!-- Spark's Scala module for Jackson refuses any other minor version. -->
     <jackson.version>${spark.jackson.version}</jackson.version>
-    <argLine>@../config/spark-jvm.options -Xmx2g</argLine>
+    <argLine>@../config/spark-jvm.options ${short.runs} -Xmx2g</argLine>
   </properties>
 
   <dependencies>

@@ -29,11 +29,12 @@ FLAT = """trunc angle isneginf isposinf isreal signbit heaviside logical_xor isc
 
 
 def cases(rule, op, dtype, args, index=""):
-    # The point of erfc is its tail, which a bound of the whole would leave unchecked.
-    yield values(rule, f"{dtype}{index}", op, dtype, args, each=op == "erfc")
+    # These span so many magnitudes that a bound of the whole would leave the small ones unchecked.
+    each = op in ("erfc", "ldexp")
+    yield values(rule, f"{dtype}{index}", op, dtype, args, each)
     wrt = [name for name, x in args.items() if inexact(x)]
     if wrt and op not in FLAT and dtype in ("float32", "float64"):
-        yield slopes(rule, f"gradient-{dtype}{index}", op, dtype, args, wrt)
+        yield slopes(rule, f"gradient-{dtype}{index}", op, dtype, args, wrt, each)
 
 
 def each_float(table, dtypes=("float32", "float64", "bfloat16")):

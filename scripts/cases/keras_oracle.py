@@ -102,6 +102,8 @@ def histogram(x, **options):
 
 
 OWN = {
+    # Its ends are zero, and not the rounding error that is left of them.
+    "blackman": lambda x: np.blackman(x).round(15),
     "histogram": histogram,
     "lgamma": lgamma,
     "qr": qr,
@@ -172,7 +174,7 @@ def values(rule, label, op, dtype, args, each=False):
     )
 
 
-def slopes(rule, label, op, dtype, args, wrt):
+def slopes(rule, label, op, dtype, args, wrt, each=False):
     def call(*floats):
         given = {name: widened(x) for name, x in args.items()} | dict(zip(wrt, floats))
         result = formula(op, args)(**given)
@@ -181,5 +183,5 @@ def slopes(rule, label, op, dtype, args, wrt):
     result, pull_back = jax.vjp(call, *(widened(args[name]) for name in wrt))
     cotangent = jax.tree.map(lambda x: uniform(dtype, x.shape, -2, 2), result)
     expected = [narrowed(x, dtype) for x in pull_back(widened(cotangent))]
-    rtol, atol = bounds(expected, dtype)
+    rtol, atol = bounds(expected, dtype, each)
     return gradient(rule + " GRAD-1", label, op, wrt, cotangent, expected, rtol, 4 * atol, **args)

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.isomer.Backend;
 import io.isomer.Backends;
-import io.isomer.conformance.BackendConformance;
 import io.isomer.conformance.internal.fuzz.Fuzzer;
 import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.ops.Operations;
@@ -14,13 +13,23 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The mends for the GPU's faults, on a logical CPU that has those faults. */
-class FaultyGpuTest extends BackendConformance {
-  @Override
-  protected Engine<?> createEngine() {
+class FaultyGpuTest {
+  private static Engine<?> createEngine() {
     return new TensorFlowEngine(
         "tensorflow",
         new Settings(2, 0, Use.NEVER, Use.NEVER),
         device -> device.equals("cpu:1") ? new FaultyGpu() : null);
+  }
+
+  /** The two kinds left out repeat the cases' kernels many times, and double the time. */
+  @Test
+  void theSuitePasses() {
+    assertThat(
+            Suite.failures(
+                FaultyGpuTest::createEngine,
+                "cpu:1",
+                check -> !check.id().matches(".*/(finite-differences|every-operation)")))
+        .isEmpty();
   }
 
   @Test
