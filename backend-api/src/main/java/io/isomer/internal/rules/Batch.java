@@ -16,19 +16,21 @@ import io.isomer.spi.TensorType;
  *
  * @param matrices what is factorised
  * @param spoilt a bool for each matrix
+ * @param allFinite whether it is known that none is spoilt
  * @param dtype the dtype of the results
  */
-record Batch(Value matrices, Value spoilt, DType dtype) {
+record Batch(Value matrices, Value spoilt, boolean allFinite, DType dtype) {
   static Batch of(Value x) {
     Formulas.requireRank(x, 2, TensorType.MAX_RANK, "the matrices");
     DType dtype = Formulas.commonFloat(x);
     Value given = Formulas.working(x.cast(dtype));
     Value spoilt = ReductionRules.all(given.isFinite(), new int[] {-2, -1}, false).not();
+    boolean allFinite = isNever(spoilt);
     Value safe =
-        isNever(spoilt)
+        allFinite
             ? given
             : spoilt.withAxis(-1).withAxis(-1).select(Matrices.identityLike(given), given);
-    return new Batch(safe, spoilt, dtype);
+    return new Batch(safe, spoilt, allFinite, dtype);
   }
 
   static Batch ofSquares(Value x) {
@@ -45,7 +47,8 @@ record Batch(Value matrices, Value spoilt, DType dtype) {
   }
 
   Value hermitian() {
-    return matrices.times(0.5).plus(Matrices.adjoint(matrices).times(0.5));
+    Value half = matrices.times(0.5);
+    return half.plus(Matrices.adjoint(half));
   }
 
   /** A result whose leading axes end in those of the batch, before its own. */
@@ -54,7 +57,7 @@ record Batch(Value matrices, Value spoilt, DType dtype) {
         spoilt.reshape(
             Shapes.splice(spoilt.dims(), spoilt.rank(), 0, Shapes.withRank(new long[0], ownAxes)));
     DType part = dtype.realPart();
-    return (isNever(spoilt) ? result : result.unless(flags, Double.NaN))
+    return (allFinite ? result : result.unless(flags, Double.NaN))
         .cast(result.dtype().isComplex() ? Promotion.complexOf(part) : part);
   }
 }

@@ -27,26 +27,32 @@ public final class Matrices {
     return conj(x).transposed();
   }
 
-  /** The column less the row, at each place of a matrix. */
-  public static Value offsets(Value x) {
-    return Constants.counting(x.frame(), 0, x.dim(-1))
-        .minus(Constants.counting(x.frame(), 0, x.dim(-2)).withAxis(1));
+  private static Value indices(Value x, int axis) {
+    return Constants.counting(x.frame(), 0, x.dim(axis));
+  }
+
+  private static Value belowDiagonal(Value x) {
+    return indices(x, -1).isLess(indices(x, -2).withAxis(1));
+  }
+
+  private static Value onDiagonal(Value x) {
+    return indices(x, -1).isEqual(indices(x, -2).withAxis(1));
   }
 
   public static Value upper(Value x) {
-    return x.unless(offsets(x).isLess(0), 0);
+    return x.unless(belowDiagonal(x), 0);
   }
 
   public static Value strictlyLower(Value x) {
-    return x.onlyWhere(offsets(x).isLess(0));
+    return x.onlyWhere(belowDiagonal(x));
   }
 
   public static Value unitLower(Value x) {
-    return strictlyLower(x).unless(offsets(x).isEqual(0), 1);
+    return strictlyLower(x).unless(onDiagonal(x), 1);
   }
 
   public static Value identityLike(Value x) {
-    return offsets(x).isEqual(0).cast(x.dtype());
+    return onDiagonal(x).cast(x.dtype());
   }
 
   /** Of square matrices. */
@@ -103,7 +109,7 @@ public final class Matrices {
   /** Solves by the results of {@code LU}. */
   public static Value solve(List<Value> lu, Value b) {
     Value factors = lu.get(0);
-    Value ones = factors.unless(offsets(factors).isEqual(0), 1);
+    Value ones = factors.unless(onDiagonal(factors), 1);
     return solveTriangle(
         factors, solveTriangle(ones, rows(b, lu.get(1).detached().cast(DType.INT32)), true), false);
   }
