@@ -35,8 +35,8 @@ final class DigitsJob {
   static final int BATCHES = 20;
 
   /**
-   * In float32, a rounding difference now and then tips a relu or a pooling the other way, and two
-   * runs drift apart from there, as they do between any two processors.
+   * In float32, a rounding difference can tip a relu or a pooling the other way, and two runs drift
+   * apart from there, as they do between any two processors.
    */
   private static final DType PRECISION = DType.FLOAT64;
 
