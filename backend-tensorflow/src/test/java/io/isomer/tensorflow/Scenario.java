@@ -124,6 +124,12 @@ final class Scenario {
       atTheEndOfTheStack(call);
     } catch (StackOverflowError e) {
       call.get().close();
+    } catch (InternalError e) {
+      // How the JDK reports an overflow while it links a lambda on its first use.
+      if (!(e.getCause() instanceof StackOverflowError)) {
+        throw e;
+      }
+      call.get().close();
     }
   }
 
