@@ -83,6 +83,10 @@
                 <include>**/FuzzerTest.java</include>
               </includes>
               <reportNameSuffix>onednn</reportNameSuffix>
+              <systemPropertyVariables>
+                <!-- XLA makes its own code in place of those kernels, and the first run checks it. -->
+                <isomer.tensorflow.xla>never</isomer.tensorflow.xla>
+              </systemPropertyVariables>
               <environmentVariables>
                 <TF_ENABLE_ONEDNN_OPTS>1</TF_ENABLE_ONEDNN_OPTS>
               </environmentVariables>

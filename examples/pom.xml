@@ -19,6 +19,8 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.source.skip>true</maven.source.skip>
+    <!-- Thousands of small steps, beside another module's tests: a pool's threads would only spin. -->
+    <argLine>${short.runs} -Xmx3g --enable-native-access=ALL-UNNAMED -Disomer.tensorflow.threads=1</argLine>
   </properties>
 
   <dependencies>

@@ -17,7 +17,7 @@ class FaultyGpuTest {
   private static Engine<?> createEngine() {
     return new TensorFlowEngine(
         "tensorflow",
-        new Settings(2, 1, Use.NEVER, Use.NEVER),
+        new Settings(2, 0, Use.NEVER, Use.NEVER),
         device -> device.equals("cpu:1") ? new FaultyGpu() : null);
   }
 

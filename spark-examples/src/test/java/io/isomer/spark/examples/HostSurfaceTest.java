@@ -46,9 +46,16 @@ class HostSurfaceTest {
 
   private static List<String> describe(String classFile) {
     StringWriter text = new StringWriter();
+    // Given no class path, javap opens each of Spark's jars at every call.
     ToolProvider.findFirst("javap")
         .orElseThrow()
-        .run(new PrintWriter(text), new PrintWriter(text), "-protected", classFile);
+        .run(
+            new PrintWriter(text),
+            new PrintWriter(text),
+            "-cp",
+            "target/classes",
+            "-protected",
+            classFile);
     return text.toString().lines().filter(line -> !line.startsWith("Compiled from")).toList();
   }
 }
