@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.isomer.Backend;
 import io.isomer.Backends;
 import io.isomer.conformance.internal.fuzz.Fuzzer;
+import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.ops.Operations;
+import io.isomer.conformance.internal.run.Mode;
 import io.isomer.conformance.internal.run.Status;
 import io.isomer.spi.Engine;
 import io.isomer.spi.OpCode;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class FuzzerTest {
@@ -59,6 +62,17 @@ class FuzzerTest {
     assertThat(second.tallies())
         .isEqualTo(first.tallies())
         .isNotEqualTo(fuzz(gappy.get(), 4, 300).tallies());
+  }
+
+  @Test
+  void compiledProgramsCaptureTheValuesThatDecideAShape() {
+    List<OpSpec> operations =
+        Stream.of("nonzero", "unique", "equal").map(Operations::named).toList();
+    try (Backend reference = Backends.load("reference")) {
+      Fuzzer fuzzer = new Fuzzer(List.of(reference), operations, Mode.COMPILED);
+
+      assertThat(messages(fuzzer.run(1, 300, done -> {}))).isEmpty();
+    }
   }
 
   @Test

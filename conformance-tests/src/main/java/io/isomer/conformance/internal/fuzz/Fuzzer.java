@@ -242,6 +242,18 @@ public final class Fuzzer {
       }
     }
 
+    /** The call with each tensor given as the call that made it. */
+    private Call chained(Call call, IdentityHashMap<HostTensor, Object> makers) {
+      Call chain = Shrinker.mapTensors(call, tensor -> makers.getOrDefault(tensor, tensor));
+      for (String name : call.args().keySet()) {
+        // Compiled code cannot work out a value that decides a shape.
+        if (mode != Mode.EAGER && call.decidesShape(name)) {
+          chain = chain.with(name, call.args().get(name));
+        }
+      }
+      return chain;
+    }
+
     private void runProgram(long program, List<BackendRun> runs) {
       Draw draw = new Draw(seed + program);
       IdentityHashMap<HostTensor, Object> makers = new IdentityHashMap<>();
@@ -253,7 +265,7 @@ public final class Fuzzer {
         steps.increment();
         List<Outcome> outcomes = runs.stream().map(run -> run.run(call)).toList();
         Outcome expected = outcomes.get(0);
-        Call inContext = Shrinker.mapTensors(call, tensor -> makers.getOrDefault(tensor, tensor));
+        Call inContext = chained(call, makers);
         compare(program, step, cell, CaseWriter.of(spec.name(), call), outcomes, inContext);
         if (mode != Mode.EAGER && step > 0) {
           compareChain(program, step, cell, inContext);

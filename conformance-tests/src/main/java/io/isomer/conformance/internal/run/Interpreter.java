@@ -151,7 +151,11 @@ final class Interpreter {
             if (value == null || !grad.wrt().contains(name) || sources.containsKey(name)) {
               return value;
             }
-            Tensor source = backend.array(value);
+            // A copy would be traced, and then could not decide a shape.
+            Tensor source =
+                value instanceof Tensor captured && program.call().decidesShape(name)
+                    ? captured
+                    : backend.array(value);
             sources.put(name, source);
             if (source.dtype().isFloat()) {
               tape.watch(source);
