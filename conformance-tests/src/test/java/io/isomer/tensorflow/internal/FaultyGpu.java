@@ -3,14 +3,13 @@ package io.isomer.tensorflow.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.isomer.DType;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
 /**
  * Has every kernel of the CPU, each with the faults that TensorFlow 2.18's GPU kernel is known for.
  */
-final class FaultyGpu extends Gpu {
+final class FaultyGpu extends StandInGpu {
   /** Stands for 2^31 - 1, which no test could reach. */
   static final long MOST_REDUCED = 5000;
 
@@ -49,19 +48,6 @@ final class FaultyGpu extends Gpu {
               launch.kernel.equals("Max")
                   ? right.apply("Maximum", right.real(-largest))
                   : right.apply("Minimum", right.real(largest)));
-        }
-      }
-      case "Conv2DBackpropInput", "Conv2DBackpropFilter" -> {
-        // No fault: cuDNN adds halves in float32, and the CPU's kernel would not.
-        if (result.isHalf()) {
-          Launch wide =
-              steps.kernel(
-                  launch.kernel,
-                  Arrays.stream(inputs)
-                      .map(x -> x.dtype().isHalf() ? x.convert(DType.FLOAT32) : x)
-                      .toArray(Node[]::new));
-          wide.attributes.addAll(launch.attributes);
-          return List.of(super.run(wide, List.of(DType.FLOAT32)).get(0).convert(result));
         }
       }
       default -> {}

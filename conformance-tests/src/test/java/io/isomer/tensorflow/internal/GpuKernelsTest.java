@@ -44,7 +44,7 @@ class GpuKernelsTest {
   static void runTheSuite() {
     AtomicReference<Map<String, Set<String>>> onHost = new AtomicReference<>();
     Gpu card =
-        new Gpu() {
+        new StandInGpu() {
           @Override
           List<Node> run(Launch launch, List<DType> results) {
             ON_GPU.add(launch.kernel);
