@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
+import org.bytedeco.javacpp.Loader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.tensorflow.internal.c_api.TF_Tensor;
 
 /** Start-up and resident memory, which only a fresh JVM can show. */
 @EnabledOnOs(OS.LINUX)
@@ -58,6 +60,22 @@ class OwnProcessTest {
     return Files.readString(output)
         .replaceAll(
             "(?m)^(WARNING: All log messages before absl|E0000 .* Unable to register cu).*\\R", "");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void startsBesideALibraryThatAnotherProcessHasHalfUnpacked() throws Exception {
+    Path whole =
+        Loader.cacheResource(
+                TF_Tensor.class, Loader.getPlatform() + "/libtensorflow_framework.so.2")
+            .toPath();
+    Path cache = folder.resolve("cache");
+    Path half = cache.resolve(Loader.getCacheDir().toPath().toRealPath().relativize(whole));
+    Files.createDirectories(half.getParent());
+    Files.write(half, Arrays.copyOf(Files.readAllBytes(whole), 1 << 20));
+
+    assertThat(run(CLASS_PATH, "-Dorg.bytedeco.javacpp.cachedir=" + cache, Map.of(), "settings"))
+        .contains("TF_CPU_ALLOCATOR_USE_BFC");
   }
 
   @Test

@@ -6,12 +6,14 @@ import com.sun.jna.Function;
 import com.sun.jna.Platform;
 import com.sun.management.OperatingSystemMXBean;
 import io.isomer.BackendUnavailableException;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.Loader;
 import org.bytedeco.javacpp.Pointer;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.internal.c_api.TF_Tensor;
@@ -62,6 +64,9 @@ public final class NativeLibrary {
             XLA_FLAGS,
             ("--xla_cpu_enable_fast_min_max=false " + System.getenv().getOrDefault(XLA_FLAGS, ""))
                 .strip()));
+    if (!tooLate) {
+      unpackFramework();
+    }
     version = TF_Version().getString();
     initializeTensorClass();
   }
@@ -75,6 +80,22 @@ public final class NativeLibrary {
       }
     }
     return loaded;
+  }
+
+  /**
+   * JavaCPP loads libtensorflow_cc before it unpacks this library, which that one links to. Half
+   * written by another process, it would kill the JVM; absent, it would let cached CPU natives win
+   * over the GPU's.
+   */
+  private static void unpackFramework() {
+    String library = "/libtensorflow_framework.so.2";
+    try {
+      if (Loader.cacheResource(TF_Tensor.class, Loader.getPlatform() + "-gpu" + library) == null) {
+        Loader.cacheResource(TF_Tensor.class, Loader.getPlatform() + library);
+      }
+    } catch (IOException e) {
+      // Loading reports it, unless it finds the natives elsewhere.
+    }
   }
 
   private static BackendUnavailableException unavailable(LinkageError cause) {
@@ -107,7 +128,7 @@ public final class NativeLibrary {
   }
 
   private static boolean isAlreadyLoaded() {
-    return org.bytedeco.javacpp.Loader.getLoadedLibraries().keySet().stream()
+    return Loader.getLoadedLibraries().keySet().stream()
         .anyMatch(name -> name.contains("jnitensorflow"));
   }
 
