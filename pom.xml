@@ -44,6 +44,7 @@
     <released>${maven.multiModuleProjectDirectory}/released/a10e80a</released>
     <!-- Tests run much code briefly, where the optimising compiler costs more than it gains. -->
     <short.runs>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</short.runs>
+    <excludedGroups>long</excludedGroups>
     <argLine>${short.runs} -Xmx3g --enable-native-access=ALL-UNNAMED</argLine>
   </properties>
 
@@ -426,6 +427,13 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Adds the soak tests and the repeats of the suite, which do not fit in CI's time. -->
+    <profile>
+      <id>long</id>
+      <properties>
+        <excludedGroups />
+      </properties>
     </profile>
     <!-- scripts/launch builds apart, so that its unchecked classes never stand in for checked ones. -->
     <profile>

@@ -71,29 +71,44 @@
               </excludes>
             </configuration>
           </execution>
-          <!-- oneDNN brings other kernels. It is on by default on Windows, or if TensorFlow Java loads first. -->
-          <execution>
-            <id>with-onednn</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <includes>
-                <include>**/TensorFlowSecondCpuTest.java</include>
-                <include>**/FuzzerTest.java</include>
-              </includes>
-              <reportNameSuffix>onednn</reportNameSuffix>
-              <systemPropertyVariables>
-                <!-- XLA makes its own code in place of those kernels, and the first run checks it. -->
-                <isomer.tensorflow.xla>never</isomer.tensorflow.xla>
-              </systemPropertyVariables>
-              <environmentVariables>
-                <TF_ENABLE_ONEDNN_OPTS>1</TF_ENABLE_ONEDNN_OPTS>
-              </environmentVariables>
-            </configuration>
-          </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>long</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <!-- oneDNN brings other kernels. It is on by default on Windows, or if TensorFlow Java loads first. -->
+              <execution>
+                <id>with-onednn</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/TensorFlowSecondCpuTest.java</include>
+                    <include>**/FuzzerTest.java</include>
+                  </includes>
+                  <reportNameSuffix>onednn</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <!-- XLA makes its own code in place of those kernels, and the first run checks it. -->
+                    <isomer.tensorflow.xla>never</isomer.tensorflow.xla>
+                  </systemPropertyVariables>
+                  <environmentVariables>
+                    <TF_ENABLE_ONEDNN_OPTS>1</TF_ENABLE_ONEDNN_OPTS>
+                  </environmentVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

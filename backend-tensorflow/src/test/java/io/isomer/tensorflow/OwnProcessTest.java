@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
 import org.bytedeco.javacpp.Loader;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -120,6 +121,7 @@ class OwnProcessTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"tensorflow", "reference"})
+  @Tag("long")
   void threeMillionSmallOperationsLeaveResidentMemoryFlat(String backend) throws Exception {
     // The smallest leak, 32 bytes an operation, would add 91 MiB.
     assertThat(
@@ -130,6 +132,7 @@ class OwnProcessTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"tensorflow", "reference"})
+  @Tag("long")
   void closedFunctionsLeaveResidentMemoryFlat(String backend) throws Exception {
     assertThat(
             Long.parseLong(

@@ -25,6 +25,7 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -157,6 +158,7 @@ class RecorderTest {
   }
 
   @Test
+  @Tag("long")
   void randomCallsOfEveryOperationReplayBothWays() throws IOException {
     for (OpSpec spec : Operations.all()) {
       for (int seed = 0; seed < 8; seed++) {

@@ -14,6 +14,7 @@ import ai.djl.training.Trainer;
 import ai.djl.training.optimizer.Optimizer;
 import ai.djl.training.tracker.Tracker;
 import io.isomer.Scope;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class LifetimeTest extends OnEachBackend {
@@ -94,6 +95,7 @@ class LifetimeTest extends OnEachBackend {
   }
 
   @Test
+  @Tag("long")
   void memoryIsFlatOverTenThousandSteps() {
     try (Model model = Networks.model(engine, Networks.block("dense"));
         Trainer trainer =

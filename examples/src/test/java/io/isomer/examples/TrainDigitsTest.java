@@ -12,6 +12,7 @@ import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,6 +26,7 @@ class TrainDigitsTest {
 
   @ParameterizedTest
   @CsvSource({"tensorflow,reference", "reference,tensorflow"})
+  @Tag("long")
   void savesWeightsThatTheOtherBackendClassifiesWith(String trains, String classifies) {
     String file = folder.resolve("mine.safetensors").toString();
     assertThat(run(trains, "--out", file)).isZero();

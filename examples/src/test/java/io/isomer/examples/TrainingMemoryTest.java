@@ -8,6 +8,7 @@ import io.isomer.Scope;
 import io.isomer.Tensor;
 import io.isomer.Variable;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -52,6 +53,7 @@ class TrainingMemoryTest {
   }
 
   @Test
+  @Tag("long")
   void aLoopInsideOneScopeMayReassignATensorAMillionTimes() {
     try (Backend k = Backends.load("reference");
         Scope scope = k.scope()) {

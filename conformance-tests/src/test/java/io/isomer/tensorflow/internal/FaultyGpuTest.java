@@ -10,6 +10,7 @@ import io.isomer.conformance.internal.ops.Operations;
 import io.isomer.spi.Engine;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The mends for the GPU's faults, on a logical CPU that has those faults. */
@@ -23,6 +24,7 @@ class FaultyGpuTest {
 
   /** The two kinds left out repeat the cases' kernels many times, and double the time. */
   @Test
+  @Tag("long")
   void theSuitePasses() {
     assertThat(
             Suite.failures(

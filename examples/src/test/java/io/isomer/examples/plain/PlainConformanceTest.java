@@ -3,7 +3,9 @@ package io.isomer.examples.plain;
 import io.isomer.conformance.BackendConformance;
 import io.isomer.spi.Engine;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 
+@Tag("long")
 class PlainConformanceTest extends BackendConformance {
   @Override
   protected Engine<?> createEngine() {

@@ -11,8 +11,10 @@ import io.isomer.spark.TensorColumn;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class LostExecutorTest {
   private static final int STEPS = 6;
 
