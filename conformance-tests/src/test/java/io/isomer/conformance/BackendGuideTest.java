@@ -16,11 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class BackendGuideTest {
   @Test
+  @Tag("long")
   void theGuidesEngineCompilesAndFailsOnlyWhereItIsUnsupported(@TempDir Path folder)
       throws Exception {
     String guide = Files.readString(Path.of("../docs/backend-guide.md"));

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -48,6 +49,7 @@ class BrokenBackendsTest {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("long")
   void theFuzzerFindsWrongValuesAndItsCaseReplays(ValueFault fault, @TempDir Path folder)
       throws IOException {
     try (Backend right = Backends.load("reference");
