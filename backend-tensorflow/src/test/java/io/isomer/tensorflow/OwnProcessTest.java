@@ -64,7 +64,6 @@ class OwnProcessTest {
   }
 
   @Test
-  @EnabledOnOs(OS.LINUX)
   void startsBesideALibraryThatAnotherProcessHasHalfUnpacked() throws Exception {
     Path whole =
         Loader.cacheResource(

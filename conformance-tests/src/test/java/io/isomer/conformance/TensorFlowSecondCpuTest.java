@@ -1,8 +1,8 @@
 package io.isomer.conformance;
 
 /**
- * The pom gives TensorFlow a second CPU device, and has the engine verify where results land. It
- * runs this class with oneDNN on, and its parent with oneDNN off.
+ * The pom gives TensorFlow a second CPU device, and has the engine verify where results land. Its
+ * profile "long" runs this class with oneDNN on; the parent always runs, with oneDNN off.
  */
 class TensorFlowSecondCpuTest extends TensorFlowTest {
   @Override

@@ -392,7 +392,6 @@ public final class Value {
     return isEqual(constant(literal));
   }
 
-  /** Chooses between two values by this one, a bool. */
   public Value isGreater(Number literal) {
     return constant(literal).isLess(this);
   }
@@ -433,6 +432,7 @@ public final class Value {
     return reshape(Shapes.splice(dims(), Shapes.axis(axis, rank() + 1), 0, 1));
   }
 
+  /** Chooses between two values by this one, a bool. */
   public Value select(Value whenTrue, Value whenFalse) {
     TensorType result = Shapes.broadcast(Shapes.broadcast(whenTrue.type, whenFalse.type), type);
     return frame.run(OpCode.WHERE, result, Frame.NONE, this, whenTrue, whenFalse);
