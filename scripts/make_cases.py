@@ -22,6 +22,7 @@ from cases import (
     indexing,
     layers,
     layout,
+    numerics,
     operands,
     order,
     programs,
@@ -57,20 +58,23 @@ FILES = {
         programs,
         accuracy,
     ],
-    "training": [scatters, subscripts, gradients, randoms],
+    "training": [scatters, subscripts, gradients],
     "breadth": [breadth],
+    "numerics": [numerics, randoms],
 }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=FOLDER, help="where to write")
-    folder = parser.parse_args().folder
+    parser.add_argument("--only", choices=FILES, action="append", help="write just this file")
+    options = parser.parse_args()
+    folder = options.folder
     folder.mkdir(parents=True, exist_ok=True)
     np.seterr(all="ignore")
-    for name, modules in FILES.items():
+    for name in options.only or FILES:
         lines = {}
-        for family in (family for module in modules for family in module.FAMILIES):
+        for family in (family for module in FILES[name] for family in module.FAMILIES):
             # A seed for each family, so that a new case changes only its neighbours.
             samples.seed(family.__name__)
             for case in family():

@@ -22,36 +22,6 @@ keras.config.set_floatx("float64")
 keras_dtypes.BIT64_TO_BIT32_DTYPE.clear()
 
 
-def phases(columns):
-    """LINALG-4: each column's first large element is positive."""
-    sizes = abs(columns)
-    first = jnp.argmax(sizes > 0.73 * sizes.max(-2, keepdims=True), -2, keepdims=True)
-    chosen = jnp.take_along_axis(columns, first, -2)
-    return abs(chosen) / chosen
-
-
-def qr(x, mode="reduced"):
-    q, r = jnp.linalg.qr(x, mode)
-    signs = jnp.sign(jnp.diagonal(r, 0, -2, -1))
-    return q * signs[..., None, :], r / signs[..., None]
-
-
-def svd(x, **options):
-    u, s, vh = jnp.linalg.svd(x, **options)
-    return u * phases(u), s, vh / phases(u).mT
-
-
-def eigh(x):
-    w, v = jnp.linalg.eigh(x)
-    return w, v * phases(v)
-
-
-def eig(x):
-    w, v = np.linalg.eig(np.asarray(x, complex))
-    order = np.argsort(w.real + 0.0137 * w.imag)
-    return w[order], (v * phases(v))[:, order]
-
-
 def sparsemax(x):
     """By bisection, and then exactly on the support that it finds."""
     low, high = x.max(-1, keepdims=True) - 1, x.max(-1, keepdims=True)
@@ -69,18 +39,6 @@ def attention(query, key, value, bias=0, mask=True, is_causal=False):
     scores = jnp.einsum("bqhd,bkhd->bhqk", query, key) / query.shape[3] ** 0.5 + bias
     seen = mask & (np.tri(*scores.shape[2:], dtype=bool) if is_causal else True)
     return jnp.einsum("bhqk,bkhd->bqhd", jax.nn.softmax(jnp.where(seen, scores, -np.inf)), value)
-
-
-def elastic(images, key, alpha, sigma):
-    noise = jax.random.normal(key, (1, *images.shape[:2], 2), float)
-    size = int(6 * sigma) | 1
-    shifts = (
-        keras.ops.image.gaussian_blur(noise, (size, size), (sigma, sigma), "channels_last")[0]
-        * alpha
-        * sigma
-    )
-    places = np.indices(images.shape[:2]) + jnp.moveaxis(shifts, 2, 0)
-    return keras.ops.image.map_coordinates(images[..., 0], places, 1, "reflect")[..., None]
 
 
 def lgamma(x):
@@ -106,13 +64,8 @@ OWN = {
     "blackman": lambda x: np.blackman(x).round(15),
     "histogram": histogram,
     "lgamma": lgamma,
-    "qr": qr,
-    "svd": svd,
-    "eigh": eigh,
-    "eig": eig,
     "sparsemax": sparsemax,
     "dot_product_attention": attention,
-    "image.elastic_transform": elastic,
     "einsum": lambda subscripts, operands: jnp.einsum(subscripts, *operands),
     "meshgrid": lambda x, **options: jnp.meshgrid(*x, **options),
     "nonzero": lambda x: jnp.nonzero(x),
@@ -121,10 +74,10 @@ OWN = {
     "empty_like": lambda x: x * 0 + 0,
     "view_as_complex": lambda x: x[..., 0] + 1j * x[..., 1],
     "polar": lambda abs_, angle: abs_ * jnp.exp(1j * angle),
-    "logdet": lambda x: jnp.linalg.slogdet(x)[1],
-    "solve": lambda a, b: jnp.linalg.solve(a, b[..., None])[..., 0],
     "pad": lambda x, **options: np.pad(x, **options),
 }
+# The operations whose results are not real floats, or of which JAX has no gradient.
+FLAT = set()
 
 
 def formula(op, args):
@@ -185,3 +138,20 @@ def slopes(rule, label, op, dtype, args, wrt, each=False):
     expected = [narrowed(x, dtype) for x in pull_back(widened(cotangent))]
     rtol, atol = bounds(expected, dtype, each)
     return gradient(rule + " GRAD-1", label, op, wrt, cotangent, expected, rtol, 4 * atol, **args)
+
+
+def cases(rule, op, dtype, args, index=""):
+    # These span so many magnitudes that a bound of the whole would leave the small ones unchecked.
+    each = op in ("erfc", "ldexp")
+    yield values(rule, f"{dtype}{index}", op, dtype, args, each)
+    wrt = [name for name, x in args.items() if inexact(x)]
+    if wrt and op not in FLAT and dtype in ("float32", "float64"):
+        yield slopes(rule, f"gradient-{dtype}{index}", op, dtype, args, wrt, each)
+
+
+def each_float(table, dtypes=("float32", "float64", "bfloat16")):
+    for dtype in dtypes:
+        calls = table(lambda *shape, low=-2, high=2: uniform(dtype, shape, low, high))
+        for index, (rule, op, args) in enumerate(calls):
+            for case in cases(rule, op, dtype, args, f"-{index}"):
+                yield case.renamed(case.id.replace("erfc/", "erf/complement-"))

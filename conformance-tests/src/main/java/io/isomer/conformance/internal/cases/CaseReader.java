@@ -24,6 +24,7 @@ public final class CaseReader {
           "compute.jsonl.gz",
           "training.jsonl.gz",
           "breadth.jsonl.gz",
+          "numerics.jsonl.gz",
           "regressions.jsonl");
   private static final Pattern CASE_FILE = Pattern.compile("(?i)[^.].*\\.(jsonl|ndjson)(\\.gz)?");
 
