@@ -1,57 +1,71 @@
 package io.isomer.tensorflow.internal;
 
+import io.isomer.DType;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
 /**
- * Hides from XLA the pairs of steps that it would rewrite by algebra, as log(exp(x)) to x, though
- * they overflow.
+ * Hides from XLA how each float was computed, so that all its users see one rounded value.
+ *
+ * <p>XLA would merge an op with the next: a product into a fused multiply-add, {@code log(exp(x))}
+ * into x, {@code cast(mask) * x} into a select that drops NaN. As it may compute a value again for
+ * each user, {@code y - max(y)} would not be 0. Its own barrier does not reach the code generator,
+ * so the barrier here is arithmetic with a constant that XLA gets only as an argument.
  */
 final class Barriers {
-  private static final Set<OpCode> OUTER =
-      EnumSet.of(OpCode.LOG, OpCode.SQRT, OpCode.RSQRT, OpCode.DIVIDE, OpCode.POWER);
-  private static final Set<OpCode> INNER =
+  /** XLA merges none of these with a later op, unless it computes 16-bit floats in float32. */
+  private static final Set<OpCode> NEVER_MERGED =
       EnumSet.of(
-          OpCode.EXP, OpCode.SQRT, OpCode.RSQRT, OpCode.DIVIDE, OpCode.POWER, OpCode.MULTIPLY);
+          OpCode.ADD,
+          OpCode.SUBTRACT,
+          OpCode.NEGATIVE,
+          OpCode.ABS,
+          OpCode.MAXIMUM,
+          OpCode.MINIMUM,
+          OpCode.RELU,
+          OpCode.MAX,
+          OpCode.MIN);
 
-  /** The step that computed each value, however that was moved since. */
-  private final Map<Node, OpCode> origins = new HashMap<>();
+  /** The results that need a barrier before anything computes with them. */
+  private final Set<Node> exposed = new HashSet<>();
+
+  private final Map<Node, Node> hidden = new HashMap<>();
 
   Node lower(GraphSteps steps, Operation operation, List<Node> inputs) {
     OpCode code = operation.code();
-    Node[] guarded =
-        inputs.stream()
-            .map(input -> isRewritten(operation, input, inputs) ? steps.barrier(input) : input)
-            .toArray(Node[]::new);
-    Node result = steps.lower(operation, guarded);
-    if (code.movesData()) {
-      inputs.stream()
-          .map(origins::get)
-          .filter(Objects::nonNull)
-          .findFirst()
-          .ifPresent(origin -> origins.put(result, origin));
-    } else {
-      origins.put(result, code);
+    boolean moves = code.movesData() || code == OpCode.FILL;
+    Node result =
+        steps.lower(
+            operation,
+            inputs.stream()
+                .map(
+                    input ->
+                        !moves && exposed.contains(input)
+                            ? hidden.computeIfAbsent(input, Barriers::barrier)
+                            : input)
+                .toArray(Node[]::new));
+    DType dtype = result.dtype();
+    if (dtype.isFloat()
+        && (moves
+            ? inputs.stream().anyMatch(exposed::contains)
+            : dtype.isHalf() || !NEVER_MERGED.contains(code))) {
+      exposed.add(result);
     }
     return result;
   }
 
-  private boolean isRewritten(Operation operation, Node input, List<Node> inputs) {
-    OpCode origin = origins.get(input);
-    return input.dtype().isFloat()
-        && switch (operation.code()) {
-          case CAST -> origin == OpCode.CAST;
-          case MULTIPLY ->
-              INNER.contains(origin)
-                  && origin != OpCode.MULTIPLY
-                  && inputs.stream().allMatch(other -> origins.get(other) == origin);
-          default -> OUTER.contains(operation.code()) && INNER.contains(origin);
-        };
+  /** A multiply-add with a factor of 1 is a plain sum. A 16-bit float rounds to show its bits. */
+  static Node barrier(Node x) {
+    if (!x.dtype().isHalf()) {
+      return x.apply("Mul", x.real(1));
+    }
+    Node zero = x.steps().bits(x.dtype(), 0).bitcast(DType.UINT16);
+    return x.bitcast(DType.UINT16).apply("BitwiseOr", zero).bitcast(x.dtype());
   }
 }

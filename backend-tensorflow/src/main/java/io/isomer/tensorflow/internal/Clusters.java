@@ -42,19 +42,12 @@ final class Clusters {
   /** With {@code throughout}, they are all that XLA gets right, whatever it gains. */
   static List<Run> of(Program program, boolean throughout) {
     List<Program.Step> steps = program.steps();
-    boolean findsTies =
-        steps.stream()
-            .anyMatch(
-                step ->
-                    step.action() instanceof Program.Compute compute
-                        && compute.operation().code() == OpCode.EQUAL
-                        && compute.operation().dtype().isFloat());
     List<Run> runs = new ArrayList<>();
     List<Operation> run = new ArrayList<>();
     for (int i = 0; i <= steps.size(); i++) {
       if (i < steps.size()
           && steps.get(i).action() instanceof Program.Compute compute
-          && isRight(compute, findsTies)
+          && isRight(compute)
           && (throughout || isFastOnACpu(compute.operation()))) {
         run.add(compute.operation());
         continue;
@@ -82,11 +75,7 @@ final class Clusters {
             >= (double) LEAST_WORK;
   }
 
-  /**
-   * XLA may compute a value twice and round it differently, so that a maximum equals none of its
-   * elements.
-   */
-  private static boolean isRight(Program.Compute step, boolean findsTies) {
+  private static boolean isRight(Program.Compute step) {
     Operation operation = step.operation();
     boolean floats = operation.dtype().isFloat() || operation.result().dtype().isFloat();
     if (Stream.concat(operation.inputs().stream(), Stream.of(operation.result()))
@@ -100,7 +89,6 @@ final class Clusters {
       return false;
     }
     return switch (operation.code()) {
-      case EQUAL, MAX, MIN -> !(floats && findsTies);
       case ARGMAX, ARGMIN, FLOOR_DIVIDE, MOD, POWER, RANGE -> !floats;
       case LU, CHOLESKY, TRIANGULAR_SOLVE, QR, SVD, EIGH, RESIZE -> false;
       default -> true;

@@ -1,5 +1,6 @@
 package io.isomer.tensorflow.internal;
 
+import io.isomer.tensorflow.internal.capi.NativeLibrary;
 import io.isomer.DType;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -7,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where kernels run.
  *
- * @param fullName TensorFlow's name for it
+ * @param fullName TensorFlow's name for it; empty in a SavedModel, which its server places
  * @param hostName TensorFlow's name for cpu:0, where uploads land and missing kernels run
  * @param card the GPU's kernels, none of which report invalid values; null for a CPU
  * @param oneDnn how widely its kernels are used
@@ -15,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 record Device(String fullName, String hostName, @Nullable Gpu card, Use oneDnn) {
   boolean gpu() {
     return card != null;
+  }
+
+  /** Whether oneDNN's kernels may replace those that are named, as they may on any server. */
+  boolean maySwapKernels() {
+    return !gpu() && (fullName.isEmpty() || NativeLibrary.load().maySwapKernels());
   }
 
   boolean isHost() {

@@ -1,5 +1,6 @@
 package io.isomer.tensorflow.internal;
 
+import io.isomer.DType;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
 import java.util.function.BinaryOperator;
@@ -60,6 +61,18 @@ final class Elementwise {
 
   static Node negative(Node x) {
     return x.dtype().isUnsignedInteger() ? x.integer(0).apply("Sub", x) : x.apply("Neg");
+  }
+
+  /**
+   * XLA's float32 division is approximate on a GPU, so that x / x may be below 1. A float64 quotient
+   * rounds to the right one, and the barrier keeps the compiler from narrowing it again.
+   */
+  static Node divide(Node a, Node b) {
+    if (!a.steps().isFused() || !a.steps().device.gpu() || a.dtype() == DType.FLOAT64) {
+      return a.apply("RealDiv", b);
+    }
+    Node wide = a.convert(DType.FLOAT64).apply("RealDiv", b.convert(DType.FLOAT64));
+    return Barriers.barrier(wide).convert(a.dtype());
   }
 
   static Node relu(Node x) {

@@ -1,5 +1,6 @@
 package io.isomer.tensorflow.internal;
 
+import org.tensorflow.proto.TensorProto;
 import io.isomer.DType;
 import io.isomer.spi.TensorType;
 import io.isomer.tensorflow.internal.Body.Output;
@@ -35,6 +36,8 @@ final class GraphSteps extends Steps {
   private final List<FunctionDef> functions = new ArrayList<>();
   private final Map<List<Object>, List<Node>> shared = new HashMap<>();
   private Body body = new Body(false);
+  private int loopDepth;
+  private boolean loopUsesHost;
 
   GraphSteps(Device device) {
     super(device);
@@ -47,6 +50,18 @@ final class GraphSteps extends Steps {
   /** The functions that XLA does not compile, each after those that it calls. */
   List<FunctionDef> functions() {
     return functions;
+  }
+
+  /** A loop runs all of its body on one device, so it would fail on a kernel that a GPU lacks. */
+  boolean loopUsesHost() {
+    return loopUsesHost;
+  }
+
+  private <T> T inLoop(Supplier<T> writing) {
+    loopDepth++;
+    T written = writing.get();
+    loopDepth--;
+    return written;
   }
 
   /** Writes a function that uses nothing but its arguments. */
@@ -124,7 +139,7 @@ final class GraphSteps extends Steps {
    */
   private List<Node> when(Node flag, Supplier<List<Node>> content, List<Node> otherwise) {
     Body turn = new Body(false);
-    List<Node> results = write(turn, content);
+    List<Node> results = inLoop(() -> write(turn, content));
     if (turn.isEmpty() && otherwise.isEmpty()) {
       return results;
     }
@@ -154,8 +169,8 @@ final class GraphSteps extends Steps {
     return nodes(
         loop(
             outputs(first),
-            function(first, state -> List.of(condition.apply(state))),
-            function(first, turn)),
+            inLoop(() -> function(first, state -> List.of(condition.apply(state)))),
+            inLoop(() -> function(first, turn))),
         dtypes(first));
   }
 
@@ -163,11 +178,10 @@ final class GraphSteps extends Steps {
     // On values that were refused, it might never end.
     assertChecks();
     List<DataType> types = Body.types(first);
-    List<Output> last =
-        body.add(
-            Protos.node("While", Map.of("T", types, "cond", condition, "body", turn)),
-            first,
-            types);
+    NodeDef.Builder node = Protos.node("While", Map.of("T", types, "cond", condition, "body", turn));
+    // A loader would otherwise infer the first values' shapes, but a branch starts from empty ones.
+    node.putAttr("output_shapes", Protos.unknownShapes(types.size()));
+    List<Output> last = body.add(node, first, types);
     body.root();
     return last;
   }
@@ -192,12 +206,6 @@ final class GraphSteps extends Steps {
         item);
   }
 
-  Node barrier(Node x) {
-    DataType type = Protos.type(x.dtype());
-    return add(
-        Protos.node("XlaOptimizationBarrier", Map.of("T", List.of(type))), type, x.dtype(), x);
-  }
-
   Node stack(Node list, Node rowShape) {
     return add(
         Protos.node("TensorListStack", Map.of("element_dtype", list.dtype())),
@@ -209,6 +217,7 @@ final class GraphSteps extends Steps {
 
   @Override
   List<Node> emit(Launch launch, List<DType> results, boolean onHost) {
+    loopUsesHost |= onHost && loopDepth > 0;
     Map<String, Object> attributes = new HashMap<>(launch.types());
     launch.attributes.forEach(
         attribute -> attributes.put(attribute.getKey(), attribute.getValue()));
@@ -279,9 +288,16 @@ final class GraphSteps extends Steps {
   }
 
   void assertThat(Node valid, String otherwise) {
+    TensorProto text = Protos.strings(List.of(otherwise));
+    // A GPU has no Const for strings, and the body of a loop cannot use the host's.
+    Output message =
+        device.gpu()
+            ? body.add(Protos.constant(text).setOp("HostConst"), List.of(), List.of(text.getDtype()))
+                .get(0)
+            : Output.constant(text);
     body.add(
         Protos.node("Assert", Map.of("T", List.of(DataType.DT_STRING))),
-        List.of(outputs.get(valid.number()), Output.constant(Protos.strings(List.of(otherwise)))),
+        List.of(outputs.get(valid.number()), message),
         List.of());
     body.root();
   }

@@ -11,7 +11,6 @@ import static io.isomer.tensorflow.internal.Reductions.sumsWell;
 import io.isomer.DType;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
-import io.isomer.tensorflow.internal.capi.NativeLibrary;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +46,7 @@ final class Kernels {
       case SUBTRACT -> binary("Sub");
       case NEGATIVE -> (steps, op, in) -> Elementwise.negative(in[0]);
       case MULTIPLY -> when(real, binary("Mul"));
-      case DIVIDE -> when(real, binary("RealDiv"));
+      case DIVIDE -> when(real, binary(Elementwise::divide));
       case ABS -> when(real, unary("Abs"));
       case MAXIMUM -> when(real, binary("Maximum"));
       case MINIMUM -> when(real, binary("Minimum"));
@@ -161,9 +160,7 @@ final class Kernels {
       // On some processors, oneDNN's gives 0 beside a NaN.
       case SOFTMAX ->
           when(
-              floats
-                  && isOverLastAxis(operation)
-                  && (device.gpu() || !NativeLibrary.load().maySwapKernels()),
+floats && isOverLastAxis(operation) && !device.maySwapKernels(),
               unary("Softmax"));
       case LOG_SOFTMAX -> when(floats && isOverLastAxis(operation), unary("LogSoftmax"));
       case CONV ->

@@ -26,13 +26,26 @@ final class ProgramGraph {
     this.xla = xla;
   }
 
-  /** No function can bitcast float8, and a GPU stacks only some dtypes. */
+  /** No function can bitcast float8. A GPU stacks only some dtypes, and loops only on itself. */
   static boolean takes(Program program, Device device) {
+    if (!takesEachStep(program, device)) {
+      return false;
+    }
+    if (!device.gpu()) {
+      return true;
+    }
+    // Without XLA, which a function may have to give up.
+    ProgramGraph trial = new ProgramGraph(device, null);
+    trial.define(program, arguments -> trial.lower(program, arguments));
+    return !trial.steps.loopUsesHost();
+  }
+
+  private static boolean takesEachStep(Program program, Device device) {
     return program.steps().stream()
         .allMatch(
             step ->
                 takes(step, device)
-                    && step.action().bodies().stream().allMatch(body -> takes(body, device)));
+                    && step.action().bodies().stream().allMatch(body -> takesEachStep(body, device)));
   }
 
   private static boolean takes(Program.Step step, Device device) {

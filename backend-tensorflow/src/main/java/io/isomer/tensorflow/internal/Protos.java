@@ -31,6 +31,14 @@ final class Protos {
     return shape.build();
   }
 
+  static AttrValue unknownShapes(int count) {
+    AttrValue.Builder shapes = AttrValue.newBuilder();
+    for (int i = 0; i < count; i++) {
+      shapes.getListBuilder().addShapeBuilder().setUnknownRank(true);
+    }
+    return shapes.build();
+  }
+
   static TensorProto tensor(TensorType type, long... bits) {
     return TensorProto.newBuilder()
         .setDtype(type(type.dtype()))
@@ -62,7 +70,7 @@ final class Protos {
     return node;
   }
 
-  private static AttrValue attribute(Object value) {
+  static AttrValue attribute(Object value) {
     AttrValue.Builder attribute = AttrValue.newBuilder();
     if (value instanceof DType dtype) {
       attribute.setType(type(dtype));
@@ -76,6 +84,8 @@ final class Protos {
       attribute.setI(number.longValue());
     } else if (value instanceof String text) {
       attribute.setS(ByteString.copyFromUtf8(text));
+    } else if (value instanceof ByteString bytes) {
+      attribute.setS(bytes);
     } else if (value instanceof TensorProto tensor) {
       attribute.setTensor(tensor);
     } else if (value instanceof TensorShapeProto shape) {

@@ -39,7 +39,7 @@ final class Reductions {
   static Node mean(Steps steps, Operation operation, Node[] in) {
     long terms = operation.input(0).size() / operation.result().size();
     return steps.isFused()
-        ? by("Sum").lower(steps, operation, in).apply("RealDiv", in[0].real((double) terms))
+        ? Elementwise.divide(by("Sum").lower(steps, operation, in), in[0].real((double) terms))
         : by("Mean").lower(steps, operation, in);
   }
 

@@ -1,5 +1,8 @@
 package io.isomer.tensorflow.internal;
 
+import org.tensorflow.proto.RewriterConfig;
+import org.tensorflow.proto.GraphOptions;
+import org.tensorflow.proto.ConfigProto;
 import io.isomer.DType;
 import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
@@ -25,6 +28,17 @@ final class ServingGraph {
   /** TensorFlow 2.18's, which tells a loader how to read the nodes. */
   private static final int GRAPH_VERSION = 1994;
 
+  /**
+   * Grappler, which a server runs by default, changes answers: it turns a division into a product,
+   * reorders sums, and fuses kernels into ones that drop NaN. This turns it off for one call.
+   */
+  private static final ConfigProto WITHOUT_GRAPPLER =
+      ConfigProto.newBuilder()
+          .setGraphOptions(
+              GraphOptions.newBuilder()
+                  .setRewriteOptions(RewriterConfig.newBuilder().setDisableMetaOptimizer(true)))
+          .build();
+
   private final MetaGraphDef.Builder meta = MetaGraphDef.newBuilder();
   private final SignatureDef.Builder serving =
       SignatureDef.newBuilder().setMethodName("tensorflow/serving/predict");
@@ -39,7 +53,7 @@ final class ServingGraph {
             ? ProgramGraph.forAnyBatch(program, inputs, device)
             : ProgramGraph.of(program, device, null);
     meta.getMetaInfoDefBuilder().addTags("serve");
-    meta.getGraphDefBuilder().getLibraryBuilder().addAllFunction(functions);
+    meta.getGraphDefBuilder().getLibraryBuilder().addAllFunction(functions.stream().map(ServingGraph::unoptimized).toList());
     meta.getGraphDefBuilder().getVersionsBuilder().setProducer(GRAPH_VERSION);
 
     List<String> arguments = new ArrayList<>();
@@ -61,6 +75,8 @@ final class ServingGraph {
         Map.of(
             "f",
             Protos.function(functions.get(functions.size() - 1).getSignature().getName()),
+            "config_proto",
+            WITHOUT_GRAPPLER.toByteString(),
             "Tin",
             types(all),
             "Tout",
@@ -70,6 +86,17 @@ final class ServingGraph {
       serving.putOutputs(
           signature.outputs().get(i), info(CALL + ":" + i, results.get(i), signature));
     }
+  }
+
+  /**
+   * Grappler also runs on the graph round the call. It would inline a function, or else rewrite it
+   * in the library, where it skips only those that it takes for tf.data's.
+   */
+  private static FunctionDef unoptimized(FunctionDef function) {
+    return function.toBuilder()
+        .putAttr("_noinline", Protos.attribute(true))
+        .putAttr("_tf_data_function", Protos.attribute(true))
+        .build();
   }
 
   static List<String> weightNames(int count) {
