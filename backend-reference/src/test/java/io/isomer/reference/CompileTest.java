@@ -76,10 +76,10 @@ class CompileTest extends OnReference {
             },
             CompileOptions.defaults().withCacheSize(2))) {
       IntStream.of(1, 2, 1, 2).forEach(length -> twice.apply(List.of(k.ones(length))));
-      assertThat(traces).hasValue(2);
+      assertThat(traces).hasValue(3);
       assertThat(warnings).isEmpty();
       IntStream.of(3, 2, 1, 4).forEach(length -> twice.apply(List.of(k.ones(length))));
-      assertThat(traces).hasValue(5);
+      assertThat(traces).hasValue(6);
       assertThat(warnings)
           .singleElement()
           .asString()

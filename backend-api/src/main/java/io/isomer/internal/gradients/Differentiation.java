@@ -12,6 +12,7 @@ import io.isomer.ValueAndTangent;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Lineage;
 import io.isomer.internal.runtime.ScopeRole;
 import io.isomer.internal.runtime.Value;
 import java.util.Iterator;
@@ -142,6 +143,7 @@ public final class Differentiation {
                           values(frame, inputs, "an input"),
                           values(frame, computed, "a result"))
                       .stream()
+                      .map(frame::derived)
                       .map(frame::publish)
                       .toList()));
     }
@@ -175,7 +177,15 @@ public final class Differentiation {
     return host.call(
         host.defaultDevice(),
         call,
-        frame -> values(frame, tensors, name).stream().map(change).map(frame::publish).toList());
+        frame ->
+            values(frame, tensors, name).stream()
+                .map(
+                    value -> {
+                      Value changed = change.apply(value);
+                      Lineage.derive(changed.node(), List.of(value.node()));
+                      return frame.publish(changed);
+                    })
+                .toList());
   }
 
   private static List<Value> values(Frame frame, List<Tensor> tensors, String name) {

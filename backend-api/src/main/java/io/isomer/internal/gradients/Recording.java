@@ -1,6 +1,7 @@
 package io.isomer.internal.gradients;
 
 import io.isomer.internal.runtime.EngineHost;
+import io.isomer.internal.runtime.Lineage;
 import io.isomer.internal.runtime.Node;
 import io.isomer.internal.runtime.Trace;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ public final class Recording {
   final Thread thread = Thread.currentThread();
   final long number = OPENED.incrementAndGet();
   final List<Entry> entries = new ArrayList<>();
+  final Lineage lineage = new Lineage();
 
   /** Set during its own backward pass, which it does not note. */
   boolean paused;
@@ -87,6 +89,7 @@ public final class Recording {
 
   synchronized void close() {
     open = false;
+    lineage.close();
     unwatch.forEach(Runnable::run);
     unwatch.clear();
     entries.forEach(Entry::free);

@@ -7,19 +7,22 @@ import io.isomer.Tape;
 import io.isomer.Tensor;
 import io.isomer.Variable;
 import io.isomer.Watchable;
+import io.isomer.internal.programs.Programs;
 import io.isomer.internal.runtime.Cell;
 import io.isomer.internal.runtime.Collector;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Lineage;
 import io.isomer.internal.runtime.Node;
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.TensorType;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +34,10 @@ final class ThreadTape implements Tape {
   /** The name of the public call that refusals get; null if the user holds this tape. */
   private final @Nullable String transform;
 
-  private record Source(Mark mark, TensorType type, String device) {}
+  private record Source(Node node, Mark mark, TensorType type, String device) {}
+
+  /** What a backward pass starts from. */
+  private record Seeds(List<Node> targets, List<Node> cotangents) {}
 
   ThreadTape(EngineHost host, @Nullable String transform) {
     host.requireOpen(transform == null ? "tape" : transform);
@@ -50,21 +56,30 @@ final class ThreadTape implements Tape {
                   .map(source -> differentiable(frame, source))
                   .toList();
           for (int i = 0; i < values.size(); i++) {
-            Node node = values.get(i).node();
-            if (sources.get(i) instanceof Variable variable
-                && recording.markOn(Cell.of(variable, frame).watchers()) == null) {
-              recording.watchAs(Cell.of(variable, frame).watchers(), recording.watch(node));
+            if (sources.get(i) instanceof Variable variable) {
+              Cell.of(variable, frame).watch(frame, this::watchVariable);
+            } else {
+              recording.watch(values.get(i).node());
+              recording.lineage.follow(values.get(i).node());
             }
-            recording.watch(node);
           }
           return values.size();
         });
+  }
+
+  private void watchVariable(Node value, Node laterValues) {
+    Mark mark = recording.watch(value);
+    if (recording.markOn(laterValues) == null) {
+      recording.watchAs(laterValues, mark);
+      recording.lineage.followAs(laterValues, value);
+    }
   }
 
   @Override
   public List<Tensor> gradients(Tensor target, List<? extends Watchable> sources) {
     return run(
         sources,
+        true,
         (pass, frame) -> {
           Value scalar = target(frame, target);
           if (scalar.rank() != 0) {
@@ -74,6 +89,7 @@ final class ThreadTape implements Tape {
                     + ", not a scalar: reduce it, or give a cotangent");
           }
           pass.seed(scalar, frame.on(scalar.device(), () -> scalar.constant(1)));
+          return new Seeds(List.of(scalar.node()), List.of());
         });
   }
 
@@ -84,6 +100,7 @@ final class ThreadTape implements Tape {
       List<? extends Watchable> sources) {
     return run(
         sources,
+        transform == null,
         (pass, frame) -> {
           if (required(targets, "targets").size() != required(cotangents, "cotangents").size()) {
             throw refuse(
@@ -96,6 +113,7 @@ final class ThreadTape implements Tape {
           if (cotangents.stream().allMatch(Objects::isNull)) {
             throw refuse("no result has a cotangent");
           }
+          Seeds seeds = new Seeds(new ArrayList<>(), new ArrayList<>());
           for (int i = 0; i < targets.size(); i++) {
             Tensor given = cotangents.get(i);
             if (given != null) {
@@ -109,13 +127,19 @@ final class ThreadTape implements Tape {
                         + result.type());
               }
               pass.seed(result, cotangent);
+              seeds.targets.add(result.node());
+              seeds.cotangents.add(cotangent.node());
             }
           }
+          return seeds;
         });
   }
 
+  /** With {@code isLoss}, the targets must have been computed from one of the sources. */
   private List<Tensor> run(
-      List<? extends Watchable> sources, BiConsumer<BackwardPass, Frame> seeding) {
+      List<? extends Watchable> sources,
+      boolean isLoss,
+      BiFunction<BackwardPass, Frame, Seeds> seeding) {
     String call = name("gradients");
     List<Source> wanted =
         inFrame(
@@ -126,22 +150,38 @@ final class ThreadTape implements Tape {
                     .toList());
     try (BackwardPass pass =
         new BackwardPass(recording, call, wanted.stream().map(Source::mark).toList())) {
-      pass.inFrame(
-          recording.host.defaultDevice(),
-          frame -> {
-            seeding.accept(pass, frame);
-            return frame;
-          });
+      String device = recording.host.defaultDevice();
+      Seeds seeds = pass.inFrame(device, frame -> seeding.apply(pass, frame));
       pass.run(transform != null);
+      List<Node> nodes = Programs.map(wanted, Source::node);
+      if (isLoss
+          && !wanted.isEmpty()
+          && wanted.stream().allMatch(source -> pass.resultFor(source.mark()) == null)
+          && !recording.lineage.connects(seeds.targets, nodes)) {
+        throw disconnected(call);
+      }
+      // A tape round this one takes even a constant gradient as computed from these.
+      Node all = new Node();
+      Lineage.derive(all, Programs.join(seeds.targets, seeds.cotangents, nodes));
       return pass.inFrame(
-          recording.host.defaultDevice(),
-          frame ->
-              wanted.stream().map(source -> gradient(pass, frame, source)).toList().stream()
-                  .map(frame::publish)
-                  .toList());
+          device,
+          frame -> {
+            List<Value> gradients = Programs.map(wanted, source -> gradient(pass, frame, source));
+            gradients.forEach(gradient -> Lineage.derive(gradient.node(), List.of(all)));
+            return gradients.stream().map(frame::publish).toList();
+          });
     } finally {
       Reference.reachabilityFence(this);
     }
+  }
+
+  private IllegalArgumentException disconnected(String call) {
+    return refuse(
+        call
+            + (transform == null
+                ? ": the loss was not computed from any of the sources, so it has no gradients. Call watch before the forward pass"
+                : ": the function's result was not computed from any of its inputs, so it has no gradients. Compute it from the list that the function is given")
+            + "; a compiled function must take them as inputs or read them from variables, since it keeps the tensors that it first captured");
   }
 
   private Value gradient(BackwardPass pass, Frame frame, Source source) {
@@ -193,7 +233,7 @@ final class ThreadTape implements Tape {
               + value.type()
               + " is not watched by this tape: call watch before computing with it");
     }
-    return new Source(mark, value.type(), value.device());
+    return new Source(value.node(), mark, value.type(), value.device());
   }
 
   private static Value differentiable(Frame frame, Watchable source) {

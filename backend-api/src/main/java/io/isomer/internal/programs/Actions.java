@@ -30,6 +30,9 @@ public final class Actions {
   /** Gives its input, and stops its gradient. */
   public record Stop() implements Program.Action {}
 
+  /** Gives its second input as the new value of its first, a variable, which gets the gradient. */
+  public record Assign() implements Program.Action {}
+
   /**
    * Gives its last inputs, with a user's gradient with respect to the first.
    *

@@ -33,7 +33,12 @@ final class Callbacks {
         () -> Programs.map(required(tensors, all), tensor -> frame.useOnAnyDevice(tensor, each)));
   }
 
+  /** The results of a call, each of which was computed from all that the call used. */
   static List<Tensor> publish(Frame frame, List<Value> values) {
+    return lend(frame, Programs.map(values, frame::derived));
+  }
+
+  static List<Tensor> lend(Frame frame, List<Value> values) {
     return List.copyOf(Programs.map(values, frame::lend));
   }
 }

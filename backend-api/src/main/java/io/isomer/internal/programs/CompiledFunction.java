@@ -7,6 +7,7 @@ import io.isomer.CompileOptions;
 import io.isomer.Compiled;
 import io.isomer.Scope;
 import io.isomer.Tensor;
+import io.isomer.internal.runtime.Captures;
 import io.isomer.internal.runtime.Collector;
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Frame;
@@ -30,10 +31,14 @@ public final class CompiledFunction implements Compiled {
   private final UnaryOperator<List<Tensor>> function;
   private final Set<Manner> manners;
   private final Routines routines;
+  private final Captures captures;
   private final Cleaner.Cleanable cleanable;
 
   /** Held while tracing, so that threads with the same new shapes trace them once. */
   private final Object tracing = new Object();
+
+  /** Whether two traces of one call have agreed. Guarded by {@link #tracing}. */
+  private boolean isStateless;
 
   public CompiledFunction(
       EngineHost host,
@@ -46,15 +51,24 @@ public final class CompiledFunction implements Compiled {
     this.function = required(function, "compile: function");
     this.manners =
         required(options, "compile: options").isExact() ? Set.of(Manner.EXACT) : Set.of();
-    this.routines = new Routines(options.cacheSize());
-    this.cleanable = Collector.CLEANER.register(this, routines::close);
+    Routines cache = new Routines(options.cacheSize());
+    Captures kept = new Captures();
+    this.routines = cache;
+    this.captures = kept;
+    this.cleanable =
+        Collector.CLEANER.register(
+            this,
+            () -> {
+              cache.close();
+              kept.close();
+            });
   }
 
   @Override
   public List<Tensor> apply(List<Tensor> inputs) {
     return with(
         inputs,
-        (frame, routine, arguments) -> Callbacks.publish(frame, routine.call(frame, arguments)));
+        (frame, routine, arguments) -> Callbacks.lend(frame, routine.call(frame, arguments)));
   }
 
   @Override
@@ -90,7 +104,7 @@ public final class CompiledFunction implements Compiled {
           try {
             return new Export(
                 lowered.program(),
-                Callbacks.publish(
+                Callbacks.lend(
                     frame,
                     Programs.join(
                         routine.effects().arguments(frame, List.of()),
@@ -132,15 +146,40 @@ public final class CompiledFunction implements Compiled {
       if (known != null) {
         return known;
       }
-      Scope scope = host.openScope();
-      try (scope) {
-        Routine routine =
-            new Routine(
-                frame, places, manners, arguments -> Callbacks.run(frame, arguments, function));
-        if (!routine.isPartOfATrace(frame)) {
-          routines.add(places, routine);
-        }
-        return routine;
+      Routine routine = traceOnce(frame, places);
+      if (!isStateless) {
+        routine = traceAgain(frame, places, routine);
+        isStateless = true;
+      }
+      if (!routine.isPartOfATrace(frame)) {
+        routines.add(places, routine);
+      }
+      return routine;
+    }
+  }
+
+  private Routine traceOnce(Frame frame, List<Place> places) {
+    Scope scope = host.openScope();
+    try (scope) {
+      return new Routine(
+          frame, places, manners, captures, arguments -> Callbacks.run(frame, arguments, function));
+    } finally {
+      captures.endTrace();
+    }
+  }
+
+  /** Gives a second trace in place of the first, if the two agree. */
+  private Routine traceAgain(Frame frame, List<Place> places, Routine first) {
+    Routine second = null;
+    try {
+      second = traceOnce(frame, places);
+      JavaState.requireNone(frame, first, second);
+      second.retain();
+      return second;
+    } finally {
+      first.release();
+      if (second != null) {
+        second.release();
       }
     }
   }

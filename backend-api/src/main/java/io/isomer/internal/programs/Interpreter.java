@@ -1,6 +1,7 @@
 package io.isomer.internal.programs;
 
 import io.isomer.internal.gradients.Pullbacks;
+import io.isomer.internal.runtime.Cell;
 import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Overwrites;
 import io.isomer.internal.runtime.Refusal;
@@ -97,6 +98,9 @@ final class Interpreter {
     }
     if (action instanceof Actions.InPlace) {
       return List.of(overwrites.update(in.get(0), in.get(1), in.get(2)));
+    }
+    if (action instanceof Actions.Assign) {
+      return List.of(Cell.assigned(in.get(0), in.get(1)));
     }
     if (action instanceof Actions.Custom custom) {
       return Pullbacks.custom(

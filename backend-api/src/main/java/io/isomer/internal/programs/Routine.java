@@ -2,11 +2,14 @@ package io.isomer.internal.programs;
 
 import io.isomer.internal.gradients.Pullback;
 import io.isomer.internal.gradients.Pullbacks;
+import io.isomer.internal.runtime.Captures;
 import io.isomer.internal.runtime.Cell;
 import io.isomer.internal.runtime.Code;
 import io.isomer.internal.runtime.Effects;
 import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Lineage;
 import io.isomer.internal.runtime.Manner;
+import io.isomer.internal.runtime.Node;
 import io.isomer.internal.runtime.Overwrites;
 import io.isomer.internal.runtime.Place;
 import io.isomer.internal.runtime.Retained;
@@ -39,6 +42,9 @@ final class Routine implements Pullback {
   /** Of its arguments, the variables included. */
   private final List<Place> places;
 
+  /** For each of the function's own results, which of its own arguments it was computed from. */
+  private final List<BitSet> usedArguments = new ArrayList<>();
+
   private final String device;
   private final Set<Manner> manners;
   private final AtomicInteger users = new AtomicInteger(1);
@@ -57,9 +63,25 @@ final class Routine implements Pullback {
   /** A routine for the gradients of those inputs that any reaches. */
   private record Reverse(Routine routine, BitSet reached) {}
 
-  Routine(Frame frame, List<Place> own, Set<Manner> manners, UnaryOperator<List<Value>> function) {
-    try (Tracer tracer = new Tracer(frame, frame.device(), null)) {
-      Trace trace = tracer.trace(own, function);
+  Routine(
+      Frame frame,
+      List<Place> own,
+      Set<Manner> manners,
+      @Nullable Captures captures,
+      UnaryOperator<List<Value>> function) {
+    try (Tracer tracer = new Tracer(frame, frame.device(), null, captures);
+        Lineage lineage = new Lineage()) {
+      Trace trace =
+          tracer.trace(
+              own,
+              arguments -> {
+                arguments.forEach(argument -> lineage.follow(argument.node()));
+                List<Value> results = function.apply(arguments);
+                for (Value result : results) {
+                  usedArguments.add(lineage.ancestors(List.of(result.node())).get(0, own.size()));
+                }
+                return results;
+              });
       this.effects = tracer.effects();
       this.places =
           Programs.join(
@@ -83,17 +105,37 @@ final class Routine implements Pullback {
 
   List<Value> call(Frame frame, List<Value> own) {
     if (frame.trace() != null) {
+      List<Value> arguments = effects.arguments(frame, own);
       return effects.commit(
-          frame.in(
-              manners,
-              () ->
-                  Interpreter.run(
-                      frame,
-                      source.program(),
-                      withConstants(frame, effects.arguments(frame, own)))));
+          derived(
+              arguments,
+              frame.in(
+                  manners,
+                  () ->
+                      Interpreter.run(frame, source.program(), withConstants(frame, arguments)))));
     }
     return frame.on(
-        device, () -> effects.atomically(frame, own, arguments -> run(frame, arguments)));
+        device,
+        () ->
+            effects.atomically(frame, own, arguments -> derived(arguments, run(frame, arguments))));
+  }
+
+  /** Each result is taken to be computed from every variable and constant. */
+  private List<Value> derived(List<Value> arguments, List<Value> results) {
+    int firstOwn = effects.assigned().size();
+    int endOfOwn = places.size() - effects.read().size();
+    for (int input = 0; input < arguments.size() + source.constants().size(); input++) {
+      Node node =
+          input < arguments.size()
+              ? arguments.get(input).node()
+              : source.constants().get(input - arguments.size()).node();
+      for (int i = 0; i < usedArguments.size() && node.isFollowed(); i++) {
+        if (input < firstOwn || input >= endOfOwn || usedArguments.get(i).get(input - firstOwn)) {
+          Lineage.derive(results.get(firstOwn + i).node(), List.of(node));
+        }
+      }
+    }
+    return results;
   }
 
   private List<Value> withConstants(Frame frame, List<Value> arguments) {
@@ -179,6 +221,10 @@ final class Routine implements Pullback {
     return frame.on(device, () -> source.lowered(frame, places, manners, target));
   }
 
+  Traced source() {
+    return source;
+  }
+
   Effects effects() {
     return effects;
   }
@@ -216,6 +262,7 @@ final class Routine implements Pullback {
                   frame,
                   given,
                   manners,
+                  null,
                   own -> {
                     List<@Nullable Value> slopes =
                         FlowGradients.through(

@@ -34,7 +34,7 @@ record Traced(Program program, List<Retained> constants) {
   /** Whether a tape may know one of its constants. */
   boolean isMarked() {
     for (Retained constant : constants) {
-      if (constant.isMarked()) {
+      if (constant.node().isMarked()) {
         return true;
       }
     }

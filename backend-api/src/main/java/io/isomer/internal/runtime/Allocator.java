@@ -32,7 +32,7 @@ final class Allocator {
   Storage execute(Operation operation, Value[] inputs, String device) {
     Storage[] sources = real(inputs);
     if (operation.code() == OpCode.TRANSPOSE && Products.canAbsorb(operation)) {
-      return new Storage(new Transposition(operation, sources[0]), device, 0, null);
+      return new Storage(new Deferred(operation, sources[0]), device, 0, null);
     }
     return compute(
         operation,
@@ -73,9 +73,7 @@ final class Allocator {
     if (storage.symbol() != null) {
       throw Symbol.unreadable(value.frame().call(), value.type());
     }
-    return storage.data() instanceof Transposition transposition
-        ? transposition.result(this)
-        : storage;
+    return storage.data() instanceof Deferred deferred ? deferred.result(this) : storage;
   }
 
   Storage[] real(Value[] values) {
@@ -213,9 +211,9 @@ final class Allocator {
     if (storage.symbol() != null || !storage.drop()) {
       return;
     }
-    if (storage.data() instanceof Transposition transposition) {
+    if (storage.data() instanceof Deferred deferred) {
       storage.takeData();
-      release(transposition.held());
+      release(deferred.held());
       return;
     }
     ledger.remove(storage);

@@ -6,14 +6,19 @@ import io.isomer.DType;
 import io.isomer.Tensor;
 import io.isomer.Variable;
 import io.isomer.Watchable;
+import io.isomer.internal.programs.Actions;
 import io.isomer.internal.rules.BlockRules;
 import io.isomer.internal.rules.Subscripts;
 import io.isomer.internal.steps.Blocks;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import org.tensorflow.ndarray.Shape;
@@ -58,8 +63,16 @@ public final class Cell implements Variable {
     return cell;
   }
 
-  public Node watchers() {
-    return watchers;
+  /**
+   * Hands a tape the present value, and the node whose marks later values inherit. No assignment
+   * comes between.
+   */
+  public void watch(Frame frame, BiConsumer<Node, Node> tape) {
+    locked(
+        () -> {
+          tape.accept(read(frame).node(), watchers);
+          return this;
+        });
   }
 
   public Place place() {
@@ -86,7 +99,11 @@ public final class Cell implements Variable {
   void store(Value value) {
     Trace trace = value.frame().trace();
     if (trace != null) {
-      trace.assign(this, value.detached());
+      trace.assign(
+          this,
+          type.dtype().isFloat() && type.size() > 0
+              ? assigned(standIn(value.frame()), value)
+              : watched(value.detached()));
       return;
     }
     Handle old = current;
@@ -98,8 +115,37 @@ public final class Cell implements Variable {
 
   /** Has the tapes that watch the variable watch this value of it. */
   Value watched(Value value) {
-    watchers.marks().forEach(value.node()::mark);
+    value.node().standFor(watchers);
     return value;
+  }
+
+  /**
+   * The variable itself, as a tensor that a trace captures, so that a tape round the program sees
+   * it among the inputs. Nothing reads its elements.
+   */
+  private Value standIn(Frame frame) {
+    Value zero =
+        frame.on(device, () -> frame.untraced(() -> Constants.scalar(frame, type.dtype(), 0)));
+    Operation zeros = new Operation(OpCode.BROADCAST, List.of(zero.type()), type, Frame.NONE);
+    return frame.hold(
+        new Storage(new Deferred(zeros, zero.storage()), device, 0, null), type, watchers);
+  }
+
+  /** A new value of a variable. Its gradient is the variable's, and does not reach its source. */
+  public static Value assigned(Value variable, Value value) {
+    Trace trace = value.frame().trace();
+    Value result =
+        trace != null && trace.keepsGradients()
+            ? trace
+                .append(
+                    value.frame(),
+                    new Actions.Assign(),
+                    List.of(variable, value),
+                    List.of(value.place()))
+                .get(0)
+            : value.detached();
+    result.node().standFor(variable.node());
+    return result;
   }
 
   @Override

@@ -45,6 +45,9 @@ public final class Frame {
   private @Nullable Refusal refusal;
   private @Nullable Value witness;
 
+  /** Those of its inputs that a {@link Lineage} follows. */
+  private @Nullable List<Node> followed;
+
   Frame(EngineHost host, String device, String call) {
     this.host = host;
     this.device = device;
@@ -97,11 +100,33 @@ public final class Frame {
   }
 
   Value pin(Handle handle) {
+    return pin(handle, trace);
+  }
+
+  /** The compiled functions that {@code user} is tracing, on any backend, keep the tensor. */
+  Value pin(Handle handle, @Nullable Trace user) {
     Symbol symbol = handle.storage.symbol();
     if (symbol != null && !symbol.trace.encloses(trace)) {
       throw Symbol.leaked(call, handle.type);
     }
-    return hold(handle.pin(call), handle.type, handle.node);
+    Storage storage = user == null || symbol != null ? handle.pin(call) : user.pin(handle, call);
+    noteInput(handle.node);
+    return hold(storage, handle.type, handle.node);
+  }
+
+  void noteInput(Node input) {
+    if (input.isFollowed()) {
+      followed = followed == null ? new ArrayList<>(2) : followed;
+      followed.add(input);
+    }
+  }
+
+  /** Notes that a result was computed from all inputs of this call. */
+  public Value derived(Value result) {
+    if (followed != null) {
+      Lineage.derive(result.node(), followed);
+    }
+    return result;
   }
 
   public Value run(OpCode code, TensorType result, Attributes attributes, Value... inputs) {
@@ -323,7 +348,7 @@ public final class Frame {
 
   /** The handle for an operation's result. One that took no step is still shown to the engine. */
   public Tensor result(Value value) {
-    return publish(dispatched ? value : run(OpCode.RESHAPE, value.type(), NONE, value));
+    return publish(derived(dispatched ? value : run(OpCode.RESHAPE, value.type(), NONE, value)));
   }
 
   /** The handles for several results: all of them, or none. */

@@ -41,8 +41,8 @@ public final class Retained {
     return new Place(type, device);
   }
 
-  public boolean isMarked() {
-    return node.isMarked();
+  public Node node() {
+    return node;
   }
 
   public TensorType type() {

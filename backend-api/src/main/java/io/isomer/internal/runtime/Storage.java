@@ -42,8 +42,8 @@ final class Storage {
   }
 
   Storage owner() {
-    if (data instanceof Transposition transposition) {
-      Storage made = transposition.resultIfMade();
+    if (data instanceof Deferred deferred) {
+      Storage made = deferred.resultIfMade();
       return made == null ? this : made.owner();
     }
     return base == null ? this : base;
@@ -57,7 +57,7 @@ final class Storage {
     if (data instanceof Symbol symbol && symbol.operation != null) {
       return new Pending(symbol.operation, symbol.inputs, symbol.needed);
     }
-    return data instanceof Transposition transposition ? transposition.pending(frame) : null;
+    return data instanceof Deferred deferred ? deferred.pending(frame) : null;
   }
 
   /** Whether it owns its memory, and has this many users and no more. */

@@ -23,6 +23,10 @@ public final class Trace {
   private final Tracer tracer;
   private final @Nullable Trace outer;
   private final @Nullable Simplifier simplifier;
+
+  /** Those of the compiled functions that this trace is part of. */
+  private final List<Captures> keepers = new ArrayList<>();
+
   private final List<Line> lines = new ArrayList<>();
 
   /** Its symbols for captured tensors and for the first values of variables. */
@@ -39,6 +43,23 @@ public final class Trace {
     this.tracer = tracer;
     this.outer = outer;
     this.simplifier = tracer.target == null ? null : new Simplifier();
+    if (outer != null) {
+      keepers.addAll(outer.keepers);
+    }
+    if (tracer.keeper != null) {
+      keepers.add(tracer.keeper);
+    }
+  }
+
+  /** As {@link Handle#pin}, but a tensor that an earlier trace used may be closed. */
+  Storage pin(Handle handle, String call) {
+    Storage kept = null;
+    for (int i = 0; kept == null && i < keepers.size(); i++) {
+      kept = keepers.get(i).pin(handle);
+    }
+    Storage storage = kept != null ? kept : handle.pin(call);
+    keepers.forEach(keeper -> keeper.keep(handle));
+    return storage;
   }
 
   void record(Frame frame, List<Place> places, UnaryOperator<List<Value>> function) {
@@ -161,8 +182,10 @@ public final class Trace {
   void assign(Cell variable, Value value) {
     tracer.assigned.add(variable);
     Symbol symbol = symbolOf(value);
+    Value own = symbol.in(value.frame());
+    own.node().standFor(value.node());
     assigned.put(variable, symbol);
-    variables.put(variable, Retained.of(variable.watched(symbol.in(value.frame()))));
+    variables.put(variable, Retained.of(own));
   }
 
   /** Its program, in the layout that {@link Tracer} describes. */

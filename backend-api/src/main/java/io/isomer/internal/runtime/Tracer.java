@@ -27,10 +27,23 @@ public final class Tracer implements AutoCloseable {
 
   final Set<Cell> variables = new LinkedHashSet<>();
   final Set<Cell> assigned = new LinkedHashSet<>();
+
+  /** What keeps the user's tensors for later traces; null but for a compiled function. */
+  final @Nullable Captures keeper;
+
   private final Map<Object, Retained> captured = new LinkedHashMap<>();
   private final Frame frame;
 
   public Tracer(Frame frame, String device, @Nullable BiPredicate<Operation, String> target) {
+    this(frame, device, target, null);
+  }
+
+  public Tracer(
+      Frame frame,
+      String device,
+      @Nullable BiPredicate<Operation, String> target,
+      @Nullable Captures keeper) {
+    this.keeper = keeper;
     this.frame = frame;
     this.device = device;
     this.target = target;

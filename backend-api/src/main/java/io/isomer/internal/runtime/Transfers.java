@@ -25,7 +25,8 @@ public final class Transfers {
         handle.host.enter(
             handle.storage.device,
             frame.call(),
-            theirs -> copyThroughHost(frame, theirs.pin(handle)));
+            theirs -> copyThroughHost(frame, theirs.pin(handle, frame.trace())));
+    frame.noteInput(handle.node);
     Recorder.noteCopyFromAnotherBackend(handle.node, copy);
     return copy;
   }

@@ -5,10 +5,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A transpose that is put off until something other than a product needs it. It takes the place of
- * an engine's handle.
+ * An op that is put off until something needs its elements: a product can do without those of a
+ * transpose. It takes the place of an engine's handle.
  */
-final class Transposition {
+final class Deferred {
   private final Operation operation;
 
   /** The source until it is made, and then the result. It is one of that storage's users. */
@@ -16,7 +16,7 @@ final class Transposition {
 
   private boolean made;
 
-  Transposition(Operation operation, Storage source) {
+  Deferred(Operation operation, Storage source) {
     this.operation = operation;
     this.held = source.retain();
   }
