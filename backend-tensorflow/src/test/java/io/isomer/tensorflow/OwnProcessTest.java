@@ -98,6 +98,23 @@ class OwnProcessTest {
   }
 
   @Test
+  void xlaFlagsMayNameAFile() throws Exception {
+    Path dump = folder.resolve("dump");
+    Path flags = Files.writeString(folder.resolve("flags"), "\n--xla_dump_to=" + dump + "\r\n");
+    run(
+        CLASS_PATH,
+        "-Disomer.tensorflow.xla=always",
+        Map.of("XLA_FLAGS", flags.toString()),
+        "functions",
+        "tensorflow",
+        "2",
+        "1");
+    assertThat(dump).isNotEmptyDirectory();
+    assertThat(run(CLASS_PATH, "-Xmx64m", Map.of("XLA_FLAGS", flags + ".txt"), "fallback"))
+        .contains("XLA_FLAGS is \"" + flags + ".txt\", which is neither");
+  }
+
+  @Test
   void missingNativesSayWhatToAddAndLeaveTheOtherBackends() throws Exception {
     String withoutNatives =
         Arrays.stream(CLASS_PATH.split(File.pathSeparator))

@@ -1,7 +1,7 @@
 package io.isomer.tensorflow.internal;
 
-import io.isomer.tensorflow.internal.capi.NativeLibrary;
 import io.isomer.DType;
+import io.isomer.tensorflow.internal.capi.NativeLibrary;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -64,8 +64,8 @@ final class Elementwise {
   }
 
   /**
-   * XLA's float32 division is approximate on a GPU, so that x / x may be below 1. A float64 quotient
-   * rounds to the right one, and the barrier keeps the compiler from narrowing it again.
+   * XLA's float32 division is approximate on a GPU, so that x / x may be below 1. A float64
+   * quotient rounds to the right one, and the barrier keeps the compiler from narrowing it again.
    */
   static Node divide(Node a, Node b) {
     if (!a.steps().isFused() || !a.steps().device.gpu() || a.dtype() == DType.FLOAT64) {

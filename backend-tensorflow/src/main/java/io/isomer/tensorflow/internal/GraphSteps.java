@@ -1,6 +1,5 @@
 package io.isomer.tensorflow.internal;
 
-import org.tensorflow.proto.TensorProto;
 import io.isomer.DType;
 import io.isomer.spi.TensorType;
 import io.isomer.tensorflow.internal.Body.Output;
@@ -20,6 +19,7 @@ import org.tensorflow.proto.DataType;
 import org.tensorflow.proto.FunctionDef;
 import org.tensorflow.proto.NameAttrList;
 import org.tensorflow.proto.NodeDef;
+import org.tensorflow.proto.TensorProto;
 
 /** Writes kernels into a function, and into the functions that it calls. */
 final class GraphSteps extends Steps {
@@ -178,7 +178,8 @@ final class GraphSteps extends Steps {
     // On values that were refused, it might never end.
     assertChecks();
     List<DataType> types = Body.types(first);
-    NodeDef.Builder node = Protos.node("While", Map.of("T", types, "cond", condition, "body", turn));
+    NodeDef.Builder node =
+        Protos.node("While", Map.of("T", types, "cond", condition, "body", turn));
     // A loader would otherwise infer the first values' shapes, but a branch starts from empty ones.
     node.putAttr("output_shapes", Protos.unknownShapes(types.size()));
     List<Output> last = body.add(node, first, types);
@@ -292,7 +293,8 @@ final class GraphSteps extends Steps {
     // A GPU has no Const for strings, and the body of a loop cannot use the host's.
     Output message =
         device.gpu()
-            ? body.add(Protos.constant(text).setOp("HostConst"), List.of(), List.of(text.getDtype()))
+            ? body.add(
+                    Protos.constant(text).setOp("HostConst"), List.of(), List.of(text.getDtype()))
                 .get(0)
             : Output.constant(text);
     body.add(

@@ -159,9 +159,7 @@ final class Kernels {
       case MATMUL_TRANSPOSED -> when(floats || (halves && device.has("MatMul", dtype)), matmul);
       // On some processors, oneDNN's gives 0 beside a NaN.
       case SOFTMAX ->
-          when(
-floats && isOverLastAxis(operation) && !device.maySwapKernels(),
-              unary("Softmax"));
+          when(floats && isOverLastAxis(operation) && !device.maySwapKernels(), unary("Softmax"));
       case LOG_SOFTMAX -> when(floats && isOverLastAxis(operation), unary("LogSoftmax"));
       case CONV ->
           when(

@@ -45,7 +45,8 @@ final class ProgramGraph {
         .allMatch(
             step ->
                 takes(step, device)
-                    && step.action().bodies().stream().allMatch(body -> takesEachStep(body, device)));
+                    && step.action().bodies().stream()
+                        .allMatch(body -> takesEachStep(body, device)));
   }
 
   private static boolean takes(Program.Step step, Device device) {

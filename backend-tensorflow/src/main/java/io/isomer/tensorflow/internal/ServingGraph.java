@@ -1,8 +1,5 @@
 package io.isomer.tensorflow.internal;
 
-import org.tensorflow.proto.RewriterConfig;
-import org.tensorflow.proto.GraphOptions;
-import org.tensorflow.proto.ConfigProto;
 import io.isomer.DType;
 import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
@@ -12,9 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.tensorflow.proto.CollectionDef;
+import org.tensorflow.proto.ConfigProto;
 import org.tensorflow.proto.DataType;
 import org.tensorflow.proto.FunctionDef;
+import org.tensorflow.proto.GraphOptions;
 import org.tensorflow.proto.MetaGraphDef;
+import org.tensorflow.proto.RewriterConfig;
 import org.tensorflow.proto.SavedModel;
 import org.tensorflow.proto.SaverDef;
 import org.tensorflow.proto.SignatureDef;
@@ -53,7 +53,9 @@ final class ServingGraph {
             ? ProgramGraph.forAnyBatch(program, inputs, device)
             : ProgramGraph.of(program, device, null);
     meta.getMetaInfoDefBuilder().addTags("serve");
-    meta.getGraphDefBuilder().getLibraryBuilder().addAllFunction(functions.stream().map(ServingGraph::unoptimized).toList());
+    meta.getGraphDefBuilder()
+        .getLibraryBuilder()
+        .addAllFunction(functions.stream().map(ServingGraph::unoptimized).toList());
     meta.getGraphDefBuilder().getVersionsBuilder().setProducer(GRAPH_VERSION);
 
     List<String> arguments = new ArrayList<>();

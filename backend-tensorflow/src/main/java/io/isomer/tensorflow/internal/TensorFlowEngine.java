@@ -38,7 +38,6 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
     NativeLibrary library = NativeLibrary.load();
 
     context = new EagerContext(settings.cpuDevices(), settings.threads());
-    xla = new Xla(context, settings.xla());
     hostName = Objects.requireNonNull(context.devices().get("cpu:0"));
     context
         .devices()
@@ -54,6 +53,7 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
                       card == null && library.hasOneDnn() ? settings.oneDnn() : Use.NEVER));
             });
     hasGpu = devices.values().stream().anyMatch(Device::gpu);
+    xla = new Xla(context, hasGpu && !library.disableTensorFloat32() ? Use.NEVER : settings.xla());
     List<String> gpusFirst =
         context.devices().keySet().stream()
             .sorted(Comparator.comparing(device -> cardOf.apply(device) == null))

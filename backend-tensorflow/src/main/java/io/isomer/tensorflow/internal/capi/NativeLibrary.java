@@ -8,6 +8,9 @@ import com.sun.management.OperatingSystemMXBean;
 import io.isomer.BackendUnavailableException;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -22,6 +25,8 @@ import org.tensorflow.internal.c_api.TF_Tensor;
 public final class NativeLibrary {
   private static final String SWAP_KERNELS = "TF_ENABLE_ONEDNN_OPTS";
   private static final String XLA_FLAGS = "XLA_FLAGS";
+  private static final String TENSOR_FLOAT = "NVIDIA_TF32_OVERRIDE";
+  private static final String FRAMEWORK = "libtensorflow_framework.so.2";
   private static final String POOL = "TF_CPU_ALLOCATOR_USE_BFC";
 
   /**
@@ -32,6 +37,7 @@ public final class NativeLibrary {
   private static final long POOL_DEFAULT_LIMIT = 64L << 30;
 
   private static @Nullable NativeLibrary loaded;
+  private static @Nullable LinkageError firstFailure;
 
   private final Map<String, String> settings = new LinkedHashMap<>();
   private final long physicalMemory =
@@ -56,14 +62,11 @@ public final class NativeLibrary {
     prefer(SWAP_KERNELS, "0", tooLate);
 
     // A GPU must not round float32 to 10 bits.
-    prefer("NVIDIA_TF32_OVERRIDE", "0", tooLate);
+    prefer(TENSOR_FLOAT, "0", tooLate);
     // Without it, XLA's maximum and minimum drop NaN. The user's own flags come later, and win.
     settings.put(
         XLA_FLAGS,
-        setenv(
-            XLA_FLAGS,
-            ("--xla_cpu_enable_fast_min_max=false " + System.getenv().getOrDefault(XLA_FLAGS, ""))
-                .strip()));
+        setenv(XLA_FLAGS, ("--xla_cpu_enable_fast_min_max=false " + usersXlaFlags()).strip()));
     if (!tooLate) {
       unpackFramework();
     }
@@ -76,7 +79,10 @@ public final class NativeLibrary {
       try {
         loaded = new NativeLibrary();
       } catch (LinkageError e) {
-        throw unavailable(e);
+        // A later attempt learns only that a class failed before.
+        firstFailure = firstFailure != null ? firstFailure : e;
+        throw new BackendUnavailableException(
+            LoadFailure.onThisMachine().explain(firstFailure), firstFailure);
       }
     }
     return loaded;
@@ -88,7 +94,7 @@ public final class NativeLibrary {
    * over the GPU's.
    */
   private static void unpackFramework() {
-    String library = "/libtensorflow_framework.so.2";
+    String library = "/" + FRAMEWORK;
     try {
       if (Loader.cacheResource(TF_Tensor.class, Loader.getPlatform() + "-gpu" + library) == null) {
         Loader.cacheResource(TF_Tensor.class, Loader.getPlatform() + library);
@@ -98,16 +104,22 @@ public final class NativeLibrary {
     }
   }
 
-  private static BackendUnavailableException unavailable(LinkageError cause) {
-    return new BackendUnavailableException(
-        "TensorFlow's native library did not load on "
-            + System.getProperty("os.name")
-            + " "
-            + System.getProperty("os.arch")
-            + ": add org.tensorflow:tensorflow-core-platform:1.1.0 (or tensorflow-core-native with this platform's classifier) to the class path or module path, and keep its cache, ~/.javacpp, writable ("
-            + cause.toString().lines().findFirst().orElse("")
-            + ")",
-        cause);
+  /** XLA reads a value that does not start with a dash as the name of a file of flags. */
+  private static String usersXlaFlags() {
+    String value = System.getenv().getOrDefault(XLA_FLAGS, "").strip();
+    if (value.isEmpty() || value.startsWith("-")) {
+      return value;
+    }
+    try {
+      return Files.readString(Path.of(value)).strip();
+    } catch (IOException | InvalidPathException e) {
+      throw new BackendUnavailableException(
+          XLA_FLAGS
+              + " is \""
+              + value
+              + "\", which is neither flags that start with -- nor a readable UTF-8 file of them",
+          e);
+    }
   }
 
   /**
@@ -159,6 +171,24 @@ public final class NativeLibrary {
   /** Whether TensorFlow may put oneDNN's kernels in the place of those that a function names. */
   public boolean maySwapKernels() {
     return !settings.getOrDefault(SWAP_KERNELS, "").startsWith("0");
+  }
+
+  /**
+   * Turns off TensorFlow's own switch for TensorFloat-32, unless the user wants that. XLA's
+   * products on a GPU ask only this one, and it works after TensorFlow has loaded.
+   *
+   * @return false if the switch was not found
+   */
+  public boolean disableTensorFloat32() {
+    try {
+      if (!"1".equals(System.getenv(TENSOR_FLOAT))) {
+        Function.getFunction(FRAMEWORK, "_ZN3tsl32enable_tensor_float_32_executionEb")
+            .invokeVoid(new Object[] {0});
+      }
+      return true;
+    } catch (LinkageError e) {
+      return false;
+    }
   }
 
   /** Other builds have no oneDNN, or one on other kernels. */

@@ -3,11 +3,29 @@ package io.isomer.tensorflow.internal.capi;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.isomer.MemoryLimitException;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** What users are told of a GPU that fails or is left out. */
+/** What users are told of natives that do not load, and of a GPU that fails or is left out. */
 class DiagnosisTest {
   private static final int INTERNAL = 13;
+
+  @Test
+  void anOldSystemIsNamedAndNoDependencyIsAdvised() {
+    LinkageError error = new UnsatisfiedLinkError("no jnitensorflow in java.library.path: /lib");
+    error.initCause(new UnsatisfiedLinkError("libc.so.6: version `GLIBC_2.34' not found"));
+    Map.of(
+            new LoadFailure("Linux", "amd64", "2.31"), "this system has glibc 2.31",
+            new LoadFailure("Linux", "amd64", null), "another C library",
+            new LoadFailure("Linux", "amd64", "2.36"), "the system cannot run them",
+            new LoadFailure("Mac OS X", "aarch64", "13.6.1"), "this is macOS 13.6.1",
+            new LoadFailure("Mac OS X", "x86_64", "15.1"), "Apple silicon")
+        .forEach(
+            (system, cause) ->
+                assertThat(system.explain(error))
+                    .contains(cause, "GLIBC_2.34", "isomer-backend-reference")
+                    .doesNotContain("tensorflow-core-platform"));
+  }
 
   @Test
   void aFailedCopyToTheDeviceIsALackOfMemory() {
