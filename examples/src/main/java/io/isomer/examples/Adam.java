@@ -5,7 +5,7 @@ import io.isomer.Tensor;
 import io.isomer.Variable;
 import java.util.List;
 
-/** The Adam optimiser, as Keras has it. Its moments live until the backend is closed. */
+/** The Adam optimiser, as Keras has it. Its variables live until the backend is closed. */
 final class Adam {
   private static final double MEAN_DECAY = 0.9;
   private static final double SQUARE_DECAY = 0.999;
@@ -13,12 +13,15 @@ final class Adam {
 
   private final Backend k;
   private final List<Slot> slots;
-  private int steps;
+
+  /** A variable, and not a field, so that a compiled training step counts too. */
+  private final Variable steps;
 
   private record Slot(Variable weight, Variable mean, Variable square) {}
 
   Adam(Backend k, List<Variable> weights) {
     this.k = k;
+    this.steps = k.variable(k.array(0.0));
     this.slots =
         weights.stream()
             .map(weight -> new Slot(weight, zerosLike(weight), zerosLike(weight)))
@@ -31,18 +34,21 @@ final class Adam {
 
   /** Moves each weight against its gradient. */
   void apply(List<Tensor> gradients, double learningRate) {
-    steps++;
-    double rate =
-        learningRate
-            * Math.sqrt(1 - Math.pow(SQUARE_DECAY, steps))
-            / (1 - Math.pow(MEAN_DECAY, steps));
+    steps.assignAdd(k.array(1.0));
+    Tensor rate =
+        k.sqrt(k.subtract(1, k.power(SQUARE_DECAY, steps.value())))
+            .div(k.subtract(1, k.power(MEAN_DECAY, steps.value())))
+            .times(learningRate);
     for (int i = 0; i < slots.size(); i++) {
       Slot slot = slots.get(i);
       Tensor gradient = gradients.get(i);
       slot.mean.assignAdd(gradient.minus(slot.mean.value()).times(1 - MEAN_DECAY));
       slot.square.assignAdd(k.square(gradient).minus(slot.square.value()).times(1 - SQUARE_DECAY));
       slot.weight.assignSub(
-          slot.mean.value().times(rate).div(k.sqrt(slot.square.value()).plus(EPSILON)));
+          slot.mean
+              .value()
+              .times(rate.cast(gradient.dtype()))
+              .div(k.sqrt(slot.square.value()).plus(EPSILON)));
     }
   }
 }
