@@ -428,7 +428,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- Adds the soak tests and the repeats of the suite, which do not fit in CI's time. -->
+    <!-- Adds the soak tests and the repeats of the suite. CI runs them. -->
     <profile>
       <id>long</id>
       <properties>

@@ -105,6 +105,21 @@
                   </environmentVariables>
                 </configuration>
               </execution>
+              <execution>
+                <id>compiled-with-onednn</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/CompiledPathsTest.java</include>
+                  </includes>
+                  <reportNameSuffix>onednn</reportNameSuffix>
+                  <environmentVariables>
+                    <TF_ENABLE_ONEDNN_OPTS>1</TF_ENABLE_ONEDNN_OPTS>
+                  </environmentVariables>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
         </plugins>

@@ -62,6 +62,9 @@ final class CheckCommand extends Subcommand {
   @Option(names = "--compile", description = "Runs each case as one compiled function.")
   boolean compile;
 
+  @Option(names = "--large", description = FuzzCommand.LARGE)
+  boolean large;
+
   @Mixin final Selection selection = new Selection();
   @Mixin final BackendFinder finder = new BackendFinder();
   @Mixin final ReportOptions reports = new ReportOptions();
@@ -106,7 +109,7 @@ final class CheckCommand extends Subcommand {
             Terminal.count(cases.size(), "case")
                 + " from "
                 + source
-                + (compile ? ", compiled" : ""),
+                + (large ? ", compiled on large batches" : compile ? ", compiled" : ""),
             sections);
     if (report.outcomes().findAny().isPresent()) {
       print(report, terminal.out());
@@ -129,7 +132,7 @@ final class CheckCommand extends Subcommand {
 
   private List<Finding> check(
       Backend backend, List<Case> cases, KnownFailures known, Progress progress) {
-    CaseRunner runner = new CaseRunner(backend, Mode.of(compile));
+    CaseRunner runner = new CaseRunner(backend, Mode.of(compile, large));
     KnownFailures.Ledger ledger = known.forBackend(backend.name());
     List<Finding> outcomes = new ArrayList<>();
     for (Case testCase : cases) {

@@ -38,6 +38,12 @@ import picocli.CommandLine.Option;
 final class FuzzCommand extends Subcommand {
   private static final String REFERENCE = "reference";
 
+  /** These must support every op, while another backend may be unfinished. */
+  private static final Set<String> BUILT_IN = Set.of(REFERENCE, "tensorflow");
+
+  static final String LARGE =
+      "As --compile, on a batch of copies that is large enough for a compiler such as XLA to fuse.";
+
   @Option(
       names = "--seed",
       paramLabel = "N",
@@ -62,6 +68,9 @@ final class FuzzCommand extends Subcommand {
       description = "Compiles on every backend, the reference too, and compares with eager code.")
   boolean compile;
 
+  @Option(names = "--large", description = LARGE)
+  boolean large;
+
   @Mixin final Selection selection = new Selection();
   @Mixin final BackendFinder finder = new BackendFinder();
   @Mixin final ReportOptions reports = new ReportOptions();
@@ -71,6 +80,7 @@ final class FuzzCommand extends Subcommand {
     if (programs < 1) {
       throw new IllegalArgumentException("--cases must be at least 1, not " + programs);
     }
+    compile |= large;
     List<Target> targets = targets();
     KnownFailures known = selection.known();
     reports.prepare(selection.inputs(finder));
@@ -124,7 +134,7 @@ final class FuzzCommand extends Subcommand {
           new Fuzzer(
                   running.values().stream().map(Target.Started::backend).toList(),
                   selection.operations(),
-                  Mode.of(compile))
+                  Mode.of(compile, large))
               .run(seed, programs, progress::advanceTo);
     }
     double secondsEach =
@@ -191,9 +201,10 @@ final class FuzzCommand extends Subcommand {
     KnownFailures.Ledger ledger = known.forBackend(backend.name());
     List<Finding> outcomes = new ArrayList<>();
     Set<String> failing = new HashSet<>();
+    boolean mayDecline = !BUILT_IN.contains(backend.name());
     for (Fuzzer.Find find : found.finds()) {
       Result result = find.result();
-      if (find.position() == position && result.status() != Status.UNSUPPORTED) {
+      if (find.position() == position && !(mayDecline && result.status() == Status.UNSUPPORTED)) {
         String cell = result.testCase().op() + "/" + result.testCase().dtype();
         failing.add(cell);
         boolean listed =

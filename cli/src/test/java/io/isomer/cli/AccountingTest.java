@@ -64,6 +64,23 @@ class AccountingTest extends CommandTestBase {
   }
 
   @Test
+  void aGapInABuiltInBackendFailsTheFuzzer() throws IOException {
+    Path jar = jar(TestBackends.Unfinished.class);
+    Run run =
+        isomer("fuzz", "--jar", jar, "--backend", "unfinished", "--cases", 20, "--op", "multiply");
+    assertThat(run.exits(1).err()).contains("UNSUPPORTED on unfinished");
+  }
+
+  @Test
+  void casesAndFuzzedProgramsRunOnLargeBatches() throws IOException {
+    Path report = folder.resolve("report.json");
+    isomer("check", "--backend", "reference", "--large", "--op", "sigmoid", "--json", report)
+        .exits(0);
+    assertThat(report).content().contains("compiled on large batches");
+    isomer("fuzz", "--backend", "reference", "--large", "--cases", 10).exits(0);
+  }
+
+  @Test
   void theFuzzerCountsGapsApartAndTakesKnownFailures() throws IOException {
     Path jar = jar(TestBackends.Faulty.class);
     Run gaps =

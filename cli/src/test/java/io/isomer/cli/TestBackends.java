@@ -23,11 +23,25 @@ public final class TestBackends {
     @Override
     public Engine<?> open() {
       return new FaultyEngine<>(
+          name(),
           Backends.providers().stream()
               .filter(provider -> provider.name().equals("reference"))
               .findFirst()
               .orElseThrow()
               .open());
+    }
+  }
+
+  /** The faulty one, under the name of a built-in backend. */
+  public static final class Unfinished implements EngineProvider {
+    @Override
+    public String name() {
+      return "unfinished";
+    }
+
+    @Override
+    public Engine<?> open() {
+      return new FaultyEngine<>("tensorflow", new Faulty().open());
     }
   }
 
@@ -44,10 +58,10 @@ public final class TestBackends {
     }
   }
 
-  private record FaultyEngine<S>(Engine<S> base) implements Engine<S> {
+  private record FaultyEngine<S>(String name, Engine<S> base) implements Engine<S> {
     @Override
     public BackendInfo info() {
-      return BackendInfo.of("faulty", "1", List.of("cpu:0", "toy:0"));
+      return BackendInfo.of(name, "1", List.of("cpu:0", "toy:0"));
     }
 
     @Override

@@ -13,9 +13,7 @@ import io.isomer.RandomOps;
 import io.isomer.Scope;
 import io.isomer.Tensor;
 import io.isomer.Variable;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,7 +35,6 @@ final class CompileChecks {
 
   static List<Check> all() {
     return List.of(
-        check("algebra", "COMPILE-1", CompileChecks::algebra),
         check("models", "COMPILE-1 COMPILE-2", CompileChecks::models),
         check("refusals", "COMPILE-1", CompileChecks::refusals),
         check("captures", "COMPILE-3", CompileChecks::captures),
@@ -47,11 +44,11 @@ final class CompileChecks {
         check("threads", "COMPILE-4 THREAD-1", CompileChecks::threads));
   }
 
-  private static Check check(String name, String rules, Consumer<Backend> body) {
+  static Check check(String name, String rules, Consumer<Backend> body) {
     return Check.of("compile/" + name, rules, subject -> body.accept(subject.backend()));
   }
 
-  private static Tensor waves(Backend k, long... dims) {
+  static Tensor waves(Backend k, long... dims) {
     return k.cast(k.sin(k.square(k.arange((double) Shape.of(dims).size()))), DType.FLOAT32)
         .reshape(dims);
   }
@@ -83,46 +80,6 @@ final class CompileChecks {
       assertArrayEquals(
           wanted, got.get(i).toDoubleArray(), share * largest + Double.MIN_VALUE, "result " + i);
     }
-  }
-
-  /** Identities of real numbers that floats do not keep, and that compilers like. */
-  private static void algebra(Backend k) {
-    Tensor special =
-        k.array(
-            new float[] {
-              Float.NaN,
-              Float.POSITIVE_INFINITY,
-              Float.NEGATIVE_INFINITY,
-              -0f,
-              0,
-              1,
-              100,
-              -200,
-              1e30f,
-              1 + 0x1p-10f
-            });
-    List<Tensor> inputs = List.of(k.tile(special, 20_000));
-    Map<String, UnaryOperator<Tensor>> traps = new LinkedHashMap<>();
-    traps.put("maximum and minimum", x -> k.minimum(k.maximum(x.plus(1), 0), 2));
-    traps.put("max of rows", x -> k.max(x.reshape(-1, 5).plus(1), 1));
-    traps.put("relu", x -> k.relu(x.times(2)));
-    traps.put("x * 0", x -> x.times(0).plus(x.minus(x)));
-    traps.put("(x + big) - big", x -> x.plus(1e8).minus(1e8));
-    traps.put("x / 3", x -> k.negative(x).div(3));
-    traps.put("1 / (-0 + 0)", x -> k.sign(k.divide(1, x.plus(0))));
-    traps.put("log(exp(x))", x -> k.isfinite(k.log(k.exp(x))));
-    traps.put("sqrt(x * x)", x -> k.isfinite(k.sqrt(x.times(x))));
-    traps.put("exp(x) * exp(-x)", x -> k.isfinite(k.exp(x).times(k.exp(x.unaryMinus()))));
-    traps.put(
-        "a round trip", x -> k.cast(k.cast(x.times(2), DType.BFLOAT16), DType.FLOAT32).times(2));
-    traps.put("a saturating cast", x -> k.cast(x.times(4), DType.INT8).plus(0));
-    traps.forEach(
-        (name, trap) ->
-            assertArrayEquals(
-                trap.apply(inputs.get(0)).toDoubleArray(),
-                once(k, in -> List.of(trap.apply(in.get(0))), inputs).get(0).toDoubleArray(),
-                Double.MIN_VALUE,
-                name));
   }
 
   private static void models(Backend k) {
@@ -187,7 +144,7 @@ final class CompileChecks {
       results = compiled.apply(List.of(k.array(5f)));
     }
     results.get(0).close();
-    assertEquals(2, traces.get(), "traces, for two shapes");
+    assertEquals(3, traces.get(), "traces: two for the first shape, and one for the second");
     assertClose(
         List.of(k.array(5f), k.array(new float[] {1, 2}), k.array(new float[] {5, 20})),
         results.subList(1, 4),

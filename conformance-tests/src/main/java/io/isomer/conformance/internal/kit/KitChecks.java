@@ -17,6 +17,7 @@ public final class KitChecks {
             FiniteDifferences.all(),
             TrainingChecks.all(),
             CompileChecks.all(),
+            FusionChecks.all(),
             ControlChecks.all(),
             MappingChecks.all(),
             PropertyChecks.all(),
@@ -24,7 +25,7 @@ public final class KitChecks {
             LifetimeChecks.all(),
             DeviceChecks.all(),
             ThreadChecks.all(),
-            List.of(LeakCheck.check()))
+            List.of(AssignmentCheck.check(), LeakCheck.check()))
         .flatMap(List::stream)
         .toList();
   }

@@ -17,6 +17,7 @@ import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.files.TensorFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -107,7 +108,8 @@ final class Interpreter {
     CompileOptions options = CompileOptions.defaults();
     try (Compiled compiled =
         backend.compile(function, mode == Mode.EXACT_BITS ? options.withExactBits() : options)) {
-      List<Tensor> results = compiled.apply(inputs);
+      List<Tensor> results =
+          mode == Mode.LARGE ? Copies.run(backend, compiled, inputs) : compiled.apply(inputs);
       return many.get() ? results : results.get(0);
     }
   }
@@ -172,10 +174,16 @@ final class Interpreter {
       Object cotangent = value(grad.cotangent());
       inLastCall = true;
       Object result = interceptor.call(program.call().spec(), values, true);
-      return tape.gradients(
-          tensors(result, result instanceof List),
-          tensors(cotangent, result instanceof List),
-          grad.wrt().stream().map(sources::get).toList());
+      List<Tensor> wanted = grad.wrt().stream().map(sources::get).toList();
+      List<Tensor> targets = new ArrayList<>(tensors(result, result instanceof List));
+      List<Tensor> cotangents = new ArrayList<>(tensors(cotangent, result instanceof List));
+      // A case expects zeros, as from vjp, where a tape would throw as no result used a source.
+      if (!wanted.isEmpty() && cotangents.stream().anyMatch(Objects::nonNull)) {
+        Tensor zeros = backend.zerosLike(wanted.get(0));
+        targets.add(zeros);
+        cotangents.add(zeros);
+      }
+      return tape.gradients(targets, cotangents, wanted);
     }
   }
 

@@ -6,9 +6,11 @@ public enum Mode {
   /** As one compiled function, whose arguments are the case's tensors. */
   COMPILED,
   /** The same, with the promise of eager code's bits. */
-  EXACT_BITS;
+  EXACT_BITS,
+  /** Compiled, on a batch of so many copies of its tensors that a compiler will fuse its ops. */
+  LARGE;
 
-  public static Mode of(boolean compile) {
-    return compile ? COMPILED : EAGER;
+  public static Mode of(boolean compile, boolean large) {
+    return large ? LARGE : compile ? COMPILED : EAGER;
   }
 }
