@@ -37,7 +37,7 @@ public final class NativeLibrary {
   private static final long POOL_DEFAULT_LIMIT = 64L << 30;
 
   private static @Nullable NativeLibrary loaded;
-  private static @Nullable LinkageError firstFailure;
+  private static @Nullable String firstFailure;
 
   private final Map<String, String> settings = new LinkedHashMap<>();
   private final long physicalMemory =
@@ -80,9 +80,8 @@ public final class NativeLibrary {
         loaded = new NativeLibrary();
       } catch (LinkageError e) {
         // A later attempt learns only that a class failed before.
-        firstFailure = firstFailure != null ? firstFailure : e;
-        throw new BackendUnavailableException(
-            LoadFailure.onThisMachine().explain(firstFailure), firstFailure);
+        firstFailure = firstFailure != null ? firstFailure : LoadFailure.onThisMachine().explain(e);
+        throw new BackendUnavailableException(firstFailure, e);
       }
     }
     return loaded;
