@@ -26,15 +26,23 @@ final class HeaderJson {
               JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS,
               JsonReadFeature.ALLOW_LEADING_ZEROS_FOR_NUMBERS)
           .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
-          .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxNestingDepth(PythonLiteral.MAX_DEPTH)
-                  .maxNameLength(Safetensors.MAX_HEADER)
-                  .maxStringLength(Safetensors.MAX_HEADER)
-                  .build())
+          .streamReadConstraints(limits())
           .build();
 
   private HeaderJson() {}
+
+  private static StreamReadConstraints limits() {
+    StreamReadConstraints.Builder limits =
+        StreamReadConstraints.builder()
+            .maxNestingDepth(PythonLiteral.MAX_DEPTH)
+            .maxStringLength(Safetensors.MAX_HEADER);
+    try {
+      return limits.maxNameLength(Safetensors.MAX_HEADER).build();
+    } catch (NoSuchMethodError e) {
+      // Spark 3.5 puts Jackson 2.15 first on the class path. That has no limit on names to raise.
+      return limits.build();
+    }
+  }
 
   static Map<String, @Nullable Object> read(InputStream bytes) throws IOException {
     return read(FACTORY.createParser(bytes));
