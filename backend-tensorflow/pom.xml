@@ -22,6 +22,12 @@
       <groupId>io.isomer</groupId>
       <artifactId>isomer-backend-api</artifactId>
     </dependency>
+    <!-- TensorFlow asks for 3.21.9, which has known vulnerabilities and is too old for Spark. -->
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>4.33.5</version>
+    </dependency>
     <dependency>
       <groupId>org.tensorflow</groupId>
       <artifactId>tensorflow-core-platform</artifactId>
