@@ -1,5 +1,6 @@
 package io.isomer;
 
+import io.isomer.internal.rows.RowCheck;
 import io.isomer.spi.Engine;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
@@ -36,6 +37,18 @@ public interface Compiled extends UnaryOperator<List<Tensor>>, AutoCloseable {
    *     {@link Engine}
    */
   Export export(List<Tensor> inputs, Predicate<Operation> supported);
+
+  /**
+   * Checks that the function may be run on a batch in parts. That holds if each row of its results
+   * depends only on the same row of the inputs, and not on other rows, on the row's position or on
+   * the number of rows. Rows lie along the first axis. The function is traced for these shapes and
+   * for two other numbers of rows, and the programs are analysed. Nothing is run or assigned.
+   *
+   * @throws IllegalArgumentException if it does not hold, with the op that is the cause
+   */
+  default void requireIndependentRows(List<Tensor> inputs) {
+    RowCheck.require(this, inputs);
+  }
 
   /**
    * Frees its programs and what they captured, once running calls and open tapes are done with

@@ -62,7 +62,8 @@ public final class SavedModelWriter {
 
   /**
    * Leaves the first axis of every input and output open. The model then runs the function on as
-   * many rows at a time as the examples have, so a row's result must not depend on other rows.
+   * many rows at a time as the examples have, so {@link #write} throws unless the function passes
+   * {@link Compiled#requireIndependentRows}.
    */
   public SavedModelWriter withAnyBatchSize() {
     return new SavedModelWriter(

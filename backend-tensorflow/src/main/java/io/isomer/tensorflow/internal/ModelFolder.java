@@ -42,6 +42,9 @@ public final class ModelFolder {
             "the function casts to or from float8, which no TensorFlow function can");
       }
       ServingGraph graph = new ServingGraph(program, examples.size(), wanted, ANY_CPU);
+      if (wanted.anyBatch()) {
+        requireIndependentRows(function, examples);
+      }
       Path parent = Files.createDirectories(Objects.requireNonNull(target.getParent()));
       Path pending = Files.createDirectory(parent.resolve(".isomer-" + UUID.randomUUID()));
       try {
@@ -56,6 +59,17 @@ public final class ModelFolder {
       }
     } finally {
       export.weights().forEach(Tensor::close);
+    }
+  }
+
+  private static void requireIndependentRows(Compiled function, List<Tensor> examples) {
+    try {
+      function.requireIndependentRows(examples);
+    } catch (IllegalArgumentException e) {
+      throw Signature.refuse(
+          "withAnyBatchSize splits a batch, but "
+              + e.getMessage()
+              + ". Without withAnyBatchSize, the function is saved as it is");
     }
   }
 

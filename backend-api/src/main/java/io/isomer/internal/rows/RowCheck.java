@@ -1,0 +1,147 @@
+package io.isomer.internal.rows;
+
+import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.required;
+
+import io.isomer.Compiled;
+import io.isomer.Scope;
+import io.isomer.Tensor;
+import io.isomer.internal.calls.Calls;
+import io.isomer.internal.programs.Programs;
+import io.isomer.internal.runtime.Frame;
+import io.isomer.internal.runtime.Place;
+import io.isomer.internal.runtime.Trace;
+import io.isomer.internal.runtime.Tracer;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.Program;
+import io.isomer.spi.TensorType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rule of {@link Compiled#requireIndependentRows}. One trace shows whether rows meet. It cannot
+ * show that for one row, nor tell a constant from the number of rows, so several are compared.
+ */
+public final class RowCheck {
+  private static final long FEW_ROWS = 7;
+
+  private final Frame frame;
+  private final Compiled function;
+  private final List<Place> inputs;
+  private final long given;
+
+  private RowCheck(Frame frame, Compiled function, List<Tensor> tensors) {
+    this.frame = frame;
+    this.function = function;
+    this.inputs = Place.of(use(tensors));
+    this.given = inputs.get(0).type().rank() == 0 ? 0 : inputs.get(0).type().dim(0);
+    if (given == 0 || !have(inputs, given)) {
+      throw refuse("the inputs need a first axis of one length above 0, but are " + types(inputs));
+    }
+  }
+
+  public static void require(Compiled function, List<Tensor> inputs) {
+    if (required(inputs, "the list of inputs").isEmpty()) {
+      throw refuse("there are no inputs, and so no rows");
+    }
+    Calls.enter(
+        required(inputs.get(0), "an input").backend(),
+        "requireIndependentRows",
+        frame -> {
+          Scope scope = frame.host().openScope();
+          try (scope) {
+            new RowCheck(frame, function, inputs).compareSizes();
+          }
+          return inputs;
+        });
+  }
+
+  private void compareSizes() {
+    Map<String, Integer> first = null;
+    long firstRows = 0;
+    for (long rows : Stream.of(given, FEW_ROWS, 2 * given + 9).distinct().toList()) {
+      Map<String, Integer> work = workOfOneRow(rows);
+      if (first == null) {
+        first = work;
+        firstRows = rows;
+      } else if (work != null && !work.equals(first)) {
+        throw refuse(
+            ("a row's result depends on the number of rows: with %d rows it takes %s, and with %d"
+                    + " it takes %s. Use that number only in shapes")
+                .formatted(firstRows, onlyIn(first, work), rows, onlyIn(work, first)));
+      }
+    }
+  }
+
+  /** Null if this number of rows tells nothing. */
+  private @Nullable Map<String, Integer> workOfOneRow(long rows) {
+    try (Tracer tracer = new Tracer(frame, frame.device(), null)) {
+      Trace trace;
+      try {
+        trace =
+            tracer.trace(
+                Programs.map(inputs, input -> withRows(input, rows)),
+                own -> use(function.apply(Programs.map(own, frame::lend))));
+      } catch (RuntimeException e) {
+        if (rows == given) {
+          throw e;
+        }
+        // The function is written for one number of rows, and is only ever run on that.
+        return null;
+      }
+      if (!tracer.effects().assigned().isEmpty()) {
+        throw refuse("the function assigns a variable, so a batch depends on those before it");
+      }
+      if (!have(trace.results(), rows)) {
+        if (rows == given || given == 1) {
+          throw refuse(
+              "the results need one row for each of %d rows of the inputs, but are %s"
+                  .formatted(rows, types(trace.results())));
+        }
+        return null;
+      }
+      Program program = trace.program();
+      List<Value> values = tracer.captures();
+      Map<Integer, Tensor> captured = new HashMap<>();
+      for (int i = 0; i < values.size(); i++) {
+        if (!values.get(i).isTraced()) {
+          captured.put(program.arguments().size() - values.size() + i, frame.lend(values.get(i)));
+        }
+      }
+      return rows == 1
+          ? null
+          : Walk.workOfOneRow(program, new Sources(rows, inputs.size(), captured));
+    }
+  }
+
+  private List<Value> use(List<Tensor> tensors) {
+    return Programs.map(tensors, tensor -> frame.useOnAnyDevice(tensor, "an input"));
+  }
+
+  private static Place withRows(Place input, long rows) {
+    TensorType type = input.type();
+    return new Place(
+        TensorType.of(type.dtype(), Shapes.splice(type.dims(), 0, 1, rows)), input.device());
+  }
+
+  private static boolean have(List<Place> places, long rows) {
+    return types(places).stream().allMatch(type -> type.rank() > 0 && type.dim(0) == rows);
+  }
+
+  private static List<TensorType> types(List<Place> places) {
+    return Programs.map(places, Place::type);
+  }
+
+  private static String onlyIn(Map<String, Integer> work, Map<String, Integer> other) {
+    return work.entrySet().stream()
+        .filter(each -> !Objects.equals(each.getValue(), other.get(each.getKey())))
+        .map(each -> each.getKey() + (each.getValue() > 1 ? " " + each.getValue() + " times" : ""))
+        .findFirst()
+        .orElse("fewer ops");
+  }
+}
