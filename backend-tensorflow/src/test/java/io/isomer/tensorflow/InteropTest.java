@@ -8,6 +8,7 @@ import io.isomer.Backends;
 import io.isomer.DType;
 import io.isomer.Scope;
 import io.isomer.Tensor;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Random;
@@ -18,9 +19,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.tensorflow.ndarray.NdArrays;
 import org.tensorflow.ndarray.Shape;
+import org.tensorflow.ndarray.buffer.DataBuffers;
+import org.tensorflow.ndarray.index.Indices;
 import org.tensorflow.types.TFloat16;
 import org.tensorflow.types.TFloat32;
 import org.tensorflow.types.TString;
+import org.tensorflow.types.TUint16;
 import org.tensorflow.types.TUint8;
 import org.tensorflow.types.family.TType;
 
@@ -82,6 +86,22 @@ class InteropTest {
       assertThat(k.array(halves).dtype()).isEqualTo(DType.FLOAT16);
       assertThat(k.array(halves).toFloatArray()).containsExactly(1.5f);
     }
+  }
+
+  @Test
+  void aSliceOfAnUnsignedTensorIsUnsigned() {
+    Tensor values = k.array(new int[][] {{1, 200}, {40_000, 255}});
+    try (TUint8 bytes = (TUint8) TensorFlowInterop.toTensorFlow(values.cast(DType.UINT8));
+        TUint16 shorts = (TUint16) TensorFlowInterop.toTensorFlow(values.cast(DType.UINT16))) {
+      assertThat(k.array(bytes.get(0)).toIntArray()).containsExactly(1, 200);
+      assertThat(k.array(bytes.slice(Indices.all(), Indices.at(1)), DType.FLOAT32).toFloatArray())
+          .containsExactly(200, 255);
+      assertThat(k.array(shorts.get(1)).toIntArray()).containsExactly(40_000, 255);
+    }
+    ByteBuffer direct = ByteBuffer.allocateDirect(1).put(0, (byte) -56);
+    assertThat(k.array(NdArrays.wrap(Shape.of(1), DataBuffers.of(direct))).toInt()).isEqualTo(-56);
+    assertThat(k.array(NdArrays.vectorOf((byte) -56)).toInt()).isEqualTo(-56);
+    assertThat(k.array(NdArrays.vectorOf((short) -56)).toInt()).isEqualTo(-56);
   }
 
   @Test

@@ -87,11 +87,16 @@ final class NdArrayData {
         .castTo(dtype != null ? dtype : implied);
   }
 
-  /** The simple name of the TensorFlow Java type that the array is, if it is one, else "". */
+  /**
+   * The simple name of the TensorFlow Java type that the array is, if it is one, else "". Its only
+   * tensors of bytes and shorts are unsigned, and so are their slices.
+   */
   private static String tensorFlowType(NdArray<?> array) {
     Class<?> type = tensorFlowInterface(array.getClass());
     if (type == null) {
-      return "";
+      String unsigned =
+          array instanceof ByteNdArray ? "TUint8" : array instanceof ShortNdArray ? "TUint16" : "";
+      return !unsigned.isEmpty() && NativeSlices.isOne(array) ? unsigned : "";
     }
     // Reading a closed one would touch freed memory; this call checks that it is open.
     call(array, "numBytes");
