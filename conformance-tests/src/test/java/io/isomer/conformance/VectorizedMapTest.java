@@ -22,6 +22,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.tensorflow.ndarray.Shape;
 
@@ -54,6 +55,16 @@ class VectorizedMapTest {
                             .isEqualTo(SAMPLES);
                       }
                     }));
+  }
+
+  @Test
+  void aBatchOfKernelsOf16BitFloatsStillRoundsOnce() {
+    try (Backend k = Backends.load("reference")) {
+      Tensor x = k.array(new float[] {256, 1, -256}).reshape(1, 3, 1).cast(DType.BFLOAT16);
+      Tensor kernels = k.ones(2, 3, 1, 1).cast(DType.BFLOAT16);
+      assertThat(k.vectorizedMap(kernel -> k.conv(x, kernel), kernels).toFloatArray())
+          .containsExactly(1, 1);
+    }
   }
 
   /** Says whether the call was a valid one. Odd seeds share every argument but one. */

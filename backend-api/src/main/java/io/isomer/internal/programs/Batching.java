@@ -9,7 +9,7 @@ import io.isomer.internal.runtime.Refusal;
 import io.isomer.internal.runtime.Tracer;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.runtime.Wording;
-import io.isomer.internal.steps.Definitions;
+import io.isomer.internal.steps.Lowering;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -118,10 +117,7 @@ final class Batching {
               ? direct
               : map(
                       inputs,
-                      own ->
-                          List.of(
-                              Objects.requireNonNull(Definitions.of(step.code()).fallback())
-                                  .compose(step, own.toArray(Value[]::new))))
+                      own -> List.of(Lowering.compose(frame, step, own.toArray(Value[]::new))))
                   .get(0);
         };
     Refusal refusal = call.refusal();
