@@ -77,7 +77,8 @@ public interface Backend
   /**
    * The same function, run as one program. Its Java code runs once for each set of input dtypes and
    * shapes, on tensors that have no values yet. Tensors that it captures are constants; variables
-   * are read and assigned at each call.
+   * are read and assigned at each call. The first call traces it twice, and throws if the traces
+   * differ, since Java state such as a counter would be frozen.
    */
   default Compiled compile(UnaryOperator<List<Tensor>> function, CompileOptions options) {
     return Calls.compile(this, function, options);

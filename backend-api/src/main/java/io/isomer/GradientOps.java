@@ -25,7 +25,10 @@ public interface GradientOps {
     return Differentiation.tape(Calls.host(this));
   }
 
-  /** The function from a list of inputs to the gradients of a scalar function of them. */
+  /**
+   * The function from a list of inputs to the gradients of a scalar function of them. It throws if
+   * the result was computed from none of the inputs.
+   */
   default UnaryOperator<List<Tensor>> grad(Function<List<Tensor>, Tensor> function) {
     Checks.required(function, "grad: function");
     return inputs -> {

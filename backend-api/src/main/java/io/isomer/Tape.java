@@ -39,6 +39,9 @@ public interface Tape extends AutoCloseable {
    * The gradient of a float scalar with respect to each source, in that source's dtype and shape. A
    * source is watched, or was computed from something watched. One that the target does not depend
    * on gets zeros.
+   *
+   * @throws IllegalArgumentException if the target was computed from none of the sources, as when
+   *     it was computed before {@code watch}
    */
   List<Tensor> gradients(Tensor target, List<? extends Watchable> sources);
 

@@ -123,6 +123,33 @@ class SavedModelTest {
   }
 
   @Test
+  void aServerNeitherRewritesTheArithmeticNorMisreadsTheShapesOfBranches() throws IOException {
+    Tensor x = k.tile(k.array(new float[][] {{41, 82}}), 8192, 1);
+    Tensor ones = k.ones(2, 1);
+    UnaryOperator<List<Tensor>> function =
+        in -> {
+          Tensor y = in.get(0);
+          return List.of(
+              k.floor(y.div(41)),
+              k.log(k.subtract(1, k.sigmoid(y)).plus(1e-8)),
+              k.foriLoop(0, 2, (i, s) -> List.of(s.get(0).plus(k.floor(y.div(41)))), in).get(0),
+              k.power(y.div(41), y.div(41)).matmul(ones),
+              y.cast(DType.UINT8).cast(DType.FLOAT32).matmul(ones),
+              k.cond(k.greater(k.sum(y), 0), () -> List.of(y.times(2)), () -> List.of(y.times(3)))
+                  .get(0)
+                  .matmul(ones));
+        };
+    try (Compiled compiled = k.compile(function)) {
+      SavedModelWriter.of(compiled, List.of(x)).write(folder);
+    }
+    Map<String, Tensor> served = serve(folder, Map.of("input_0", x));
+    List<Tensor> expected = function.apply(List.of(x));
+    for (int i = 0; i < expected.size(); i++) {
+      assertClose(served.get("output_" + i), expected.get(i));
+    }
+  }
+
+  @Test
   void inputsOfOneBatchMustHaveTheSameRows() throws IOException {
     try (Compiled sum = k.compile(in -> List.of(in.get(0).plus(in.get(1))))) {
       SavedModelWriter.of(sum, List.of(k.ones(2), k.ones(2))).withAnyBatchSize().write(folder);

@@ -129,11 +129,18 @@ final class Serving {
     }
   }
 
+  /** TensorFlow Java cannot read an empty result. */
   private Tensor packed(Tensor x) {
+    if (x.size() == 0) {
+      return k.array(0);
+    }
     return FED.contains(x.dtype()) ? x : k.view(x.reshape(x.size()), DType.UINT8);
   }
 
   private Tensor unpacked(Tensor x, Tensor like) {
+    if (like.size() == 0) {
+      return k.zeros(like.shape(), like.dtype());
+    }
     return FED.contains(like.dtype()) ? x : k.view(x, like.dtype()).reshape(like.shape().asArray());
   }
 }
