@@ -4,13 +4,33 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import ai.djl.Device;
+import ai.djl.Model;
 import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.NDArrays;
+import ai.djl.ndarray.NDList;
+import ai.djl.ndarray.NDManager;
 import ai.djl.ndarray.NDScope;
+import ai.djl.ndarray.types.DataType;
+import ai.djl.ndarray.types.Shape;
+import ai.djl.nn.Parameter;
+import ai.djl.nn.core.Linear;
+import ai.djl.training.DefaultTrainingConfig;
+import ai.djl.training.EasyTrain;
 import ai.djl.training.GradientCollector;
+import ai.djl.training.Trainer;
+import ai.djl.training.dataset.Batch;
+import ai.djl.training.initializer.Initializer;
+import ai.djl.training.loss.Loss;
+import ai.djl.training.optimizer.Optimizer;
+import ai.djl.training.tracker.Tracker;
+import ai.djl.translate.Batchifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CollectorTest extends OnEachBackend {
   private NDArray leaf(float... values) {
@@ -20,7 +40,7 @@ class CollectorTest extends OnEachBackend {
   }
 
   @Test
-  void gradientsAddUpWithinACollectorAndStartAfreshInTheNext() {
+  void gradientsAddUpWithinACollectorAndStartAfreshInTheNextOnceRead() {
     NDArray x = leaf(1, 2);
     assertThat(x.getGradient().toFloatArray()).containsExactly(0, 0);
     for (int round = 0; round < 2; round++) {
@@ -98,6 +118,155 @@ class CollectorTest extends OnEachBackend {
       other.join();
     }
     assertThat(x.getGradient().toFloatArray()).containsExactly(16);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void batchesAddUpUntilTheStep(boolean logged) {
+    try (Model model = Networks.model(engine, Linear.builder().setUnits(1).optBias(false).build());
+        Trainer trainer = sgdFromZeros(model)) {
+      NDArray weight = model.getBlock().getParameters().valueAt(0).getArray();
+      EasyTrain.trainBatch(trainer, batch(1, 0));
+      if (logged) {
+        assertThat(weight.getGradient().getFloat(0, 0)).isEqualTo(-1);
+      }
+      EasyTrain.trainBatch(trainer, batch(0, 1));
+      trainer.step();
+      assertThat(weight.toFloatArray()).containsExactly(1, 1);
+    }
+  }
+
+  @Test
+  void aGradientThatWasAppliedByHandIsNotAppliedAgain() {
+    try (Model model = Networks.model(engine, Linear.builder().setUnits(1).optBias(false).build());
+        Trainer trainer = sgdFromZeros(model)) {
+      NDArray weight = model.getBlock().getParameters().valueAt(0).getArray();
+      for (Batch batch : List.of(batch(1, 0), batch(0, 1))) {
+        EasyTrain.trainBatch(trainer, batch);
+        weight.subi(weight.getGradient());
+      }
+      assertThat(weight.toFloatArray()).containsExactly(1, 1);
+    }
+  }
+
+  private static Trainer sgdFromZeros(Model model) {
+    Trainer trainer =
+        model.newTrainer(
+            new DefaultTrainingConfig(Loss.l2Loss())
+                .optDevices(new Device[] {model.getNDManager().getDevice()})
+                .optInitializer(Initializer.ZEROS, Parameter.Type.WEIGHT)
+                .optOptimizer(Optimizer.sgd().setLearningRateTracker(Tracker.fixed(1)).build()));
+    trainer.initialize(new Shape(1, 2));
+    return trainer;
+  }
+
+  private Batch batch(float... row) {
+    NDManager own = manager.newSubManager();
+    NDList data = new NDList(own.create(new float[][] {row}));
+    NDList labels = new NDList(own.ones(new Shape(1, 1)));
+    return new Batch(own, data, labels, 1, Batchifier.STACK, Batchifier.STACK, 0, 0);
+  }
+
+  @Test
+  void aStateFromAnEarlierStepMustBeStopped() {
+    NDArray w = leaf(3);
+    NDArray state;
+    try (GradientCollector collector = engine.newGradientCollector()) {
+      state = w.square();
+      collector.backward(state);
+    }
+    try (GradientCollector collector = engine.newGradientCollector()) {
+      assertThatIllegalStateException()
+          .isThrownBy(() -> collector.backward(state.mul(w)))
+          .withMessageContaining("stopGradient()");
+      collector.backward(state.stopGradient().mul(w));
+    }
+    assertThat(w.getGradient().toFloatArray()).containsExactly(6 + 9);
+  }
+
+  @Test
+  void aResultOfAnotherThreadIsNotTakenAsAConstant() {
+    NDArray w = leaf(3);
+    try (GradientCollector collector = engine.newGradientCollector()) {
+      NDArray square = CompletableFuture.supplyAsync(w::square).join();
+      assertThatIllegalStateException()
+          .isThrownBy(() -> collector.backward(square.add(w)))
+          .withMessageContaining("another thread");
+    }
+  }
+
+  @Test
+  void aTargetThatNoLeafWentIntoThrowsAsOnPyTorch() {
+    NDArray w = leaf(3);
+    try (GradientCollector collector = engine.newGradientCollector()) {
+      collector.backward(w.sign());
+      for (NDArray target :
+          List.of(w.stopGradient(), w.duplicate(), w.onesLike(), manager.create(1f))) {
+        assertThatIllegalStateException()
+            .isThrownBy(() -> collector.backward(target.mul(2)))
+            .withMessageContaining("setRequiresGradient");
+      }
+    }
+    assertThat(w.getGradient().toFloatArray()).containsExactly(0);
+  }
+
+  @Test
+  void castsAndJoinsOfOneArrayPassTheirGradientOn() {
+    NDArray w = leaf(3);
+    try (GradientCollector collector = engine.newGradientCollector()) {
+      collector.backward(
+          NDArrays.concat(new NDList(w)).toDense().toType(DataType.FLOAT64, true).square());
+    }
+    assertThat(w.getGradient().toFloatArray()).containsExactly(6);
+  }
+
+  @Test
+  void aParametersReplicaHasItsGradientToItself() {
+    NDArray w = leaf(3);
+    try (GradientCollector collector = engine.newGradientCollector()) {
+      NDArray replica = w.toDevice(w.getDevice(), true);
+      replica.setRequiresGradient(true);
+      collector.backward(replica.square());
+      assertThat(replica.getGradient().toFloatArray()).containsExactly(6);
+    }
+    assertThat(w.getGradient().toFloatArray()).containsExactly(0);
+  }
+
+  @Test
+  void aConvertedConstantServesEveryCollector() {
+    NDArray w = leaf(3);
+    NDArray constant = null;
+    for (int step = 0; step < 3; step++) {
+      try (GradientCollector collector = engine.newGradientCollector();
+          NDScope scope = new NDScope()) {
+        NDArray square = w.square();
+        if (constant == null) {
+          constant = IsomerDjl.toArray(manager, k.array(2f));
+          NDScope.unregister(constant);
+        }
+        collector.backward(square.mul(constant));
+      }
+    }
+    assertThat(w.getGradient().toFloatArray()).containsExactly(36);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void resultsThatStayOpenDoNotKeepEveryStepsActivations(boolean leavesANorm) {
+    NDArray w = leaf(1);
+    NDArray input = manager.ones(new Shape(25_000)).add(1);
+    long before = k.memory().liveBytes();
+    List<Long> held = new ArrayList<>();
+    for (int step = 0; step < 6; step++) {
+      try (GradientCollector collector = engine.newGradientCollector();
+          NDScope scope = new NDScope()) {
+        NDArray loss = input.mul(w).sin().sum();
+        collector.backward(loss);
+        NDScope.unregister(leavesANorm ? w.norm() : loss.mean());
+      }
+      held.add((k.memory().liveBytes() - before) / 100_000);
+    }
+    assertThat(held.subList(1, 6)).containsOnly(leavesANorm ? held.get(1) : 0);
   }
 
   @Test

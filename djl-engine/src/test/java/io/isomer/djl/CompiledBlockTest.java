@@ -11,11 +11,14 @@ import ai.djl.ndarray.types.DataType;
 import ai.djl.ndarray.types.Shape;
 import ai.djl.nn.Block;
 import ai.djl.nn.LambdaBlock;
+import ai.djl.training.ParameterStore;
 import ai.djl.training.Trainer;
 import ai.djl.training.optimizer.Optimizer;
 import ai.djl.training.tracker.Tracker;
 import ai.djl.translate.NoopTranslator;
 import ai.djl.translate.TranslateException;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -42,7 +45,7 @@ class CompiledBlockTest extends OnEachBackend {
   }
 
   @Test
-  void tracesOnceForEachShapeAndServesAPredictor() throws TranslateException {
+  void tracesOnlyForANewShapeAndServesAPredictor() throws TranslateException {
     AtomicInteger traces = new AtomicInteger();
     Block block =
         new LambdaBlock(
@@ -54,15 +57,16 @@ class CompiledBlockTest extends OnEachBackend {
             });
     try (Model model = Networks.model(engine, IsomerDjl.compile(block));
         Predictor<NDList, NDList> predictor = model.newPredictor(new NoopTranslator())) {
+      Set<Integer> seen = new HashSet<>();
       for (int length : new int[] {2, 2, 3, 2}) {
         NDArray x = manager.ones(new Shape(length));
         x.setName("x");
         assertThat(predictor.predict(new NDList(x)).get("y").toFloatArray())
             .hasSize(length)
             .containsOnly(2);
+        assertThat(traces.getAndSet(0) > 0).isEqualTo(seen.add(length));
       }
     }
-    assertThat(traces).hasValue(2);
   }
 
   @Test
@@ -74,6 +78,53 @@ class CompiledBlockTest extends OnEachBackend {
       Networks.predict(model.getBlock(), input).close();
     }
     assertThat(k.memory().liveBytes()).isEqualTo(before);
+  }
+
+  @Test
+  void writesReachWhatTheyWouldUncompiled() {
+    Block writing = IsomerDjl.compile(LambdaBlock.singleton(x -> x.addi(1).mul(2)));
+    Block viewing = IsomerDjl.compile(LambdaBlock.singleton(x -> x.get("1:")));
+    NDArray x = manager.zeros(new Shape(2));
+    for (int call = 1; call <= 2; call++) {
+      assertThat(forward(writing, x).head().getFloat(0)).isEqualTo(2f * call);
+      forward(viewing, x).head().addi(10);
+      assertThat(x.toFloatArray()).containsExactly(call, 11 * call);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void outputsShareWhatTheyOverlapAndAreOtherwiseCompiled(boolean overlap) {
+    AtomicInteger runs = new AtomicInteger();
+    Block block =
+        IsomerDjl.compile(
+            new LambdaBlock(
+                inputs -> {
+                  runs.incrementAndGet();
+                  NDArray y = inputs.head().add(1);
+                  return new NDList(y.get(":1"), y.get(overlap ? ":1" : "1:"));
+                }));
+    for (int call = 0; call < 2; call++) {
+      runs.set(0);
+      NDList outputs = forward(block, manager.zeros(new Shape(2)));
+      outputs.get(0).addi(1);
+      assertThat(outputs.get(1).toFloatArray()).containsExactly(overlap ? 2 : 1);
+    }
+    assertThat(runs).hasValue(overlap ? 1 : 0);
+  }
+
+  @Test
+  void seesAnArrayThatWasReplaced() {
+    NDArray scale = manager.create(new float[] {2});
+    NDArray view = scale.flatten();
+    Block block = IsomerDjl.compile(LambdaBlock.singleton(x -> x.mul(scale)));
+    assertThat(forward(block, view).head().toFloatArray()).containsExactly(4);
+    scale.intern(manager.create(new float[] {5}));
+    assertThat(forward(block, view).head().toFloatArray()).containsExactly(10);
+  }
+
+  private NDList forward(Block block, NDArray input) {
+    return block.forward(new ParameterStore(manager, false), new NDList(input), false);
   }
 
   @Test

@@ -138,6 +138,40 @@ class EngineTest extends OnEachBackend {
         1e-6);
   }
 
+  /** The values are those of PyTorch's interpolate with align_corners=True. */
+  @Test
+  void interpolationCanAlignTheCorners() {
+    NDArray x = manager.create(new float[] {1, 2, 4, 8, 3, 0}, new Shape(1, 1, 2, 3));
+    long[] size = {3, 4};
+    Shape shape = new Shape(1, 1, 3, 4);
+    assertClose(
+        x.getNDArrayInternal().interpolation(size, 1, true),
+        manager.create(
+            new float[] {
+              1f, 1.66667f, 2.66667f, 4f, 4.5f, 3.16667f, 2.33333f, 2f, 8f, 4.66667f, 2f, 0f
+            },
+            shape),
+        1e-4);
+    assertClose(
+        x.getNDArrayInternal().interpolation(size, 3, true),
+        manager.create(
+            new float[] {
+              1f, 1.46296f, 2.74074f, 4f, 4.5f, 3.18519f, 2.12037f, 2f, 8f, 4.90741f, 1.5f, 0f
+            },
+            shape),
+        1e-4);
+    assertThatThrownBy(() -> x.getNDArrayInternal().interpolation(size, 0, true))
+        .hasMessageContaining("alignCorners");
+  }
+
+  @Test
+  void aBroadcastArrayIsWrittenOnlyAfterADuplicate() {
+    NDArray rows = manager.zeros(new Shape(2)).broadcast(2, 2);
+    assertThatThrownBy(() -> rows.addi(1)).hasMessageContaining("duplicate()");
+    assertThat(rows.duplicate().addi(1).toFloatArray()).containsExactly(1, 1, 1, 1);
+    assertThat(rows.toFloatArray()).containsOnly(0);
+  }
+
   @Test
   void aDamagedModelFileIsRefused(@TempDir Path folder) throws IOException {
     byte[] saved = Files.readAllBytes(PyTorchRecorder.FOLDER.resolve("pytorch-0001.params"));

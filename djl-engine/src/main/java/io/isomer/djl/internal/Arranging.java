@@ -11,11 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** Copies in another arrangement. */
 interface Arranging extends Computing {
   @Override
-  default NDArray broadcast(Shape shape) {
-    return compute((k, x) -> k.broadcastTo(x, shape.getShape()));
-  }
-
-  @Override
   default NDArray flip(int... axes) {
     return compute((k, x) -> k.flip(x, axes));
   }
@@ -31,21 +26,6 @@ interface Arranging extends Computing {
   }
 
   @Override
-  default NDArray diagonal() {
-    return diagonal(0);
-  }
-
-  @Override
-  default NDArray diagonal(int offset) {
-    return diagonal(offset, 0, 1);
-  }
-
-  @Override
-  default NDArray diagonal(int offset, int axis1, int axis2) {
-    return compute((k, x) -> k.diagonal(x, offset, axis1, axis2));
-  }
-
-  @Override
   default NDArray pad(Shape padding, double value) {
     int rank = getShape().dimension();
     if (padding.dimension() % 2 != 0 || padding.dimension() > 2 * rank) {
@@ -56,12 +36,23 @@ interface Arranging extends Computing {
     for (int i = 0; i < padding.dimension(); i++) {
       widths[rank - 1 - i / 2][i % 2] = padding.get(i);
     }
-    return compute((k, x) -> k.pad(x, widths, PadMode.CONSTANT, value));
+    // As on PyTorch, a negative width crops.
+    long[] start = new long[rank];
+    long[] kept = getShape().getShape().clone();
+    for (int axis = 0; axis < rank; axis++) {
+      start[axis] = Math.max(0, -widths[axis][0]);
+      kept[axis] -= start[axis] + Math.max(0, -widths[axis][1]);
+      if (kept[axis] < 0) {
+        throw new IllegalArgumentException("pad: " + padding + " crops more than " + getShape());
+      }
+      widths[axis] = new long[] {Math.max(0, widths[axis][0]), Math.max(0, widths[axis][1])};
+    }
+    return compute((k, x) -> k.pad(k.slice(x, start, kept), widths, PadMode.CONSTANT, value));
   }
 
   @Override
   default NDArray tile(long repeats) {
-    return isEmpty() ? duplicate() : tile(everyAxis(repeats));
+    return isEmpty() ? copy() : tile(everyAxis(repeats));
   }
 
   @Override
@@ -81,7 +72,7 @@ interface Arranging extends Computing {
 
   @Override
   default NDArray repeat(long repeats) {
-    return isEmpty() ? duplicate() : repeat(everyAxis(repeats));
+    return isEmpty() ? copy() : repeat(everyAxis(repeats));
   }
 
   @Override

@@ -8,11 +8,15 @@ import ai.djl.ndarray.NDScope;
 import ai.djl.nn.Block;
 import ai.djl.nn.Parameter;
 import ai.djl.training.ParameterStore;
+import io.isomer.Backend;
 import io.isomer.Compiled;
 import io.isomer.Tensor;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +36,12 @@ final class BlockProgram implements AutoCloseable {
 
   private final Map<Integer, String> outputNames = new ConcurrentHashMap<>();
   private volatile boolean closed;
+
+  /** Whether the block writes to an input, or a write to an output would reach another array. */
+  private volatile boolean sharesMemory;
+
+  /** Outputs that are views of one store, as after a split. A trace cannot tell if they overlap. */
+  private final Queue<List<View>> siblings = new ConcurrentLinkedQueue<>();
 
   /** What a program depends on, besides the shapes, which {@link Compiled} tells apart. */
   record Use(IsomerEngine engine, Device device, List<@Nullable String> inputNames) {
@@ -54,9 +64,21 @@ final class BlockProgram implements AutoCloseable {
     owner.attachUncappedInternal(uid, this);
   }
 
-  NDList run(NDList inputs) {
+  /** Null if the block has to run uncompiled, as a program cannot share memory as it does. */
+  @Nullable NDList run(NDList inputs) {
     NDList outputs =
-        IsomerArray.of(inputs.head()).call(call -> call.publish(compiled.apply(call.read(inputs))));
+        sharesMemory
+            ? null
+            : IsomerArray.of(inputs.head())
+                .call(
+                    call -> {
+                      List<Tensor> results = compiled.apply(call.read(inputs));
+                      checkOverlaps(call.k);
+                      return sharesMemory ? null : call.publish(results);
+                    });
+    if (outputs == null) {
+      return null;
+    }
     for (int i = 0; i < outputs.size(); i++) {
       outputs.get(i).setName(outputNames.get(i));
     }
@@ -73,9 +95,13 @@ final class BlockProgram implements AutoCloseable {
       for (int i = 0; i < inputs.size(); i++) {
         inputs.get(i).setName(use.inputNames().get(i));
       }
+      Map<Store, Long> given =
+          inputs.stream()
+              .map(input -> IsomerArray.of(input).view().store)
+              .collect(Collectors.toMap(store -> store, Store::version));
       // A store of its own, as any copies that it makes for this device end with the trace.
       NDList outputs = block.forward(new ParameterStore(manager, false), inputs, false);
-
+      noteSharing(given, outputs);
       for (int i = 0; i < outputs.size(); i++) {
         if (outputs.get(i).getName() != null) {
           outputNames.put(i, outputs.get(i).getName());
@@ -84,6 +110,29 @@ final class BlockProgram implements AutoCloseable {
       return outputs.stream().map(Bridge::toTensor).toList();
     } finally {
       engine.tracing.remove();
+    }
+  }
+
+  private void noteSharing(Map<Store, Long> inputs, NDList outputs) {
+    Map<Store, List<View>> views =
+        outputs.stream()
+            .map(output -> IsomerArray.of(output).view())
+            .collect(Collectors.groupingBy(view -> view.store));
+    if (inputs.entrySet().stream().anyMatch(input -> input.getKey().version() != input.getValue())
+        || views.keySet().stream()
+            .anyMatch(store -> store.origin != tracing || inputs.containsKey(store))) {
+      sharesMemory = true;
+    }
+    views.values().stream().filter(group -> group.size() > 1).forEach(siblings::add);
+  }
+
+  private void checkOverlaps(Backend k) {
+    // A group leaves the queue only when it is settled, so that no other thread runs past it.
+    for (List<View> group : siblings) {
+      if (View.overlap(k, group)) {
+        sharesMemory = true;
+      }
+      siblings.remove(group);
     }
   }
 

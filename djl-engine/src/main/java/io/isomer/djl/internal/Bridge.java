@@ -18,8 +18,9 @@ public final class Bridge {
         .call(
             manager.getDevice(),
             call -> {
-              call.assumeRecorded();
-              return call.publish(call.k.array(tensor));
+              Tensor value = call.k.array(tensor);
+              call.adopt(value);
+              return call.publish(value);
             });
   }
 }

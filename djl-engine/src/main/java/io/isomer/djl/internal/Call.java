@@ -13,6 +13,7 @@ import io.isomer.Tensor;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ShortBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -27,15 +28,20 @@ final class Call {
   private final Device device;
   private final Scope scope;
 
+  /** Null if what it reads carries no gradient. */
+  private @Nullable Collector collector;
+
   /** The tape on which its results are, once it has read something that is on it. */
   private @Nullable Recording recording;
 
-  private boolean records = true;
+  private final List<Graph.Node> inputs = new ArrayList<>();
+  private Graph.@Nullable Node node;
 
   private Call(IsomerManager manager, Device device, Backend k, Scope scope) {
     this.k = k;
     this.engine = manager.getEngine();
     this.tracing = engine.tracing.get();
+    this.collector = tracing == null ? engine.autograd.current() : null;
     this.manager = manager;
     this.device = device;
     this.scope = scope;
@@ -43,7 +49,7 @@ final class Call {
 
   static <T> T run(IsomerManager manager, Device device, Function<Call, T> body) {
     Backend k = manager.getEngine().on(device);
-    manager.getEngine().autograd.dropSpentTape();
+    manager.getEngine().autograd.dropSpentTapes();
     try (Scope scope = k.scope()) {
       return body.apply(new Call(manager, device, k, scope));
     }
@@ -56,12 +62,22 @@ final class Call {
   /** The array's value. That of another engine's array is copied. */
   Tensor read(NDArray array) {
     if (array instanceof IsomerArray own && own.getManager().getEngine() == engine) {
-      Tensor value = own.view().read(this);
-      return records ? value : constant(value);
+      return own.view().read(this);
     }
     return array.getDataType() == DataType.STRING
         ? k.array(array.toStringArray(), Types.shape(array.getShape()))
         : fromBuffer(array.toByteBuffer(), array.getShape(), array.getDataType());
+  }
+
+  /** The array's value, without its gradient. */
+  Tensor readConstant(NDArray array) {
+    Collector open = collector;
+    collector = null;
+    try {
+      return read(array);
+    } finally {
+      collector = open;
+    }
   }
 
   @Nullable Tensor readIfGiven(@Nullable NDArray array) {
@@ -74,7 +90,29 @@ final class Call {
 
   /** Indices, which DJL often holds as floats, and on any device. */
   Tensor readIndices(NDArray array) {
-    return k.array(read(array), DType.INT64);
+    Tensor given = k.array(readConstant(array));
+    Tensor indices = Promotion.to(DType.INT64, given);
+    // A cast would make NaN index 0. As on PyTorch, it is out of range.
+    return given.dtype().isFloat() ? k.where(k.isnan(given), Long.MIN_VALUE, indices) : indices;
+  }
+
+  /** Indices for the calls in which PyTorch does not count from the end. */
+  Tensor readIndices(String name, NDArray array, long length) {
+    return inRange(name, readIndices(array), length);
+  }
+
+  Tensor inRange(String name, Tensor indices, long length) {
+    if (tracing != null) {
+      // A trace has no values to look at, so the program has to fail when it runs.
+      return k.take(k.arange(length, DType.INT64), k.where(k.less(indices, 0), length, indices));
+    }
+    for (long index : indices.toLongArray()) {
+      if (index < 0 || index >= length) {
+        throw new IllegalArgumentException(
+            name + ": index " + index + " is out of range: it must be from 0 to " + (length - 1));
+      }
+    }
+    return indices;
   }
 
   /** Images or sequences of DJL's layout, with the channels moved to the end. */
@@ -82,7 +120,7 @@ final class Call {
     return array instanceof IsomerArray own
             && own.getManager().getEngine() == engine
             && own.view().isChannelsLast()
-        ? own.view().store.read(this)
+        ? own.view().readBase(this)
         : k.moveaxis(read(array), 1, -1);
   }
 
@@ -129,11 +167,10 @@ final class Call {
     IsomerArray.of(array).view().write(this, value);
   }
 
-  Store store(Tensor value) {
+  /** An empty store that the value fits. */
+  Store storeFor(Tensor value) {
     Types.dataType(value.dtype());
-    Store store = new Store(value.dtype(), Types.dims(value), device, tracing);
-    store.write(this, value);
-    return store;
+    return new Store(value.dtype(), Types.dims(value), device, tracing);
   }
 
   /** A handle that no scope will close. */
@@ -146,34 +183,52 @@ final class Call {
     return scope.keep(value);
   }
 
-  /** The value without its place on this thread's tape. */
+  /** A result of this call without its gradient. */
   Tensor constant(Tensor value) {
-    return engine.autograd.ofThisThread() == null ? value : k.stopGradient(value);
+    return recording == null ? value : k.stopGradient(value);
   }
 
   /** From here on, what it reads carries no gradient. */
   void stopRecording() {
-    records = false;
+    collector = null;
     recording = null;
   }
 
-  /** For a tensor from outside, which may have been computed on this thread's tape. */
-  void assumeRecorded() {
-    recording = engine.autograd.ofThisThread();
-  }
-
-  void noteRead(Store store, Tensor value, @Nullable Recording by) {
-    if (tracing != null) {
-      tracing.noteRead(store);
-    } else if (records) {
-      Recording open = store.gradient() == null ? by : engine.autograd.watch(this, store, value);
-      if (open != null && open.isOpen()) {
-        recording = open;
-      }
+  void recordEvenIfClosed(Collector closed) {
+    if (collector == null && tracing == null) {
+      collector = closed;
     }
   }
 
-  @Nullable Recording recordingOf(Tensor result) {
-    return result.dtype().isFloat() || result.dtype().isComplex() ? recording : null;
+  /** For a tensor from outside, which may have been computed on one of this thread's tapes. */
+  void adopt(Tensor tensor) {
+    if (tracing == null && Types.hasGradients(tensor.dtype())) {
+      recording = engine.autograd.recordingOf(k, tensor);
+    }
+  }
+
+  /** Puts its results on a tape, if a collector is open. */
+  @Nullable Recording record() {
+    if (collector != null && recording == null) {
+      recording = engine.autograd.recordingFor(collector, k);
+    }
+    return collector == null ? null : recording;
+  }
+
+  @Nullable Recording recordingOf(DType ofResult) {
+    return Types.hasGradients(ofResult) ? recording : null;
+  }
+
+  void dependOn(Graph.Node input) {
+    inputs.add(input);
+    node = null;
+  }
+
+  /** Stands for its results, computed from all that it has read. */
+  Graph.Node node(Recording on) {
+    if (node == null) {
+      node = on.graph.add(inputs);
+    }
+    return node;
   }
 }

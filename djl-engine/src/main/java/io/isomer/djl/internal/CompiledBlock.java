@@ -42,9 +42,12 @@ public final class CompiledBlock implements Block {
       return block.forward(store, inputs, training, params);
     }
     IsomerEngine engine = IsomerArray.of(inputs.head()).getManager().getEngine();
-    if (engine.autograd.current() != null || engine.tracing.get() != null) {
-      return block.forward(store, inputs, false, params);
-    }
+    boolean compiles = engine.autograd.current() == null && engine.tracing.get() == null;
+    NDList outputs = compiles ? runCompiled(store, inputs) : null;
+    return outputs != null ? outputs : block.forward(store, inputs, false, params);
+  }
+
+  private @Nullable NDList runCompiled(ParameterStore store, NDList inputs) {
     BlockProgram.Use use = BlockProgram.Use.of(inputs);
     lock.readLock().lock();
     try {

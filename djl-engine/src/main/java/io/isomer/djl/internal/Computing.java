@@ -54,6 +54,11 @@ interface Computing extends NDArray {
         : compute(function);
   }
 
+  /** Unlike {@link #duplicate}, this passes gradients on. */
+  default NDArray copy() {
+    return map((k, x) -> x);
+  }
+
   /** As {@link #map}, with integers taken as float32. */
   default NDArray mapInexact(BiFunction<Backend, Tensor, Tensor> function) {
     return map((k, x) -> function.apply(k, Promotion.inexact(x)));

@@ -19,18 +19,23 @@ interface Gathering extends Computing {
   @Override
   default NDArray gather(NDArray index, int axis) {
     return call(
-        call -> {
-          Tensor places = call.readIndices(index);
-          return call.publish(
-              call.k.takeAlongAxis(corner(call.read(this), places, axis), places, axis));
-        });
+        call ->
+            call.publish(
+                gathered(
+                    call.read(this), call.readIndices("gather", index, lengthOf(axis)), axis)));
   }
 
   @Override
   default NDArray gatherNd(NDArray index) {
     return call(
-        call ->
-            call.publish(call.read(this).get(call.k.unstack(call.readIndices(index)).toArray())));
+        call -> {
+          Object[] key = call.k.unstack(call.readIndices(index)).toArray();
+          // PyTorch's engine counts from the end only on the first axis, and misreads the others.
+          for (int axis = 1; axis < key.length; axis++) {
+            key[axis] = call.inRange("gatherNd", (Tensor) key[axis], lengthOf(axis));
+          }
+          return call.publish(call.read(this).get(key));
+        });
   }
 
   @Override
@@ -43,6 +48,10 @@ interface Gathering extends Computing {
 
   @Override
   default NDArray put(NDArray index, NDArray value) {
+    if (index.size() != value.size()) {
+      throw new IllegalArgumentException(
+          "put: there are " + index.size() + " indices, but " + value.size() + " values");
+    }
     return call(
         call -> {
           Backend k = call.k;
@@ -60,7 +69,7 @@ interface Gathering extends Computing {
     return call(
         call -> {
           Backend k = call.k;
-          Tensor places = call.readIndices(index);
+          Tensor places = call.readIndices("scatter", index, lengthOf(axis));
           Object[] key =
               k.meshgrid(
                       Arrays.stream(Types.dims(places))
@@ -121,19 +130,25 @@ interface Gathering extends Computing {
   default NDArray oneHot(int depth, float onValue, float offValue, DataType type) {
     return call(
         call -> {
-          Tensor hot = call.k.oneHot(call.readIndices(this), depth, -1, DType.BOOL);
+          Tensor hot =
+              call.k.oneHot(call.readIndices("oneHot", this, depth), depth, -1, DType.BOOL);
           return call.publish(call.k.where(hot, onValue, offValue).cast(Types.dtype(type)));
         });
   }
 
+  private long lengthOf(int axis) {
+    return size(Types.axis(axis, getShape().dimension()));
+  }
+
   /** PyTorch reads only as much of the other axes as the indices cover. */
-  private static Tensor corner(Tensor x, Tensor places, int axis) {
+  static Tensor gathered(Tensor x, Tensor places, int axis) {
     if (places.rank() != x.rank()) {
       throw new IllegalArgumentException(
           "gather: the indices " + places.shape() + " need the rank of " + x.shape());
     }
     long[] dims = Types.dims(places);
     dims[Types.axis(axis, x.rank())] = Types.dim(x, axis);
-    return x.backend().slice(x, new long[x.rank()], dims);
+    Backend k = x.backend();
+    return k.takeAlongAxis(k.slice(x, new long[x.rank()], dims), places, axis);
   }
 }

@@ -1,37 +1,49 @@
 package io.isomer.djl.internal;
 
 import io.isomer.Tensor;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What has been collected for a leaf. It adds up within one collector, and the next starts afresh.
+ * What has been collected for a leaf. It adds up, as on PyTorch, with the exception that DJL's
+ * contract asks for: a new collector replaces a gradient that has been read. A trainer's collector
+ * does so only if the leaf has changed too, so that logging a gradient before the step loses
+ * nothing.
  */
 final class Gradient {
   final Store store;
 
+  private final Store ofLeaf;
   private @Nullable Collector lastCollector;
-  private long zeroAtVersion;
+  private long leafVersion;
+  private boolean closed;
 
-  Gradient(Store leaf) {
-    store = new Store(leaf.dtype, leaf.dims, leaf.device, leaf.origin);
+  Gradient(Base leaf) {
+    ofLeaf = leaf.store;
+    store = new Store(ofLeaf.dtype, leaf.dims, ofLeaf.device, ofLeaf.origin);
+    store.retain();
   }
 
-  void add(Call call, Collector collector, Tensor slope) {
+  void add(Call call, Collector collector, Tensor more) {
+    long version = ofLeaf.version();
     synchronized (store) {
-      boolean isFirst = collector != lastCollector || store.version() == zeroAtVersion;
-      store.write(call, isFirst ? slope : store.read(call).plus(slope));
+      if (closed) {
+        return;
+      }
+      boolean isUsedUp =
+          collector != lastCollector
+              && store.wasRead()
+              && (!collector.isForTrainer() || version != leafVersion);
+      store.write(call, List.of(), isUsedUp || store.isZero() ? more : store.read(call).plus(more));
       lastCollector = collector;
+      leafVersion = version;
     }
   }
 
-  void zero() {
+  void close() {
     synchronized (store) {
-      store.zero();
-      zeroAtVersion = store.version();
+      closed = true;
+      store.release();
     }
-  }
-
-  void release() {
-    store.release(null);
   }
 }

@@ -18,9 +18,13 @@ interface Images extends Extension {
   default NDArray interpolation(long[] size, int mode, boolean alignCorners) {
     return getArray()
         .call(
-            call ->
-                call.publishChannelsLast(
-                    resized(call.k, call.readChannelsLast(getArray()), size, mode)));
+            call -> {
+              Tensor x = call.readChannelsLast(getArray());
+              return call.publishChannelsLast(
+                  alignCorners
+                      ? aligned(call.k, aligned(call.k, x, size[0], -3, mode), size[1], -2, mode)
+                      : resized(call.k, x, size, mode));
+            });
   }
 
   @Override
@@ -144,7 +148,7 @@ interface Images extends Extension {
   }
 
   private NDArray randomFlip(int axis) {
-    return random().nextBoolean() ? getArray().flip(axis) : getArray().duplicate();
+    return random().nextBoolean() ? getArray().flip(axis) : getArray().copy();
   }
 
   private SplittableRandom random() {
@@ -179,6 +183,31 @@ interface Images extends Extension {
       case 3 -> k.image().resize(x, size, smooth.withInterpolation(Interpolation.BICUBIC));
       default -> throw Types.unsupported("the interpolation " + mode);
     };
+  }
+
+  /** Resizes one axis so that its first and last pixels stay where they are. */
+  private static Tensor aligned(Backend k, Tensor image, long length, int axis, int mode) {
+    if (mode != 1 && mode != 3) {
+      throw new IllegalArgumentException("interpolation: alignCorners needs BILINEAR or BICUBIC");
+    }
+    Tensor x = k.moveaxis(Promotion.inexact(image), axis, -1);
+    long last = Types.dim(x, -1) - 1;
+    Tensor at = k.arange(length, DType.FLOAT64).times(last).div(Math.max(1, length - 1));
+    int reach = mode == 1 ? 1 : 2;
+    Tensor taps = k.floor(at).reshape(-1, 1).plus(k.arange(1 - reach, 1 + reach, 1, DType.FLOAT64));
+    Tensor distance = k.abs(taps.minus(at.reshape(-1, 1)));
+    Tensor weights = mode == 1 ? k.subtract(1, distance) : cubic(k, distance);
+    Tensor pixels = k.take(x, k.clip(taps, 0, last).cast(DType.INT64), -1);
+    return k.moveaxis(
+        k.sum(pixels.times(weights.cast(x.dtype())), new int[] {-1}, false), -1, axis);
+  }
+
+  /** Keys' kernel, with PyTorch's a = -0.75. */
+  private static Tensor cubic(Backend k, Tensor d) {
+    return k.where(
+        k.less(d, 1),
+        d.times(1.25).minus(2.25).times(k.square(d)).plus(1),
+        d.minus(1).times(k.square(d.minus(2))).times(-0.75));
   }
 
   /** PyTorch takes the pixel at each new one's corner, and Keras that at its centre. */

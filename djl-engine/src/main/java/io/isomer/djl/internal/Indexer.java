@@ -1,5 +1,8 @@
 package io.isomer.djl.internal;
 
+import static io.isomer.djl.internal.Lens.Index.ELLIPSIS;
+import static io.isomer.djl.internal.Lens.Index.NEW_AXIS;
+
 import ai.djl.ndarray.NDArray;
 import ai.djl.ndarray.index.NDArrayIndexer;
 import ai.djl.ndarray.index.NDIndex;
@@ -26,9 +29,6 @@ import java.util.stream.IntStream;
 
 /** {@link NDIndex} as Isomer's keys. As in PyTorch, integers and slices apply before arrays do. */
 final class Indexer extends NDArrayIndexer {
-  private static final String ELLIPSIS = "...";
-  private static final String NEW_AXIS = "None";
-
   private final IsomerManager manager;
 
   Indexer(IsomerManager manager) {
@@ -57,14 +57,25 @@ final class Indexer extends NDArrayIndexer {
         array.getDevice(),
         call -> {
           Tensor x = call.read(array);
-          Tensor places = call.readIndices(pick.getIndices());
+          Tensor places = call.readIndices("pick", pick.getIndices(), Types.dim(x, pick.getAxis()));
           int missing = x.rank() - places.rank();
           if (missing == 1) {
             places = call.k.expandDims(places, pick.getAxis());
           } else if (missing > 1) {
             places = call.k.expandDims(places, IntStream.range(-missing, 0).toArray());
           }
-          return call.publish(call.k.takeAlongAxis(x, places, pick.getAxis()));
+          for (int axis = 0; missing == 1 && axis < x.rank(); axis++) {
+            if (axis != pick.getAxis() && Types.dim(places, axis) != Types.dim(x, axis)) {
+              throw new IllegalArgumentException(
+                  "pick: the indices "
+                      + pick.getIndices().getShape()
+                      + " do not fit "
+                      + array.getShape()
+                      + " without axis "
+                      + pick.getAxis());
+            }
+          }
+          return call.publish(Gathering.gathered(x, places, pick.getAxis()));
         });
   }
 
@@ -165,7 +176,7 @@ final class Indexer extends NDArrayIndexer {
       } else if (element instanceof NDIndexTake take) {
         return call.readIndices(take.getIndex());
       } else if (element instanceof NDIndexBooleans mask) {
-        return call.k.array(call.read(mask.getIndex()), DType.BOOL);
+        return call.k.array(call.readConstant(mask.getIndex()), DType.BOOL);
       }
       return element instanceof NDIndexNull ? NEW_AXIS : Span.all();
     }

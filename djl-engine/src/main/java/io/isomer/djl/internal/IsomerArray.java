@@ -2,6 +2,7 @@ package io.isomer.djl.internal;
 
 import ai.djl.Device;
 import ai.djl.ndarray.NDArray;
+import ai.djl.ndarray.NDArrays;
 import ai.djl.ndarray.NDManager;
 import ai.djl.ndarray.NDScope;
 import ai.djl.ndarray.internal.NDArrayEx;
@@ -31,6 +32,8 @@ final class IsomerArray
         Shaping,
         Spectra {
   private static final AtomicLong MADE = new AtomicLong();
+  private static final StackWalker STACK =
+      StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
   private final String uid = "isomer-" + MADE.incrementAndGet();
   private final AtomicBoolean released = new AtomicBoolean();
@@ -38,6 +41,9 @@ final class IsomerArray
   private volatile View view;
   private @Nullable String name;
   private SparseFormat format = SparseFormat.DENSE;
+
+  /** Made by {@code toDevice}. DJL adds up the gradients of a parameter's replicas itself. */
+  private boolean isReplica;
 
   private IsomerArray(IsomerManager manager, View view) {
     this.manager = manager;
@@ -138,6 +144,7 @@ final class IsomerArray
       View old = view();
       view = donor.view();
       donor.view = old;
+      old.store.invalidate();
       donor.close();
     }
   }
@@ -179,7 +186,17 @@ final class IsomerArray
 
   @Override
   public NDArray duplicate() {
-    return named(map((k, x) -> x));
+    // NDArrays.concat of a single array comes here too, and a join must pass its gradient on.
+    return view().base.carriesGradient() && STACK.getCallerClass() == NDArrays.class
+        ? named(copy())
+        : named(
+            call(
+                call -> {
+                  call.stopRecording();
+                  return view.isChannelsLast()
+                      ? call.publishChannelsLast(call.k.stopGradient(call.readChannelsLast(this)))
+                      : call.publish(call.k.stopGradient(call.read(this)));
+                }));
   }
 
   @Override
@@ -189,9 +206,12 @@ final class IsomerArray
 
   @Override
   public NDArray toDevice(Device device, boolean copy) {
-    return device.equals(getDevice()) && !copy
-        ? this
-        : named(manager.call(device, call -> call.publish(call.k.array(call.read(this)))));
+    if (device.equals(getDevice()) && !copy) {
+      return this;
+    }
+    IsomerArray moved = manager.call(device, call -> call.publish(call.k.array(call.read(this))));
+    moved.isReplica = true;
+    return named(moved);
   }
 
   @Override
@@ -216,7 +236,7 @@ final class IsomerArray
 
   @Override
   public void set(Buffer data) {
-    run(call -> view().write(call, call.fromBuffer(data, getShape(), getDataType())));
+    run(call -> view().overwrite(call, call.fromBuffer(data, getShape(), getDataType())));
   }
 
   @Override
@@ -224,11 +244,7 @@ final class IsomerArray
     if (array instanceof IsomerArray target
         && shapeEquals(array)
         && getDataType() == array.getDataType()) {
-      target.run(
-          call -> {
-            call.stopRecording();
-            call.write(target, call.k.array(call.read(this)));
-          });
+      target.run(call -> target.view().overwrite(call, call.k.array(call.readConstant(this))));
     } else {
       array.set(toByteBuffer());
     }
@@ -236,32 +252,36 @@ final class IsomerArray
 
   @Override
   public void setRequiresGradient(boolean requiresGrad) {
-    if (!requiresGrad) {
-      if (view().isWhole()) {
-        view.store.setGradient(null);
-      }
-      return;
-    }
-    if (!view().store.dtype.isFloat()) {
+    if (requiresGrad && !view().store.dtype.isFloat()) {
       throw new IllegalArgumentException(
           "only floats have gradients, and this is " + getDataType());
     }
-    if (!view.isWhole()) {
+    if (requiresGrad && !view.isWhole()) {
       View old = view;
-      view = call(call -> View.of(call, call.read(this)));
+      view = call(call -> old.rebased(call, false));
       old.release();
     }
-    manager.getEngine().autograd.makeLeaf(view.store);
+    if (requiresGrad && isReplica) {
+      view.base.forgetHistory();
+    }
+    if (view().isWhole()) {
+      view.base.setLeaf(manager.getEngine().autograd, requiresGrad);
+    }
+  }
+
+  /** Null unless this is a leaf. */
+  @Nullable Gradient gradient() {
+    return view.isWhole() ? view.base.gradient() : null;
   }
 
   @Override
   public boolean hasGradient() {
-    return (view.isWhole() && view.store.gradient() != null) || view.store.isRecorded();
+    return gradient() != null || view.base.isRecorded();
   }
 
   @Override
   public NDArray getGradient() {
-    Gradient gradient = view().isWhole() ? view.store.gradient() : null;
+    Gradient gradient = view().isWhole() ? gradient() : null;
     if (gradient != null) {
       return attached(manager, View.of(gradient.store));
     }
@@ -277,7 +297,7 @@ final class IsomerArray
     return call(
         call -> {
           call.stopRecording();
-          return call.publish(call.k.stopGradient(call.read(this)));
+          return call.publish(view().rebased(call, true));
         });
   }
 
@@ -288,7 +308,7 @@ final class IsomerArray
 
   @Override
   public NDArray toDense() {
-    return duplicate();
+    return named(copy());
   }
 
   @Override
@@ -300,7 +320,7 @@ final class IsomerArray
       throw Types.unsupported("toSparse(" + wanted + ")");
     }
     // DJL's Adagrad asks for this. It is the form in which every row is present.
-    IsomerArray rows = of(duplicate());
+    IsomerArray rows = of(toDense());
     rows.format = wanted;
     return rows;
   }

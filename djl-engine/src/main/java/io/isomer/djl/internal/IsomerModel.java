@@ -81,7 +81,7 @@ final class IsomerModel extends BaseModel {
         block.setInitializer(choice.getKey(), choice.getValue());
       }
     }
-    return new Trainer(this, config);
+    return new IsomerTrainer(this, config);
   }
 
   @Override

@@ -27,15 +27,18 @@ interface Layers extends Extension {
   default NDList embedding(NDArray input, NDArray weight, SparseFormat ofGradient) {
     return getArray()
         .call(
-            call ->
-                new NDList(
-                    call.publish(call.k.take(call.read(weight), call.readIndices(input), 0))));
+            call -> {
+              Tensor table = call.read(weight);
+              Tensor rows = call.readIndices("embedding", input, Types.dim(table, 0));
+              return new NDList(call.publish(call.k.take(table, rows, 0)));
+            });
   }
 
   @Override
   default NDList dropout(NDArray input, float rate, boolean training) {
     if (!training || rate == 0) {
-      return new NDList(input.duplicate());
+      IsomerArray same = IsomerArray.of(input);
+      return new NDList(IsomerArray.attached(same.getManager(), same.view().again()));
     }
     return getArray().call(call -> new NDList(call.publish(dropped(call, call.read(input), rate))));
   }

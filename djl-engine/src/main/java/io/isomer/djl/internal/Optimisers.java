@@ -124,9 +124,9 @@ interface Optimisers extends Extension {
             call.write(inputs.get(i == 0 ? 0 : i + 1), next.get(i));
           }
         });
-    Gradient gradient = weight.view().store.gradient();
+    Gradient gradient = weight.gradient();
     if (gradient != null) {
-      gradient.zero();
+      gradient.store.zero();
     }
   }
 }

@@ -1,26 +1,30 @@
 package io.isomer.djl.internal;
 
+import io.isomer.Backend;
 import io.isomer.Tape;
 import io.isomer.Tensor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
-/** One thread's tape under a collector, and the values of leaves that it watches. */
+/** One thread's tape under a collector. It watches leaves, and the results of other tapes. */
 final class Recording {
   final Collector collector;
-
-  /** How many open stores hold values from this tape. At none, nobody can ask it anything more. */
-  final AtomicInteger results = new AtomicInteger();
+  final Graph graph = new Graph();
+  final List<Source> sources = new ArrayList<>();
 
   private final Tape tape;
-  private final Map<Store, Long> watchedVersions = new HashMap<>();
-  private final List<Store> leaves = new ArrayList<>();
-  private final List<Tensor> sources = new ArrayList<>();
+  private final Map<Base, Source> latest = new HashMap<>();
   private boolean used;
   private volatile boolean open = true;
+
+  /** A base's value at one version, in real numbers, and the other tape that computed it. */
+  record Source(Base base, long version, Tensor value, @Nullable History from) {}
+
+  /** Where a backward pass starts on one tape. */
+  record Seed(Graph.Node node, Tensor target, Tensor cotangent) {}
 
   Recording(Collector collector, Tape tape) {
     this.collector = collector;
@@ -28,41 +32,85 @@ final class Recording {
   }
 
   boolean isOpen() {
-    return open && collector.isOpen();
+    return open;
+  }
+
+  boolean isUsed() {
+    return used;
   }
 
   boolean isSpent() {
-    return !isOpen() || (used && results.get() == 0);
+    return collector.isOpen() ? used && !graph.hasResults() : !graph.hasUnspentResults();
   }
 
-  void watch(Call call, Store leaf, Tensor value) {
-    Long version = leaf.version();
-    if (!version.equals(watchedVersions.put(leaf, version))) {
-      tape.watch(value);
-      leaves.add(leaf);
-      sources.add(call.own(value));
+  /** The base's present value, if it is a source already. */
+  @Nullable Tensor watched(Base base) {
+    Source source = latest.get(base);
+    return source != null && source.version() == base.store.version() ? valueOf(source) : null;
+  }
+
+  Tensor watch(Call call, Base base, Tensor value, @Nullable History from) {
+    Tensor watched = real(call.k, value);
+    tape.watch(watched);
+    Source source =
+        new Source(
+            base,
+            base.store.version(),
+            call.own(watched),
+            from == null
+                ? null
+                : History.held(call, from.recording(), from.node(), real(call.k, from.value()), 0));
+    sources.add(source);
+    latest.put(base, source);
+    return valueOf(source);
+  }
+
+  /** Whether a tensor from outside DJL was computed on this tape. */
+  boolean knows(Backend k, Tensor tensor) {
+    List<Tensor> itself = List.of(real(k, tensor));
+    try {
+      tape.gradients(itself, itself, itself);
+      return true;
+    } catch (IllegalArgumentException | IllegalStateException notOnThisTape) {
+      return false;
     }
   }
 
-  void backward(Call call, Tensor target) {
-
-    List<Tensor> slopes = tape.gradients(target, call.k.onesLike(target), sources);
+  /** A gradient for each of the {@link #sources}. */
+  List<Tensor> backward(Backend k, List<Seed> seeds) {
+    List<Tensor> gradients =
+        tape.gradients(
+            seeds.stream().map(Seed::target).toList(),
+            seeds.stream().map(Seed::cotangent).toList(),
+            sources.stream().map(Source::value).toList());
     used = true;
-    call.stopRecording();
-    for (int i = 0; i < slopes.size(); i++) {
-      Gradient gradient = leaves.get(i).gradient();
-      if (gradient != null) {
-        gradient.add(call, collector, call.k.stopGradient(slopes.get(i)));
-      }
-    }
+    graph.spend(seeds.stream().map(Seed::node).toList());
+    return gradients.stream().map(k::stopGradient).toList();
   }
 
   void close() {
     open = false;
     tape.close();
-    sources.forEach(Tensor::close);
+    for (Source source : sources) {
+      source.value().close();
+      if (source.from() != null) {
+        source.from().release();
+      }
+    }
     sources.clear();
-    leaves.clear();
-    watchedVersions.clear();
+    latest.clear();
+    graph.clear();
+  }
+
+  /** Tapes watch only real numbers. */
+  private static Tensor real(Backend k, Tensor x) {
+    return x.dtype().isComplex() ? k.viewAsReal(x) : x;
+  }
+
+  private static Tensor valueOf(Source source) {
+    Tensor value = source.value();
+    return source.base().store.dtype.isComplex()
+        ? value.backend().viewAsComplex(value)
+        : value.duplicate();
   }
 }

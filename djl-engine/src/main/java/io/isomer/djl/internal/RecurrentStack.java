@@ -6,13 +6,14 @@ import io.isomer.Backend;
 import io.isomer.Scanned;
 import io.isomer.Tensor;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Runs a cell over time, layers and directions. A layer's parameters come in the order of DJL's
- * blocks: for each direction the weights of the input and of the state, and then likewise the
- * biases.
+ * Runs a cell over time, layers and directions. A layer has, for each direction, weights of the
+ * input and of the state, and likewise biases. DJL's blocks give all its weights first, and PyTorch
+ * one direction after the other.
  */
 record RecurrentStack(
     Cell cell,
@@ -49,6 +50,10 @@ record RecurrentStack(
           for (int layer = 0; layer < layers; layer++) {
             Tensor fed =
                 layer > 0 && dropRate > 0 ? Layers.dropped(call, sequence, dropRate) : sequence;
+            List<Tensor> weightsFirst =
+                weights.subList(layer * perLayer, (layer + 1) * perLayer).stream()
+                    .sorted(Comparator.comparing(parameter -> parameter.rank() < 2))
+                    .toList();
             List<Tensor> outputs = new ArrayList<>();
             for (int direction = 0; direction < directions(); direction++) {
               int row = finals.size();
@@ -57,7 +62,7 @@ record RecurrentStack(
                       k,
                       fed,
                       initial.stream().map(part -> part.get(row)).toList(),
-                      weights.subList(layer * perLayer, (layer + 1) * perLayer),
+                      weightsFirst,
                       direction);
               outputs.add(pass.outputs().get(0));
               finals.add(pass.carry());

@@ -83,7 +83,7 @@ interface Reductions extends Computing {
 
   @Override
   default NDArray cumSum() {
-    return isScalar() || isEmpty() ? compute(Backend::ravel) : cumSum(0);
+    return isScalar() || isEmpty() ? flatten() : cumSum(0);
   }
 
   @Override

@@ -77,6 +77,27 @@ interface Shaping extends Computing {
   }
 
   @Override
+  default NDArray broadcast(Shape shape) {
+    return through(new Lens.Broadcast(Types.shape(shape)));
+  }
+
+  @Override
+  default NDArray diagonal() {
+    return diagonal(0);
+  }
+
+  @Override
+  default NDArray diagonal(int offset) {
+    return diagonal(offset, 0, 1);
+  }
+
+  @Override
+  default NDArray diagonal(int offset, int axis1, int axis2) {
+    int rank = getShape().dimension();
+    return through(new Lens.Diagonal(offset, Types.axis(axis1, rank), Types.axis(axis2, rank)));
+  }
+
+  @Override
   default NDList split(long sections, int axis) {
     long length = size(Types.axis(axis, getShape().dimension()));
     if (sections < 1 || sections > Math.max(1, length)) {
@@ -91,6 +112,15 @@ interface Shaping extends Computing {
   @Override
   default NDList split(long[] indices, int axis) {
     int along = Types.axis(axis, getShape().dimension());
+    for (int i = 0; i < indices.length; i++) {
+      if (indices[i] < (i == 0 ? 0 : indices[i - 1]) || indices[i] > size(along)) {
+        throw new IllegalArgumentException(
+            "split: the indices "
+                + Arrays.toString(indices)
+                + " must ascend from 0 to "
+                + size(along));
+      }
+    }
     NDList parts = new NDList();
     for (int i = 0; i <= indices.length; i++) {
       List<Object> key = new ArrayList<>(Collections.nCopies(along, Span.all()));
@@ -101,8 +131,6 @@ interface Shaping extends Computing {
   }
 
   private NDArray reshaped(long... dims) {
-    return view().isContiguous()
-        ? through(new Lens.Reshape((k, x) -> x.reshape(dims)))
-        : compute((k, x) -> x.reshape(dims));
+    return through(new Lens.Reshape((k, x) -> x.reshape(dims)));
   }
 }

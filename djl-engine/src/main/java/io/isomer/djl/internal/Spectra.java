@@ -22,7 +22,7 @@ interface Spectra extends Computing {
 
   @Override
   default NDArray conj() {
-    return map(Backend::conj);
+    return view().store.dtype.isComplex() ? through(new Lens.Conjugate()) : reshape(getShape());
   }
 
   @Override

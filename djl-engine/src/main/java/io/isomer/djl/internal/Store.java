@@ -5,10 +5,14 @@ import io.isomer.DType;
 import io.isomer.Tensor;
 import io.isomer.Variable;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The mutable value that an array and its views share. Its monitor guards it. */
+/**
+ * The mutable value that an array and its views share. It is on no collector's tape: gradients are
+ * the business of each {@link Base}. Its monitor guards it and those.
+ */
 final class Store {
   final DType dtype;
   final long[] dims;
@@ -18,15 +22,17 @@ final class Store {
   final @Nullable Tracing origin;
 
   /** What the views gave when they were made. A write drops these, so that they never go stale. */
-  private final Map<View, Tensor> parts = new HashMap<>();
+  private final Map<View, Part> parts = new HashMap<>();
 
   /** Null stands for zeros, which is what most gradients are between steps. */
   private @Nullable Tensor value;
 
-  private @Nullable Recording recording;
-  private volatile @Nullable Gradient gradient;
   private long version;
-  private int users = 1;
+  private boolean wasRead;
+  private int users;
+
+  /** A view's value, and the tape that recorded how it was cut. */
+  record Part(Tensor value, @Nullable Recording recording) {}
 
   Store(DType dtype, long[] dims, Device device, @Nullable Tracing origin) {
     this.dtype = dtype;
@@ -40,84 +46,65 @@ final class Store {
     return version;
   }
 
-  @Nullable Gradient gradient() {
-    return gradient;
+  /** Whether anything has read the present value. */
+  synchronized boolean wasRead() {
+    return wasRead;
   }
 
-  synchronized void setGradient(@Nullable Gradient gradient) {
-    dropParts();
-    Gradient old = this.gradient;
-    this.gradient = gradient;
-    if (old != null) {
-      old.release();
-    }
+  synchronized boolean isZero() {
+    return value == null;
   }
 
-  synchronized boolean isRecorded() {
-    return recording != null && recording.isOpen();
-  }
-
-  synchronized Store retain() {
-    requireOpen();
+  synchronized void retain() {
     users++;
-    return this;
   }
 
-  synchronized void release(@Nullable View view) {
-    Tensor part = parts.remove(view);
-    if (part != null) {
-      part.close();
-    }
+  synchronized void release() {
     if (--users == 0) {
-      replace(null, null);
-      setGradient(null);
+      replace(null);
     }
   }
 
   synchronized Tensor read(Call call) {
-    requireOpen();
-    Tensor tensor =
-        value == null ? call.on(device).zeros(Types.shape(dims), dtype) : value.duplicate();
-    call.noteRead(this, tensor, recording);
-    return tensor;
+    noteRead(call);
+    return value == null ? call.on(device).zeros(Types.shape(dims), dtype) : value.duplicate();
   }
 
-  synchronized @Nullable Tensor readPart(Call call, View view) {
-    Tensor part = parts.get(view);
-    if (part == null) {
-      return null;
-    }
-    call.noteRead(this, part, recording);
-    return part.duplicate();
+  synchronized @Nullable Part partOf(Call call, View view) {
+    noteRead(call);
+    return parts.get(view);
   }
 
-  synchronized void keepPart(Call call, View view, Tensor part) {
-    // A part of a leaf is cut anew each time, so that whichever collector is open notes the cut.
-    if (gradient == null) {
-      parts.put(view, call.own(part));
+  synchronized void keepPart(View view, Part part) {
+    parts.put(view, part);
+  }
+
+  synchronized void dropPart(View view) {
+    Part part = parts.remove(view);
+    if (part != null) {
+      part.value().close();
     }
   }
 
-  synchronized void write(Call call, Tensor tensor) {
-    requireWritable(call);
-    if (gradient == null) {
-      replace(call.own(tensor), call.recordingOf(tensor));
-    } else {
-      replace(call.own(call.constant(tensor)), null);
+  /**
+   * Writes what the lenses show. Where nothing else holds the value, an index touches only that.
+   */
+  synchronized void write(Call call, List<Lens> path, Tensor part) {
+    if (call.tracing != null && call.tracing != origin) {
+      throw new IllegalStateException(
+          "a compiled block cannot write to an array that was made outside it");
     }
-  }
-
-  /** Writes a part. Where nothing else holds the value, only that part is touched. */
-  synchronized void writeItem(Call call, Tensor part, Object[] key) {
-    requireWritable(call);
-    if (value == null || origin != null || isRecorded() || call.recordingOf(part) != null) {
-      write(call, call.k.setItem(read(call), part, key));
+    if (value == null
+        || origin != null
+        || path.size() != 1
+        || !(path.get(0) instanceof Lens.Index index)) {
+      replace(call.own(path.isEmpty() ? part : Lens.put(call.k, read(call), path, part)));
       return;
     }
     try (Variable variable = call.k.variable(value)) {
-      replace(null, null);
+      replace(null);
       try {
-        variable.assignItem(part, key);
+        variable.assignItem(part, index.key().toArray());
       } finally {
         value = call.own(variable.value());
       }
@@ -125,41 +112,32 @@ final class Store {
   }
 
   synchronized void zero() {
-    replace(null, null);
+    replace(null);
   }
 
-  private void replace(@Nullable Tensor tensor, @Nullable Recording by) {
-    dropParts();
-    if (value != null) {
-      value.close();
-    }
-    if (by != null) {
-      by.results.incrementAndGet();
-    }
-    if (recording != null) {
-      recording.results.decrementAndGet();
-    }
-    value = tensor;
-    recording = by;
+  /** Makes whatever was worked out from the value, such as a compiled block, look at it again. */
+  synchronized void invalidate() {
+    parts.values().forEach(part -> part.value().close());
+    parts.clear();
     version++;
   }
 
-  private void dropParts() {
-    parts.values().forEach(Tensor::close);
-    parts.clear();
-  }
-
-  private void requireWritable(Call call) {
-    requireOpen();
-    if (call.tracing != null && call.tracing != origin) {
-      throw new IllegalStateException(
-          "a compiled block cannot write to an array that was made outside it");
+  private void replace(@Nullable Tensor tensor) {
+    invalidate();
+    if (value != null) {
+      value.close();
     }
+    value = tensor;
+    wasRead = false;
   }
 
-  private void requireOpen() {
+  private void noteRead(Call call) {
     if (users == 0) {
       throw IsomerArray.closed();
+    }
+    wasRead = true;
+    if (call.tracing != null) {
+      call.tracing.noteRead(this);
     }
   }
 }

@@ -41,6 +41,10 @@ final class Types {
     return type;
   }
 
+  static boolean hasGradients(DType dtype) {
+    return dtype.isFloat() || dtype.isComplex();
+  }
+
   static org.tensorflow.ndarray.Shape shape(Shape shape) {
     return shape(shape.getShape());
   }
