@@ -91,7 +91,7 @@ final class CheckCommand extends Subcommand {
     for (Target target : targets) {
       try (Target.Started started = target.start();
           Progress progress = Progress.start(terminal, target.label(), cases.size())) {
-        List<Finding> outcomes = check(started.backend(), cases, known, progress);
+        List<Finding> outcomes = check(target, started.backend(), cases, known, progress);
         sections.add(
             new Report.Section(target.label(), started.description(), Report.State.RAN, outcomes));
       } catch (BackendUnavailableException e) {
@@ -130,24 +130,33 @@ final class CheckCommand extends Subcommand {
     return inputs;
   }
 
+  private static Finding check(CaseRunner runner, Case testCase, KnownFailures.Ledger ledger) {
+    long start = System.nanoTime();
+    Result result = runner.check(testCase);
+    KnownFailures.Verdict verdict = ledger.judge(result);
+    Finding.Status status =
+        switch (verdict.kind()) {
+          case PASSED, FAILED -> Finding.statusOf(result);
+          case KNOWN_FAILURE -> Finding.Status.KNOWN_FAILURE;
+          case UNEXPECTED_PASS -> Finding.Status.UNEXPECTED_PASS;
+        };
+    return Finding.of(result, status, verdict.message(), Map.of()).took(System.nanoTime() - start);
+  }
+
   private List<Finding> check(
-      Backend backend, List<Case> cases, KnownFailures known, Progress progress) {
-    CaseRunner runner = new CaseRunner(backend, Mode.of(compile, large));
+      Target target, Backend backend, List<Case> cases, KnownFailures known, Progress progress) {
+    Mode mode = Mode.of(compile, large);
     KnownFailures.Ledger ledger = known.forBackend(backend.name());
     List<Finding> outcomes = new ArrayList<>();
-    for (Case testCase : cases) {
-      long start = System.nanoTime();
-      Result result = runner.check(testCase);
-      KnownFailures.Verdict verdict = ledger.judge(result);
-      Finding.Status status =
-          switch (verdict.kind()) {
-            case PASSED, FAILED -> Finding.statusOf(result);
-            case KNOWN_FAILURE -> Finding.Status.KNOWN_FAILURE;
-            case UNEXPECTED_PASS -> Finding.Status.UNEXPECTED_PASS;
-          };
-      outcomes.add(
-          Finding.of(result, status, verdict.message(), Map.of()).took(System.nanoTime() - start));
-      progress.advance(1);
+    int batch = Math.min(cases.size(), mode.casesPerBackend());
+    for (int from = 0; from < cases.size(); from += batch) {
+      try (Target.Started fresh = from == 0 ? null : target.start()) {
+        CaseRunner runner = new CaseRunner(fresh == null ? backend : fresh.backend(), mode);
+        for (Case testCase : cases.subList(from, Math.min(cases.size(), from + batch))) {
+          outcomes.add(check(runner, testCase, ledger));
+          progress.advance(1);
+        }
+      }
     }
     int number = 0;
     for (String stale : selection.isPartial() ? List.<String>of() : ledger.staleEntries()) {

@@ -121,6 +121,31 @@ final class FuzzCommand extends Subcommand {
         .toList();
   }
 
+  /** Each batch after the first has the next seed, and backends that are started anew. */
+  private Fuzzer.Report fuzzInBatches(Map<Target, Target.Started> running, Progress progress) {
+    Mode mode = Mode.of(compile, large);
+    Fuzzer.Report all = new Fuzzer.Report(0, 0, List.of(), List.of());
+    for (long batch = 0; all.programs() < programs; batch++) {
+      long done = all.programs();
+      if (done > 0) {
+        running.replaceAll(
+            (target, used) -> {
+              used.close();
+              return target.start();
+            });
+      }
+      List<Backend> started = running.values().stream().map(Target.Started::backend).toList();
+      all =
+          all.plus(
+              new Fuzzer(started, selection.operations(), mode)
+                  .run(
+                      seed + batch,
+                      Math.min(programs - done, mode.programsPerBackend()),
+                      more -> progress.advanceTo(done + more)));
+    }
+    return all;
+  }
+
   /** Adds a section for each backend but the first, and returns a summary. */
   private String fuzz(
       Terminal terminal,
@@ -130,12 +155,7 @@ final class FuzzCommand extends Subcommand {
     long start = System.nanoTime();
     Fuzzer.Report found;
     try (Progress progress = Progress.start(terminal, "fuzz", programs)) {
-      found =
-          new Fuzzer(
-                  running.values().stream().map(Target.Started::backend).toList(),
-                  selection.operations(),
-                  Mode.of(compile, large))
-              .run(seed, programs, progress::advanceTo);
+      found = fuzzInBatches(running, progress);
     }
     double secondsEach =
         (double) (System.nanoTime() - start) / 1e9 / (running.size() - (compile ? 0 : 1));

@@ -77,7 +77,8 @@ class AccountingTest extends CommandTestBase {
     isomer("check", "--backend", "reference", "--large", "--op", "sigmoid", "--json", report)
         .exits(0);
     assertThat(report).content().contains("compiled on large batches");
-    isomer("fuzz", "--backend", "reference", "--large", "--cases", 10).exits(0);
+    assertThat(isomer("fuzz", "--backend", "reference", "--large", "--cases", 25).exits(0).err())
+        .contains("25 programs");
   }
 
   @Test

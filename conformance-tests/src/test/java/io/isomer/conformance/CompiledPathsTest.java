@@ -12,10 +12,17 @@ import io.isomer.conformance.internal.kit.LargeProgram;
 import io.isomer.conformance.internal.ops.Operations;
 import io.isomer.conformance.internal.run.CaseRunner;
 import io.isomer.conformance.internal.run.Mode;
+import io.isomer.conformance.internal.run.Result;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.ObjIntConsumer;
+import java.util.function.UnaryOperator;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,80 +38,112 @@ class CompiledPathsTest {
   private static final int THOROUGH = Integer.getInteger("isomer.thorough", 1);
   private static final int ONE_CASE_IN = Math.max(1, 20 / THOROUGH);
 
-  private final Backend reference = Backends.load("reference");
-  private final Backend tensorflow = Backends.load("tensorflow");
+  private final Logger log = Logger.getLogger("io.isomer");
+  private final List<String> warnings = new CopyOnWriteArrayList<>();
   @TempDir Path folder;
+  private Serving serving;
 
+  @BeforeEach
+  void listen() {
+    log.setFilter(record -> warnings.add(record.getMessage()));
+    serving = new Serving(folder);
+  }
+
+  /** A backend that gave up on XLA would pass for the wrong reason. */
   @AfterEach
-  void close() {
-    reference.close();
-    tensorflow.close();
+  void xlaWasNeverGivenUp() {
+    log.setFilter(null);
+    assertThat(warnings).isEmpty();
   }
 
-  private static void assertSuitePasses(Backend k, Mode mode) {
-    List<Case> cases = CaseReader.builtIn();
-    CaseRunner runner = new CaseRunner(k, mode);
-    assertThat(
-            IntStream.range(0, cases.size())
-                .filter(i -> i % ONE_CASE_IN == 0)
-                .mapToObj(i -> runner.check(cases.get(i)))
-                .filter(result -> !result.passed())
-                .map(result -> result.testCase().id() + ": " + result.message()))
-        .isEmpty();
-  }
-
-  private void assertFuzzerAgrees(Backend k, Mode mode) {
-    Fuzzer fuzzer = new Fuzzer(List.of(reference, k), Operations.all(), mode);
-    assertThat(fuzzer.run(5, 100L * THOROUGH, done -> {}).finds())
-        .extracting(find -> find.result().message() + "\n" + find.line())
-        .isEmpty();
-  }
-
-  private static void assertLargeProgramsAgree(Backend k, int programs) {
-    for (int seed = 100; seed < 100 + programs * THOROUGH; seed++) {
-      DType dtype = seed % 5 == 0 ? DType.FLOAT64 : DType.FLOAT32;
-      LargeProgram.checkEachOp(k, seed, dtype);
-      LargeProgram.checkNoRoundingIsSkipped(k, seed, dtype);
+  /** Checks each of some numbers, on a new backend for each batch of them. */
+  private static void forEach(String backend, int count, int batch, ObjIntConsumer<Backend> check) {
+    for (int from = 0; from < count; from += batch) {
+      try (Backend k = Backends.load(backend)) {
+        IntStream.range(from, Math.min(count, from + batch)).forEach(i -> check.accept(k, i));
+      }
     }
+  }
+
+  private static void assertSuitePasses(String backend, UnaryOperator<Backend> path, Mode mode) {
+    List<Case> cases = CaseReader.builtIn();
+    List<String> failures = new ArrayList<>();
+    forEach(
+        backend,
+        cases.size() / ONE_CASE_IN,
+        mode.casesPerBackend(),
+        (k, i) -> {
+          Result result = new CaseRunner(path.apply(k), mode).check(cases.get(i * ONE_CASE_IN));
+          if (!result.passed()) {
+            failures.add(result.testCase().id() + ": " + result.message());
+          }
+        });
+    assertThat(failures).isEmpty();
+  }
+
+  private static void assertFuzzerAgrees(UnaryOperator<Backend> path, Mode mode) {
+    try (Backend reference = Backends.load("reference")) {
+      forEach(
+          "tensorflow",
+          4 * THOROUGH,
+          1,
+          (k, seed) ->
+              assertThat(
+                      new Fuzzer(List.of(reference, path.apply(k)), Operations.all(), mode)
+                          .run(seed, Mode.LARGE.programsPerBackend(), done -> {})
+                          .finds())
+                  .extracting(find -> find.result().message() + "\n" + find.line())
+                  .isEmpty());
+    }
+  }
+
+  private static void assertLargeProgramsAgree(String backend, UnaryOperator<Backend> path) {
+    forEach(
+        backend,
+        30 * THOROUGH,
+        30,
+        (k, i) -> {
+          DType dtype = i % 5 == 0 ? DType.FLOAT64 : DType.FLOAT32;
+          LargeProgram.checkEachOp(path.apply(k), 100 + i, dtype);
+          LargeProgram.checkNoRoundingIsSkipped(path.apply(k), 100 + i, dtype);
+        });
   }
 
   @Test
   void largeProgramsGiveEagerAnswers() {
-    assertLargeProgramsAgree(reference, 30);
-    assertLargeProgramsAgree(tensorflow, 30);
+    assertLargeProgramsAgree("reference", k -> k);
+    assertLargeProgramsAgree("tensorflow", k -> k);
   }
 
   @Test
   void servedProgramsGiveEagerAnswers() {
-    Serving serving = new Serving(tensorflow, folder);
-    assertLargeProgramsAgree(serving.backend(), 30);
+    assertLargeProgramsAgree("tensorflow", serving::of);
     assertThat(serving.served).hasValue(60 * THOROUGH);
   }
 
   @Test
   @Tag("long")
   void theSuitePassesOnLargeBatches() {
-    assertSuitePasses(reference, Mode.LARGE);
-    assertSuitePasses(tensorflow, Mode.LARGE);
+    assertSuitePasses("reference", k -> k, Mode.LARGE);
+    assertSuitePasses("tensorflow", k -> k, Mode.LARGE);
   }
 
   @Test
   @Tag("long")
   void theSuitePassesServed() {
-    Serving serving = new Serving(tensorflow, folder);
-    assertSuitePasses(serving.backend(), Mode.COMPILED);
+    assertSuitePasses("tensorflow", serving::of, Mode.COMPILED);
     assertThat(serving.served).hasValueGreaterThan(CaseReader.builtIn().size() / ONE_CASE_IN / 2);
   }
 
   @Test
   @Tag("long")
   void theFuzzerFindsNothingOnLargeBatches() {
-    assertFuzzerAgrees(tensorflow, Mode.LARGE);
+    assertFuzzerAgrees(k -> k, Mode.LARGE);
   }
 
   @Test
   @Tag("long")
   void theFuzzerFindsNothingServed() {
-    assertFuzzerAgrees(new Serving(tensorflow, folder).backend(), Mode.COMPILED);
+    assertFuzzerAgrees(serving::of, Mode.COMPILED);
   }
 }

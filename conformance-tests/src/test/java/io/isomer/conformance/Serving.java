@@ -31,16 +31,14 @@ final class Serving {
       Set.of(DType.FLOAT32, DType.FLOAT64, DType.INT32, DType.INT64, DType.BOOL, DType.STRING);
 
   final AtomicInteger served = new AtomicInteger();
-  private final Backend k;
   private final Path folder;
 
-  Serving(Backend k, Path folder) {
-    this.k = k;
+  Serving(Path folder) {
     this.folder = folder;
   }
 
   /** The same backend, but for its compiled functions. One with exact bits cannot be saved so. */
-  Backend backend() {
+  Backend of(Backend k) {
     return proxy(
         Backend.class,
         (method, arguments) -> {
@@ -49,17 +47,17 @@ final class Serving {
               arguments != null
                   && arguments[arguments.length - 1] instanceof CompileOptions options
                   && options.isExact();
-          return result instanceof Compiled function && !exact ? served(function) : result;
+          return result instanceof Compiled function && !exact ? served(k, function) : result;
         });
   }
 
   @SuppressWarnings("unchecked")
-  private Compiled served(Compiled function) {
+  private Compiled served(Backend k, Compiled function) {
     return proxy(
         Compiled.class,
         (method, arguments) ->
             method.getName().equals("apply")
-                ? call(function, (List<Tensor>) arguments[0])
+                ? call(k, function, (List<Tensor>) arguments[0])
                 : method.invoke(function, arguments));
   }
 
@@ -81,9 +79,9 @@ final class Serving {
             }));
   }
 
-  private List<Tensor> call(Compiled function, List<Tensor> inputs) throws IOException {
+  private List<Tensor> call(Backend k, Compiled function, List<Tensor> inputs) throws IOException {
     Tensor[][] traced = new Tensor[1][];
-    List<Tensor> fed = inputs.stream().map(this::packed).toList();
+    List<Tensor> fed = inputs.stream().map(Serving::packed).toList();
     Path model = Files.createTempDirectory(folder, "model");
     Map<String, org.tensorflow.Tensor> feeds = new HashMap<>();
     try (Compiled wrapped =
@@ -95,7 +93,7 @@ final class Serving {
                           .mapToObj(i -> unpacked(in.get(i), inputs.get(i)))
                           .toList());
               traced[0] = results.toArray(Tensor[]::new);
-              return results.stream().map(this::packed).toList();
+              return results.stream().map(Serving::packed).toList();
             })) {
       try {
         SavedModelWriter.of(wrapped, fed).write(model);
@@ -130,14 +128,16 @@ final class Serving {
   }
 
   /** TensorFlow Java cannot read an empty result. */
-  private Tensor packed(Tensor x) {
+  private static Tensor packed(Tensor x) {
+    Backend k = x.backend();
     if (x.size() == 0) {
       return k.array(0);
     }
     return FED.contains(x.dtype()) ? x : k.view(x.reshape(x.size()), DType.UINT8);
   }
 
-  private Tensor unpacked(Tensor x, Tensor like) {
+  private static Tensor unpacked(Tensor x, Tensor like) {
+    Backend k = x.backend();
     if (like.size() == 0) {
       return k.zeros(like.shape(), like.dtype());
     }

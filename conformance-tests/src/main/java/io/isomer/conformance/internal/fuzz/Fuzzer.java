@@ -18,6 +18,7 @@ import io.isomer.conformance.internal.run.Result;
 import io.isomer.conformance.internal.run.Status;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -116,7 +117,22 @@ public final class Fuzzer {
    * What a run did and found: one find for each backend, operation, dtype and kind of failure, with
    * unsupported calls last.
    */
-  public record Report(long programs, long steps, List<Tally> tallies, List<Find> finds) {}
+  public record Report(long programs, long steps, List<Tally> tallies, List<Find> finds) {
+    /** With the report of another run, on backends of the same kinds. */
+    public Report plus(Report other) {
+      Map<List<Object>, Tally> merged = new LinkedHashMap<>();
+      for (List<Tally> own : List.of(tallies, other.tallies)) {
+        own.forEach(
+            tally ->
+                merged.merge(List.of(tally.backend, tally.op, tally.dtype), tally, Tally::plus));
+      }
+      return new Report(
+          programs + other.programs,
+          steps + other.steps,
+          List.copyOf(merged.values()),
+          Stream.concat(finds.stream(), other.finds.stream()).toList());
+    }
+  }
 
   /** Runs on every core. The report depends only on the seed and the count. */
   public Report run(long seed, long programs, LongConsumer programsDone) {

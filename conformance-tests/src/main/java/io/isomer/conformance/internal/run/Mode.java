@@ -10,6 +10,19 @@ public enum Mode {
   /** Compiled, on a batch of so many copies of its tensors that a compiler will fuse its ops. */
   LARGE;
 
+  /**
+   * How many cases to run on one backend. TensorFlow never frees XLA's code, and so stops using XLA
+   * on a backend that has compiled a few hundred functions.
+   */
+  public int casesPerBackend() {
+    return this == LARGE ? 100 : Integer.MAX_VALUE;
+  }
+
+  /** The same for fuzzed programs, each of which is several cases. */
+  public long programsPerBackend() {
+    return this == LARGE ? 20 : Long.MAX_VALUE;
+  }
+
   public static Mode of(boolean compile, boolean large) {
     return large ? LARGE : compile ? COMPILED : EAGER;
   }
