@@ -55,12 +55,18 @@ public final class AttentionOptions {
     return new AttentionOptions(bias, mask, scale, causal, softCap);
   }
 
-  /** What is added to the scores. It broadcasts to (batch, heads, queries, keys). */
+  /**
+   * What is added to the scores, where -inf hides a key. It broadcasts to (batch, heads, queries,
+   * keys).
+   */
   public @Nullable Tensor bias() {
     return bias;
   }
 
-  /** Which keys each query sees. It broadcasts as the bias does. */
+  /**
+   * Which keys each query sees: bools, or integers where 0 hides a key. It broadcasts as the bias
+   * does. A float mask throws: pass an additive one as the {@link #bias()}.
+   */
   public @Nullable Tensor mask() {
     return mask;
   }

@@ -161,6 +161,31 @@ public interface LayoutOps {
   }
 
   /**
+   * {@link #slice(Tensor, long[], long[])} with each start a scalar tensor or a {@link Literal}.
+   */
+  default Tensor slice(Tensor inputs, List<? extends Operand> startIndices, long[] shape) {
+    return Calls.run(
+        this,
+        "slice",
+        inputs,
+        x -> BlockRules.slice(x, BlockRules.starts(x.frame(), startIndices), shape));
+  }
+
+  /**
+   * {@link #sliceUpdate(Tensor, long[], Tensor)} with each start a scalar tensor or a {@link
+   * Literal}.
+   */
+  default Tensor sliceUpdate(Tensor inputs, List<? extends Operand> startIndices, Tensor updates) {
+    return Calls.run(
+        this,
+        "slice_update",
+        inputs,
+        x ->
+            BlockRules.sliceUpdate(
+                x, BlockRules.starts(x.frame(), startIndices), x.frame().use(updates, "updates")));
+  }
+
+  /**
    * {@link #sliceUpdate(Tensor, long[], Tensor)} with the starts in an integer vector, which it
    * reads.
    */

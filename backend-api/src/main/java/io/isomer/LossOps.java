@@ -9,7 +9,7 @@ import java.util.List;
  * Losses. Part of {@link Backend}.
  *
  * <p>None takes a mean over the batch. Probabilities are kept 1e-7 away from 0 and 1; logits are
- * not clipped.
+ * not clipped, and may be masked with -inf.
  */
 public interface LossOps {
   /** {@link #binaryCrossentropy(Tensor, Tensor, boolean)} with {@code fromLogits} false. */
@@ -64,7 +64,10 @@ public interface LossOps {
     return sparseCategoricalCrossentropy(target, output, fromLogits, -1);
   }
 
-  /** The same, with the number of each class as the target. One outside the classes costs 0. */
+  /**
+   * The same, with the number of each class as the target. A negative label is ignored: its row
+   * costs 0 and gets no gradient. One past the classes throws.
+   */
   default Tensor sparseCategoricalCrossentropy(
       Tensor target, Tensor output, boolean fromLogits, int axis) {
     return Calls.run(
@@ -88,7 +91,8 @@ public interface LossOps {
 
   /**
    * For logits of (batch, steps, classes), the negative log-likelihood of each row of labels over
-   * all its alignments. An impossible one costs about 1e5. Halves give float32.
+   * all its alignments. An impossible one, such as one that needs more steps than it has, costs
+   * about 1e5. Steps past a length may hold anything. Halves give float32.
    */
   default Tensor ctcLoss(
       Tensor target, Tensor output, Tensor targetLength, Tensor outputLength, int maskIndex) {

@@ -191,8 +191,12 @@ public interface NetworkOps {
     return rmsNormalization(x, scale, new int[] {-1}, 1e-7);
   }
 
-  /** {@code x / sqrt(mean(x²) + epsilon) * scale}, where the scale has the shape of the axes. */
-  default Tensor rmsNormalization(Tensor x, @Nullable Tensor scale, int[] axis, double epsilon) {
+  /**
+   * {@code x / sqrt(mean(x²) + epsilon) * scale}, where the scale has the shape of the axes. A null
+   * axis means all.
+   */
+  default Tensor rmsNormalization(
+      Tensor x, @Nullable Tensor scale, int @Nullable [] axis, double epsilon) {
     return Calls.run(
         this,
         "rms_normalization",
@@ -206,8 +210,8 @@ public interface NetworkOps {
     return normalize(x, new int[] {-1}, 2, 1e-7);
   }
 
-  /** x over its norm of this order, or over epsilon if that is larger. */
-  default Tensor normalize(Tensor x, int[] axis, int order, double epsilon) {
+  /** x over its norm of this order, or over epsilon if that is larger. A null axis means all. */
+  default Tensor normalize(Tensor x, int @Nullable [] axis, int order, double epsilon) {
     return Calls.run(
         this, "normalize", x, value -> NormalizationRules.normalize(value, axis, order, epsilon));
   }
@@ -223,6 +227,7 @@ public interface NetworkOps {
   /**
    * {@code softmax(query · key × scale) · value}, on tensors of (batch, places, heads, depth).
    * Several query heads may share a key head. A query that sees no key gets the mean of the values.
+   * A key that the mask or the bias hides from every query may hold NaN, as may its value.
    */
   default Tensor dotProductAttention(
       Tensor query, Tensor key, Tensor value, AttentionOptions options) {

@@ -95,8 +95,8 @@ public interface StatisticsOps {
     return moments(x, axes, false);
   }
 
-  /** The mean and the variance. */
-  default List<Tensor> moments(Tensor x, int[] axes, boolean keepdims) {
+  /** The mean and the variance. Null axes mean all. */
+  default List<Tensor> moments(Tensor x, int @Nullable [] axes, boolean keepdims) {
     return Calls.runForMany(
         this, "moments", frame -> StatisticsRules.moments(frame.use(x, "x"), axes, keepdims));
   }

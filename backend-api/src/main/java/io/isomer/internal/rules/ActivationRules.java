@@ -1,9 +1,9 @@
 package io.isomer.internal.rules;
 
-import static io.isomer.internal.rules.Formulas.inFloat64;
 import static io.isomer.internal.rules.Formulas.rounded;
 import static io.isomer.internal.types.Checks.refuse;
 
+import io.isomer.DType;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
@@ -48,7 +48,12 @@ public final class ActivationRules {
   }
 
   public static Value hardSilu(Value x) {
-    return rounded(x, a -> a.times(hardSigmoid(a)));
+    return rounded(
+        x,
+        a -> {
+          Value outside = a.abs().isGreater(3);
+          return outside.select(a.unary(OpCode.RELU), a.unless(outside, 0).times(hardSigmoid(a)));
+        });
   }
 
   public static Value hardTanh(Value x) {
@@ -56,7 +61,7 @@ public final class ActivationRules {
   }
 
   public static Value hardShrink(Value x, double threshold) {
-    return rounded(x, a -> a.onlyWhere(a.abs().isGreater(threshold)));
+    return rounded(x, a -> a.unless(a.abs().isAtMost(a.constant(threshold)), 0));
   }
 
   public static Value softShrink(Value x, double threshold) {
@@ -64,15 +69,36 @@ public final class ActivationRules {
         x,
         a ->
             a.isGreater(threshold)
-                .select(a.plus(-threshold), a.plus(threshold).onlyWhere(a.isLess(-threshold))));
+                .select(
+                    a.plus(-threshold),
+                    a.plus(threshold).unless(a.constant(-threshold).isAtMost(a), 0)));
   }
 
+  /**
+   * Near 0 the difference would cancel, so Lambert's continued fraction for tanh gives it there.
+   */
   public static Value tanhShrink(Value x) {
-    return inFloat64(x, a -> a.minus(a.unary(OpCode.TANH)));
+    return rounded(
+        x,
+        a -> {
+          Value small = a.abs().isLess(1);
+          Value near = a.onlyWhere(small);
+          Value square = near.times(near);
+          int terms = a.dtype() == DType.FLOAT64 ? 10 : 6;
+          Value rest =
+              a.frame()
+                  .fold(
+                      a.constant(0),
+                      0,
+                      terms,
+                      (below, i) -> square.dividedBy(below.plus(2 * (terms - i) + 1)));
+          return small.select(
+              near.times(rest.dividedBy(rest.plus(1))), a.minus(a.unary(OpCode.TANH)));
+        });
   }
 
   public static Value threshold(Value x, double threshold, double defaultValue) {
-    return rounded(x, a -> a.unless(a.isGreater(threshold).not(), defaultValue));
+    return rounded(x, a -> a.unless(a.isAtMost(a.constant(threshold)), defaultValue));
   }
 
   public static Value softplus(Value x) {
@@ -83,8 +109,17 @@ public final class ActivationRules {
     return rounded(x, a -> softplus(a.negative()).negative());
   }
 
+  /** Far from 0 the gradient of the plain quotient would cancel. */
   public static Value softsign(Value x) {
-    return rounded(x, a -> a.dividedBy(a.abs().plus(1)));
+    return rounded(
+        x,
+        a -> {
+          Value far = a.abs().isGreater(1);
+          Value inverse = SpecialRules.reciprocal(a.abs().plus(1));
+          return far.select(
+              a.unary(OpCode.SIGN).times(a.constant(1).minus(inverse)),
+              a.unless(far, 0).times(inverse));
+        });
   }
 
   /** Below 0 the sum would cancel, so it is a quotient there. */

@@ -1,5 +1,6 @@
 package io.isomer.internal.rules;
 
+import static io.isomer.internal.rules.Formulas.mayBeDifferentiated;
 import static io.isomer.internal.types.Checks.refuse;
 import static io.isomer.internal.types.Checks.required;
 
@@ -7,9 +8,7 @@ import io.isomer.AttentionOptions;
 import io.isomer.DType;
 import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Value;
-import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Promotion;
-import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
@@ -32,7 +31,7 @@ public final class AttentionRules {
       Value query, Value key, Value value, AttentionOptions options) {
     Frame frame = query.frame();
     Value bias = frame.useIfGiven(required(options, "options").bias(), "bias");
-    Value mask = frame.useIfGiven(options.mask(), "mask");
+    Value given = frame.useIfGiven(options.mask(), "mask");
     Stream.of(query, key, value)
         .forEach(x -> Formulas.requireRank(x, 4, 4, "query, key and value"));
     if (key.dim(0) != query.dim(0)
@@ -53,31 +52,44 @@ public final class AttentionRules {
     DType dtype = LayerRules.normalizedType(query, key, value);
     long places = query.dim(1);
     TensorType scores = TensorType.of(DType.BOOL, query.dim(0), query.dim(2), places, key.dim(1));
-    Stream.of(bias, mask)
-        .filter(Objects::nonNull)
-        .forEach(x -> Shapes.requireBroadcastsTo(x.type(), scores));
+
     double scale =
         Objects.requireNonNullElse(options.scale(), 1 / Math.sqrt((double) query.dim(3)));
-    UnaryOperator<Value> byHead = x -> x.cast(Promotion.working(dtype)).swapAxes(1, 2);
+    DType working = Promotion.working(dtype);
+    AttentionMask mask =
+        new AttentionMask(frame, given, bias, options.causal(), scores.withDtype(working));
+    UnaryOperator<Value> byHead = x -> x.cast(working).swapAxes(1, 2);
     Value queries = byHead.apply(query).times(scale);
-    Value keys = byHead.apply(key).transposed();
-    Value values = byHead.apply(value);
+    Value padding = mask.padding(key.dim(2));
+    // A weight of 0 does not keep NaN out of a product. From the keys, it reaches only gradients.
+    Value keys =
+        (mayBeDifferentiated(query) || mayBeDifferentiated(key)
+                ? cleared(byHead.apply(key), padding)
+                : byHead.apply(key))
+            .transposed();
+    Value values = cleared(byHead.apply(value), padding);
     long block = Math.max(1, MOST_SCORES / Math.max(1, scores.size() / Math.max(1, places)));
     List<Value> blocks =
         LongStream.iterate(0, first -> first == 0 || first < places, first -> first + block)
             .mapToObj(
                 first ->
                     frame.nested(
-                        () -> {
-                          Value logits =
-                              grouped(
-                                  queries.part(2, first, Math.min(block, places - first)), keys);
-                          return grouped(
-                              LayerRules.softmax(adjusted(logits, first, bias, mask, options), -1),
-                              values);
-                        }))
+                        () ->
+                            grouped(
+                                weights(
+                                    queries.part(2, first, Math.min(block, places - first)),
+                                    first,
+                                    keys,
+                                    mask,
+                                    options.softCap()),
+                                values)))
             .toList();
     return Value.concatenate(blocks, 2).swapAxes(1, 2).cast(dtype);
+  }
+
+  /** With 0 for what is not finite in the rows of padding. */
+  private static Value cleared(Value rows, @Nullable Value padding) {
+    return padding == null ? rows : rows.onlyWhere(rows.isFinite().or(padding.not()));
   }
 
   /** The heads that share a key head make one taller matrix. */
@@ -88,27 +100,27 @@ public final class AttentionRules {
         .reshape(rows.dim(0), rows.dim(1), rows.dim(2), shared.dim(3));
   }
 
-  /** A hidden score stays finite, so that a query that sees nothing gives no NaN. */
-  private static Value adjusted(
-      Value logits,
-      long first,
-      @Nullable Value bias,
-      @Nullable Value mask,
-      AttentionOptions options) {
-    UnaryOperator<Value> rows =
-        x -> x.rank() < 2 || x.dim(-2) == 1 ? x : x.part(-2, first, logits.dim(2));
-    Value hidden = logits.constant(-Formulas.largest(logits.dtype()) / 2);
-    Double cap = options.softCap();
-    Value scores = cap == null ? logits : logits.dividedBy(cap).unary(OpCode.TANH).times(cap);
-    if (bias != null) {
-      Checks.real(bias.dtype());
-      scores = scores.plus(rows.apply(bias).cast(logits.dtype()));
+  /** The weights of the queries from {@code first} on. One that sees no key weighs all alike. */
+  private static Value weights(
+      Value queries, long first, Value keys, AttentionMask mask, @Nullable Double cap) {
+    Value hidden = mask.hidden(first, queries.dim(2));
+    Value blind =
+        hidden == null || mask.isOnlyCausal()
+            ? null
+            : ReductionRules.all(hidden, new int[] {-1}, true);
+    Value scores =
+        grouped(
+            mayBeDifferentiated(keys) || mayBeDifferentiated(queries)
+                ? cleared(queries, blind)
+                : queries,
+            keys);
+    scores =
+        mask.biased(
+            cap == null ? scores : scores.dividedBy(cap).unary(OpCode.TANH).times(cap), first);
+    if (hidden != null) {
+      Value never = scores.constant(Double.NEGATIVE_INFINITY);
+      scores = hidden.select(blind == null ? never : never.unless(blind, 0), scores);
     }
-    scores = mask == null ? scores : ComparisonRules.truth(rows.apply(mask)).select(scores, hidden);
-    return options.causal()
-        ? CreationRules.diagonalMask(
-                logits.frame(), logits.dim(2), logits.dim(3), first, OpCode.LESS_EQUAL)
-            .select(scores, hidden)
-        : scores;
+    return LayerRules.normalise(scores, OpCode.SOFTMAX, new int[] {-1});
   }
 }

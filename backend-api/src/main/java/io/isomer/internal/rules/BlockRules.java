@@ -3,14 +3,19 @@ package io.isomer.internal.rules;
 import static io.isomer.internal.types.Checks.refuse;
 import static io.isomer.internal.types.Checks.required;
 
+import io.isomer.Operand;
 import io.isomer.internal.data.Reader;
+import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.steps.Blocks;
 import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Literals;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.TensorType;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /** The rules of the operations that read or replace a block. */
@@ -46,6 +51,25 @@ public final class BlockRules {
     return starts.isTraced()
         ? Blocks.write(x, corner(x.type(), starts, updates.dims()), updates.cast(x.dtype()))
         : sliceUpdate(x, new Reader(starts).longs(), updates);
+  }
+
+  /** Starts that are each an integer literal or a scalar tensor, as one vector. */
+  public static Value starts(Frame frame, List<? extends Operand> startIndices) {
+    Operands given =
+        Operands.of(frame, required(startIndices, "start_indices").toArray(new Operand[0]));
+    List<Value> starts = new ArrayList<>();
+    for (int i = 0; i < startIndices.size(); i++) {
+      Object each = given.get(i);
+      Value start =
+          each instanceof Value tensor
+              ? tensor
+              : Constants.scalar(frame, Literals.javaType(each), each);
+      if (start.rank() != 0 || !start.dtype().isInteger()) {
+        throw refuse("start " + i + " is " + start.type() + ", but must be an integer scalar");
+      }
+      starts.add(Guards.asLongs(start).reshape(1));
+    }
+    return starts.isEmpty() ? Constants.counting(frame, 0, 0) : Value.concatenate(starts, 0);
   }
 
   /**

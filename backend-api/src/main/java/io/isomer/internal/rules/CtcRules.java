@@ -5,6 +5,7 @@ import static io.isomer.internal.types.Checks.required;
 
 import io.isomer.CtcOptions;
 import io.isomer.CtcStrategy;
+import io.isomer.DType;
 import io.isomer.internal.programs.Flow;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Frame;
@@ -18,7 +19,7 @@ import java.util.stream.IntStream;
 /** The rules of connectionist temporal classification. */
 public final class CtcRules {
 
-  /** The logarithm of 0, kept finite as in Keras, so that an impossible target gives no NaN. */
+  /** The logarithm of 0 for an impossible target, kept finite as in Keras. */
   private static final double IMPOSSIBLE = -1e5;
 
   private CtcRules() {}
@@ -26,7 +27,7 @@ public final class CtcRules {
   /** The states are the labels, with a blank round each. */
   public static Value ctcLoss(
       Value target, Value output, Value targetLength, Value outputLength, int maskIndex) {
-    Value scores = LayerRules.logSoftmax(checked(output, maskIndex), -1);
+    Value logits = checked(output, maskIndex);
     Frame frame = output.frame();
     long batch = output.dim(0);
     Checks.integer(target.dtype(), "the target");
@@ -49,32 +50,43 @@ public final class CtcRules {
             .pad(new long[] {0, 0, 1}, new long[] {batch, target.dim(1) + 1, 2}, blank)
             .reshape(batch, count + 1)
             .part(1, 0, count);
-    Value noSkip = states.isEqual(delayed(states, 2, maskIndex));
-    Value start =
-        scores
-            .constant(IMPOSSIBLE)
-            .unless(Constants.counting(frame, 0, count).isEqual(0), 0)
-            .broadcastTo(batch, count);
+    Value noSkip =
+        states
+            .isEqual(delayed(states, 2, maskIndex))
+            .or(Constants.counting(frame, 0, count).isLess(2));
+    Value steps = lengths(outputLength, output, "output_length");
+    Value padding = steps.isAtMost(Constants.counting(frame, 0, output.dim(1))).withAxis(2);
+    Value scores = LayerRules.logSoftmax(logits.unless(padding, 0), -1);
+    // A repeated label needs a blank before it.
+    Value repeats =
+        labels
+            .isEqual(delayed(labels, 1, -1))
+            .and(Constants.counting(frame, 0, target.dim(1)).isLess(used));
+    Value tooShort = steps.isLess(used.plus(repeats.cast(DType.INT64).sum(1).withAxis(1)));
+    Value never = scores.constant(Double.NEGATIVE_INFINITY).unless(tooShort, IMPOSSIBLE);
+    Value isFirst = Constants.counting(frame, 0, count).isEqual(0);
     Value last =
         overTime(
                 scores,
-                lengths(outputLength, output, "output_length"),
-                List.of(start),
+                steps,
+                List.of(never.unless(isFirst, 0)),
                 (carry, now) -> {
                   Value here = carry.get(0);
                   Value arriving =
                       SpecialRules.logOfSum(
-                          delayed(here, 1, IMPOSSIBLE),
-                          delayed(here, 2, IMPOSSIBLE).unless(noSkip, IMPOSSIBLE));
+                          isFirst.select(never, delayed(here, 1, 0)),
+                          noSkip.select(never, delayed(here, 2, 0)));
                   return List.of(
                       SpecialRules.logOfSum(here, arriving).plus(now.takeAlongAxis(states, 1)));
                 })
             .get(0);
     Value end = used.times(2);
-    return SpecialRules.logOfSum(
-            last.takeAlongAxis(end, 1), delayed(last, 1, IMPOSSIBLE).takeAlongAxis(end, 1))
-        .negative()
-        .flatten();
+    Value total =
+        SpecialRules.logOfSum(
+            last.takeAlongAxis(end, 1),
+            delayed(last, 1, Double.NEGATIVE_INFINITY).takeAlongAxis(end, 1));
+    // Logits of -inf may leave a target no alignment.
+    return total.unless(total.isEqual(Double.NEGATIVE_INFINITY), IMPOSSIBLE).negative().flatten();
   }
 
   public static List<Value> ctcDecode(Value inputs, Value sequenceLengths, CtcOptions options) {

@@ -8,10 +8,12 @@ import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Promotion;
+import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,43 @@ final class Formulas {
 
   static Value working(Value x) {
     return x.cast(Promotion.working(x.dtype()));
+  }
+
+  /**
+   * An operand of a statistic whose result has the given dtype. Integers work in float64, since the
+   * differences between large ones would be lost in float32.
+   */
+  static Value working(Value x, DType result) {
+    return x.cast(workingType(result, x));
+  }
+
+  /** The dtype in which all of some operands keep their digits. Absent ones are skipped. */
+  static DType workingType(DType result, @Nullable Value... operands) {
+    boolean hasLargeIntegers =
+        Arrays.stream(operands)
+            .anyMatch(x -> x != null && x.dtype().isInteger() && x.dtype().itemSize() >= 4);
+    return hasLargeIntegers ? Promotion.of(result, DType.FLOAT64) : Promotion.working(result);
+  }
+
+  /** Whether a gradient may be taken with respect to x, so that steps which guard it are needed. */
+  static boolean mayBeDifferentiated(Value x) {
+    return x.node().isMarked() || x.isTraced();
+  }
+
+  /** The same values, with a gradient of exactly 0 where a condition holds, even if NaN arrives. */
+  static Value stopGradientWhere(Value x, Supplier<Value> condition) {
+    return mayBeDifferentiated(x) ? condition.get().select(x.detached(), x) : x;
+  }
+
+  /** The root of the sum of squares over {@code count}, with the axes kept. No square overflows. */
+  static Value rootMeanSquare(Value x, int[] axes, Value count) {
+    Value scale =
+        x.size() == 0
+            ? count.constant(1)
+            : ArithmeticRules.abs(x.detached()).reduce(OpCode.MAX, axes, true);
+    scale = scale.unless(scale.isGreater(0).and(scale.isFinite()).not(), 1);
+    Value squares = ReductionRules.squaredSize(x.dividedBy(scale.cast(x.dtype())));
+    return root(squares.reduce(OpCode.SUM, axes, true).dividedBy(count)).times(scale);
   }
 
   /** The float, real or complex, that some tensors promote to. Absent ones are skipped. */

@@ -73,7 +73,10 @@ public final class LayerRules {
   /** The gate (1 + tanh(u)) / 2, as sigmoid(2u), which does not cancel for negative x. */
   private static Value tanhGate(Value x) {
     double slope = 2 * Math.sqrt(2 / Math.PI);
-    return x.times(x).times(0.044715 * slope).plus(slope).times(x).sigmoid();
+    Value square = x.times(x);
+    // The gate is 0 or 1 long before the square overflows, which would make the gradient NaN.
+    square = Formulas.mayBeDifferentiated(x) ? square.unless(square.isGreater(1e4), 1e4) : square;
+    return square.times(0.044715 * slope).plus(slope).times(x).sigmoid();
   }
 
   /** The gate (1 + erf(u)) / 2, as erfc(-u) / 2, for the same reason. */
@@ -81,15 +84,20 @@ public final class LayerRules {
     return x.times(-Math.sqrt(0.5)).unary(OpCode.ERFC).times(0.5);
   }
 
+  /** A masked logit gets no gradient, so a row of them that nothing uses gives no NaN. */
   public static Value softmax(Value x, int @Nullable ... axis) {
-    return normalise(x, OpCode.SOFTMAX, axis);
+    Value logits = realFloat(x);
+    return normalise(
+        Formulas.stopGradientWhere(logits, () -> logits.isEqual(Double.NEGATIVE_INFINITY)),
+        OpCode.SOFTMAX,
+        axis);
   }
 
   public static Value logSoftmax(Value x, int @Nullable ... axis) {
     return normalise(x, OpCode.LOG_SOFTMAX, axis);
   }
 
-  private static Value normalise(Value x, OpCode code, int @Nullable [] axis) {
+  static Value normalise(Value x, OpCode code, int @Nullable [] axis) {
     Attributes axes = Value.axes(Shapes.axes(axis, x.rank()));
     Value logits = realFloat(x);
     return x.frame().run(code, logits.type(), axes, logits);
@@ -109,10 +117,12 @@ public final class LayerRules {
     Value shift = beta == null || rmsScaling ? null : alongAxes(beta, x, axes, "beta");
     // The second pass removes the rounding of the mean, which a tiny variance would magnify.
     Value centred =
-        ReductionRules.centred(
-            ReductionRules.centred(x.cast(Promotion.working(dtype)), axes), axes);
+        ReductionRules.centred(ReductionRules.centred(Formulas.working(x, dtype), axes), axes);
+    // The distances add up to 0, so the largest tells their size without an absolute value.
+    Value divisor = NormalizationRules.divisor(centred, axes);
+    centred = centred.dividedBy(divisor);
     Value result =
-        (rmsScaling ? x.cast(centred.dtype()) : centred)
+        (rmsScaling ? x.cast(centred.dtype()).dividedBy(divisor) : centred)
             .times(
                 ReductionRules.meanSquare(centred, axes, true).plus(epsilon).unary(OpCode.RSQRT));
     result = scale == null ? result : result.times(scale.cast(result.dtype()));

@@ -1,10 +1,9 @@
 package io.isomer.internal.rules;
 
-import static io.isomer.internal.rules.Formulas.root;
-
 import io.isomer.DType;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Shapes;
 import org.jspecify.annotations.Nullable;
 
 /** The rules of the reductions that skip NaN. */
@@ -74,22 +73,32 @@ public final class NanRules {
   }
 
   public static Value nanvar(Value x, int @Nullable [] axis, boolean keepdims) {
-    return MathRules.roundedOnce(
-        x.cast(Formulas.commonFloat(x)),
-        a -> {
-          Value missing = a.isNaN();
-          Value centred = a.minus(mean(a, missing, axis, true)).unless(missing, 0);
-          return mean(ReductionRules.squaredSize(centred), missing, axis, keepdims);
-        });
+    return mean(ReductionRules.squaredSize(centred(x, axis)), x.isNaN(), axis, keepdims)
+        .cast(Formulas.commonFloat(x).realPart());
   }
 
   public static Value nanstd(Value x, int @Nullable [] axis, boolean keepdims) {
-    DType dtype = Formulas.commonFloat(x);
-    return root(nanvar(Formulas.working(x.cast(dtype)), axis, keepdims)).cast(dtype.realPart());
+    int[] axes = Shapes.axes(axis, x.rank());
+    Value centred = centred(x, axis);
+    Value count = present(x.isNaN(), axis, true).cast(centred.dtype().realPart());
+    return Formulas.rootMeanSquare(centred, axes, count)
+        .reshape(Shapes.reduced(x.dims(), axes, keepdims))
+        .cast(Formulas.commonFloat(x).realPart());
+  }
+
+  /** The distances from the mean, with 0 for NaN. */
+  private static Value centred(Value x, int @Nullable [] axis) {
+    Value wide = Formulas.working(x, Formulas.commonFloat(x));
+    Value missing = wide.isNaN();
+    return wide.minus(mean(wide, missing, axis, true)).unless(missing, 0);
+  }
+
+  private static Value present(Value missing, int @Nullable [] axis, boolean keepdims) {
+    return ReductionRules.sum(missing.not().cast(DType.INT64), axis, keepdims);
   }
 
   private static Value mean(Value x, Value missing, int @Nullable [] axis, boolean keepdims) {
-    Value count = ReductionRules.sum(missing.not().cast(DType.INT64), axis, keepdims);
+    Value count = present(missing, axis, keepdims);
     return ReductionRules.sum(x.unless(missing, 0), axis, keepdims)
         .dividedBy(count.cast(x.dtype()));
   }

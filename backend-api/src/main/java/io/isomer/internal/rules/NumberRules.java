@@ -16,6 +16,7 @@ import io.isomer.spi.OpCode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rules that look at signs, digits and special values. */
@@ -177,7 +178,10 @@ public final class NumberRules {
   public static Value isclose(Operands operands, double rtol, double atol, boolean equalNan) {
     DType dtype = Promotion.inexact(Checks.arithmetic(operands.promoted()));
     DType wide = dtype.isComplex() ? DType.COMPLEX128 : DType.FLOAT64;
-    Value[] both = operands.as(operands.promoted().isInteger() ? wide : dtype);
+    boolean hasIntegers =
+        Stream.of(operands.get(0), operands.get(1))
+            .anyMatch(x -> x instanceof Value tensor && tensor.dtype().isInteger());
+    Value[] both = operands.as(hasIntegers || operands.promoted().isInteger() ? wide : dtype);
     Value a = both[0].cast(wide);
     Value b = both[1].cast(wide);
     Value near =

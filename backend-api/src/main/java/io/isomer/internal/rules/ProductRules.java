@@ -185,8 +185,9 @@ public final class ProductRules {
       throw refuse(x.type() + " and " + y.type() + " must be rows of one length");
     }
     DType dtype = Checks.real(Formulas.commonFloat(x, y));
-    Value a = Formulas.working(x.cast(dtype)).withAxis(-2);
-    Value b = Formulas.working(y.cast(dtype)).withAxis(-3);
+    // In float64, large integers keep their digits and no square of a float32 leaves the range.
+    Value a = x.cast(DType.FLOAT64).withAxis(-2);
+    Value b = y.cast(DType.FLOAT64).withAxis(-3);
     Value zeros = a.part(-1, 0, 0).minus(b.part(-1, 0, 0)).sum(-1);
     long width = x.dim(-1);
     long block = Math.max(1, MOST_DIFFERENCES / Math.max(1, zeros.size()));

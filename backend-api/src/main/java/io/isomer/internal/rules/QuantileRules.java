@@ -34,22 +34,22 @@ public final class QuantileRules {
 
   public static Value quantile(
       Value x, Value q, int @Nullable [] axis, QuantileMethod method, boolean keepdims) {
-    return of(x, share(q, 1), axis, method, keepdims, false);
+    return of(x, q, 1, axis, method, keepdims, false);
   }
 
   public static Value nanquantile(
       Value x, Value q, int @Nullable [] axis, QuantileMethod method, boolean keepdims) {
-    return of(x, share(q, 1), axis, method, keepdims, true);
+    return of(x, q, 1, axis, method, keepdims, true);
   }
 
   public static Value percentile(
       Value x, Value q, int @Nullable [] axis, QuantileMethod method, boolean keepdims) {
-    return of(x, share(q, 100), axis, method, keepdims, false);
+    return of(x, q, 100, axis, method, keepdims, false);
   }
 
   public static Value nanpercentile(
       Value x, Value q, int @Nullable [] axis, QuantileMethod method, boolean keepdims) {
-    return of(x, share(q, 100), axis, method, keepdims, true);
+    return of(x, q, 100, axis, method, keepdims, true);
   }
 
   private static Value share(Value q, int whole) {
@@ -64,10 +64,12 @@ public final class QuantileRules {
   private static Value of(
       Value x,
       Value q,
+      int whole,
       int @Nullable [] axis,
       QuantileMethod method,
       boolean keepdims,
       boolean skipsNaN) {
+    Value shares = share(q, whole);
     required(method, "method");
     int[] axes = Shapes.axes(axis, x.rank());
     DType dtype = Promotion.inexact(Checks.real(x.dtype()));
@@ -83,7 +85,8 @@ public final class QuantileRules {
             .toArray();
     Value sorted = OrderRules.sort(x.transpose(order).reshape(x.size() / length, length), 1);
     Value present = sorted.isNaN().not().cast(DType.FLOAT64).sum(1).withAxis(1);
-    Value place = q.reshape(1, q.size()).times(present.plus(-1).maximum(q.constant(0)));
+    Value exact = shares.reshape(1, q.size()).times(present.plus(-1).maximum(shares.constant(0)));
+    Value place = method == QuantileMethod.LINEAR ? exact : intended(exact, q.dtype());
     Function<OpCode, Value> at =
         rounding ->
             sorted.takeAlongAxis(place.unary(rounding).cast(DType.INT64), 1).cast(DType.FLOAT64);
@@ -103,6 +106,21 @@ public final class QuantileRules {
         .cast(dtype)
         .transposed()
         .reshape(dims);
+  }
+
+  /**
+   * A float32 0.7 is a little under seven tenths, which must not pick the element before. A
+   * position that is within q's rounding of an element, or of the middle between two, is taken to
+   * be there.
+   */
+  private static Value intended(Value place, DType q) {
+    if (!q.isFloat() || q == DType.FLOAT64) {
+      return place;
+    }
+    double rounding = q == DType.FLOAT32 ? 0x1p-24 : q == DType.FLOAT16 ? 0x1p-11 : 0x1p-8;
+    Value nearest = place.times(2).unary(OpCode.ROUND).times(0.5);
+    Value slack = place.times(rounding).minimum(place.constant(0.125));
+    return place.minus(nearest).abs().isAtMost(slack).select(nearest, place);
   }
 
   /**

@@ -42,8 +42,9 @@ public final class ReductionRules {
 
   public static Value var(Value x, int @Nullable [] axis, boolean keepdims) {
     int[] axes = Shapes.axes(axis, x.rank());
-    return MathRules.roundedOnce(
-        inexact(x), wide -> meanSquare(centred(wide, axes), axes, keepdims));
+    DType dtype = Formulas.commonFloat(x);
+    return meanSquare(centred(Formulas.working(x, dtype), axes), axes, keepdims)
+        .cast(dtype.realPart());
   }
 
   static Value centred(Value x, int[] axes) {
@@ -121,7 +122,14 @@ public final class ReductionRules {
           Value shift =
               largest.unary(OpCode.IS_FINITE, DType.BOOL).select(largest, wide.constant(0));
           Value total = wide.minus(shift).exp().reduce(OpCode.SUM, axes, true);
-          return total.log().plus(shift).reshape(Shapes.reduced(wide.dims(), axes, keepdims));
+          // The logarithm of a masked row's 0 would make its gradient NaN.
+          Value masked = total.isEqual(0);
+          return total
+              .unless(masked, 1)
+              .log()
+              .plus(shift)
+              .unless(masked, Double.NEGATIVE_INFINITY)
+              .reshape(Shapes.reduced(wide.dims(), axes, keepdims));
         });
   }
 

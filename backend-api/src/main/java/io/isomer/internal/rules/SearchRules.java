@@ -27,9 +27,17 @@ public final class SearchRules {
   public static Value searchsorted(Value sortedSequence, Value values, SearchSide side) {
     Formulas.requireRank(sortedSequence, 1, 1, "the sorted sequence");
     Checks.indexable(sortedSequence.size());
-    DType dtype = Checks.real(Promotion.of(sortedSequence.dtype(), values.dtype()));
+    DType dtype = compared(sortedSequence, values);
     return places(sortedSequence.cast(dtype), values.cast(dtype), required(side, "side"))
         .cast(DType.INT32);
+  }
+
+  /** Integers meet floats in float64, as in NumPy, since a smaller float would round them. */
+  private static DType compared(Value a, Value b) {
+    DType dtype = Checks.real(Promotion.of(a.dtype(), b.dtype()));
+    return dtype.isFloat() && (a.dtype().isInteger() || b.dtype().isInteger())
+        ? DType.FLOAT64
+        : dtype;
   }
 
   /** By bisection, in int64. NaN sorts last. */
@@ -69,7 +77,7 @@ public final class SearchRules {
   }
 
   public static Value isin(Value x1, Value x2, boolean invert) {
-    DType dtype = Checks.real(Promotion.of(x1.dtype(), x2.dtype()));
+    DType dtype = compared(x1, x2);
     if (x2.size() == 0) {
       return Constants.full(x1.frame(), x1.type().withDtype(DType.BOOL), invert);
     }
@@ -175,7 +183,8 @@ public final class SearchRules {
       throw refuse(
           "the range " + Arrays.toString(range) + " must be two finite numbers, the lesser first");
     }
-    Value values = MathRules.realFloat(x.detached()).flatten();
+    DType dtype = Promotion.inexact(Checks.real(x.dtype()));
+    Value values = x.detached().cast(x.dtype().isFloat() ? dtype : DType.FLOAT64).flatten();
     Value edges =
         x.frame()
             .in(
@@ -186,7 +195,8 @@ public final class SearchRules {
             .unless(values.isEqual(edges.part(0, bins, 1)), bins);
     Value ones = Constants.full(x.frame(), TensorType.of(DType.INT32, x.size(), 1), 1);
     return List.of(
-        Segments.reduce(OpCode.SUM, ones, ids, bins + 2L).flatten().part(0, 1, bins), edges);
+        Segments.reduce(OpCode.SUM, ones, ids, bins + 2L).flatten().part(0, 1, bins),
+        edges.cast(dtype));
   }
 
   private static Value edges(Value values, int bins, double @Nullable [] range) {

@@ -82,7 +82,7 @@ public final class SequenceRules {
   public static Value logspace(
       Operands ends, long num, boolean endpoint, double base, @Nullable DType dtype, int axis) {
     Value exponents = CreationRules.linspace(ends, num, endpoint, DType.FLOAT64, axis);
-    return exponents.constant(base).binary(OpCode.POWER, exponents).cast(spaced(ends, dtype));
+    return stored(exponents.constant(base).binary(OpCode.POWER, exponents), spaced(ends, dtype));
   }
 
   /** Powers of the ends, so that the first and the last are exact. */
@@ -106,7 +106,21 @@ public final class SequenceRules {
             .abs()
             .binary(OpCode.POWER, shares.negative().plus(1))
             .times(stop.times(sign).binary(OpCode.POWER, shares));
-    return sizes.times(sign).cast(result);
+    return stored(sizes.times(sign), result);
+  }
+
+  /** A power that only rounding keeps from being whole must not be cut to the integer below. */
+  private static Value stored(Value powers, DType dtype) {
+    if (!dtype.isInteger()) {
+      return powers.cast(dtype);
+    }
+    Value whole = powers.unary(OpCode.ROUND);
+    return powers
+        .minus(whole)
+        .abs()
+        .isAtMost(whole.abs().times(0x1p-46))
+        .select(whole, powers)
+        .cast(dtype);
   }
 
   private static DType spaced(Operands ends, @Nullable DType dtype) {

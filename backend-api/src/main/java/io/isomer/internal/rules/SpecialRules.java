@@ -22,7 +22,7 @@ public final class SpecialRules {
   private SpecialRules() {}
 
   /** From the ratio of each coefficient to the one before, with the highest power first. */
-  private static double[] series(int degree, DoubleUnaryOperator ratio) {
+  static double[] series(int degree, DoubleUnaryOperator ratio) {
     double[] coefficients = new double[degree + 1];
     coefficients[degree] = 1;
     for (int k = 1; k <= degree; k++) {
@@ -102,17 +102,25 @@ public final class SpecialRules {
                   .times(half)
                   .dividedBy(far.sqrt().times(Math.sqrt(2 * Math.PI)))
                   .times(half);
-          return isFar.select(tail, Formulas.polynomial(near.times(near), BESSEL_SERIES));
+          return isFar
+              .select(tail, Formulas.polynomial(near.times(near), BESSEL_SERIES))
+              .unless(ComparisonRules.isinf(a), Double.POSITIVE_INFINITY);
         });
   }
 
   public static Value logaddexp(Operands operands) {
-    return ofTwo(operands, SpecialRules::logOfSum);
+    return ofTwo(operands, (a, b) -> masked(logOfSum(a, b)));
   }
 
   public static Value logaddexp2(Operands operands) {
     return ofTwo(
-        operands, (a, b) -> aboveTheLarger(a, b, gap -> exp2(gap).log1p().dividedBy(Math.log(2))));
+        operands,
+        (a, b) -> masked(aboveTheLarger(a, b, gap -> exp2(gap).log1p().dividedBy(Math.log(2)))));
+  }
+
+  /** Two operands of -inf get no gradient, as in logsumexp. */
+  private static Value masked(Value sum) {
+    return Formulas.stopGradientWhere(sum, () -> sum.isEqual(Double.NEGATIVE_INFINITY));
   }
 
   static Value logOfSum(Value a, Value b) {

@@ -1,10 +1,7 @@
 package io.isomer.internal.rules;
 
-import static io.isomer.internal.rules.Formulas.root;
-import static io.isomer.internal.rules.Formulas.rounded;
-import static io.isomer.internal.types.Checks.required;
-
 import io.isomer.DType;
+import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Promotion;
@@ -19,7 +16,12 @@ public final class StatisticsRules {
 
   public static Value std(Value x, int @Nullable [] axis, boolean keepdims) {
     DType dtype = Formulas.commonFloat(x);
-    return root(ReductionRules.var(Formulas.working(x.cast(dtype)), axis, keepdims))
+    int[] axes = Shapes.axes(axis, x.rank());
+    Value centred = ReductionRules.centred(Formulas.working(x, dtype), axes);
+    Value count =
+        Constants.scalar(x.frame(), centred.dtype().realPart(), Shapes.count(x.type(), axes));
+    return Formulas.rootMeanSquare(centred, axes, count)
+        .reshape(Shapes.reduced(x.dims(), axes, keepdims))
         .cast(dtype.realPart());
   }
 
@@ -28,10 +30,12 @@ public final class StatisticsRules {
     return ReductionRules.max(x, axis, keepdims).minus(ReductionRules.min(x, axis, keepdims));
   }
 
-  public static List<Value> moments(Value x, int[] axes, boolean keepdims) {
+  public static List<Value> moments(Value x, int @Nullable [] axes, boolean keepdims) {
+    DType dtype = Formulas.commonFloat(x);
+    Value wide = Formulas.working(x, dtype);
     return List.of(
-        ReductionRules.mean(x, required(axes, "axes"), keepdims),
-        ReductionRules.var(x, axes, keepdims));
+        ReductionRules.mean(wide, axes, keepdims).cast(dtype),
+        ReductionRules.var(wide, axes, keepdims).cast(dtype.realPart()));
   }
 
   public static Value countNonzero(Value x, int @Nullable [] axis) {
@@ -45,11 +49,11 @@ public final class StatisticsRules {
     }
     DType dtype = Formulas.commonFloat(x, weights);
     int[] axes = Shapes.axes(axis, x.rank());
-    Value shares = Formulas.working(weights.cast(dtype));
+    Value shares = weights.cast(Formulas.workingType(dtype, x, weights));
     if (!weights.type().hasShapeOf(x.type())) {
       shares = LayerRules.alongAxes(shares, x, axes, "weights");
     }
-    Value total = Formulas.working(x.cast(dtype)).times(shares).reduce(OpCode.SUM, axes, false);
+    Value total = x.cast(shares.dtype()).times(shares).reduce(OpCode.SUM, axes, false);
     return total
         .dividedBy(shares.broadcastTo(x.dims()).reduce(OpCode.SUM, axes, false))
         .cast(dtype);
@@ -85,7 +89,7 @@ public final class StatisticsRules {
   public static Value trapezoid(Value y, @Nullable Value x, double dx, int axis) {
     int at = Shapes.axis(axis, y.rank());
     DType dtype = Formulas.commonFloat(y, x);
-    Value heights = Formulas.working(y.cast(dtype));
+    Value heights = y.cast(Formulas.workingType(dtype, y, x));
     long gaps = Math.max(0, y.dim(at) - 1);
     Value widths = heights.constant(dx);
     if (x != null) {
@@ -105,14 +109,13 @@ public final class StatisticsRules {
 
   public static Value corrcoef(Value x) {
     Formulas.requireRank(x, 1, 2, "x");
-    return rounded(
-        x,
-        a -> {
-          Value centred =
-              ReductionRules.centred(a.reshape(Shapes.withRank(a.dims(), 2)), new int[] {1});
-          Value rows = centred.dividedBy(centred.times(centred).sum(1).sqrt().withAxis(1));
-          Value products = ActivationRules.hardTanh(rows.matmul(rows.transposed()));
-          return products.size() == 1 ? products.reshape() : products;
-        });
+    DType dtype = Checks.real(Formulas.commonFloat(x));
+    int[] axes = {1};
+    Value centred =
+        ReductionRules.centred(
+            Formulas.working(x, dtype).reshape(Shapes.withRank(x.dims(), 2)), axes);
+    Value rows = centred.dividedBy(Formulas.rootMeanSquare(centred, axes, centred.constant(1)));
+    Value products = ActivationRules.hardTanh(rows.matmul(rows.transposed())).cast(dtype);
+    return products.size() == 1 ? products.reshape() : products;
   }
 }

@@ -22,6 +22,9 @@ public final class TrigonometryRules {
   /** From here on, 1 is nothing beside a square, which float32 still holds. */
   private static final double LARGE = 1e9;
 
+  private static final double[] SINC_SERIES =
+      SpecialRules.series(9, k -> -1 / (2 * k * (2 * k + 1)));
+
   private TrigonometryRules() {}
 
   private static Value either(
@@ -78,22 +81,40 @@ public final class TrigonometryRules {
   public static Value sinh(Value x) {
     return either(
         x,
-        real -> rounded(real, a -> a.unary(OpCode.TANH).times(cosh(a))),
+        real ->
+            rounded(
+                real,
+                a ->
+                    hyperbolic(
+                        a, -1, small -> small.expm1().minus(small.negative().expm1()).times(0.5))),
         z -> turnedBack(turned(z).sin()));
   }
 
-  /** From half the exponent, since exp overflows before cosh does. */
   public static Value cosh(Value x) {
     return either(
         x,
         real ->
             rounded(
                 real,
-                a -> {
-                  Value half = a.abs().times(0.5).exp();
-                  return half.times(0.5).times(half).plus(a.abs().negative().exp().times(0.5));
-                }),
+                a ->
+                    hyperbolic(
+                        a,
+                        1,
+                        small ->
+                            small.expm1().times(small.negative().expm1()).times(-0.5).plus(1))),
         z -> turned(z).cos());
+  }
+
+  /**
+   * {@code (exp(x) + sign * exp(-x)) / 2}. Near 0 that or its gradient would cancel, so another
+   * formula serves there. It takes 1 off the exponent, since exp overflows before the result does.
+   */
+  private static Value hyperbolic(Value x, int sign, UnaryOperator<Value> nearZero) {
+    Value small = x.abs().isLess(1);
+    Value size =
+        x.abs().plus(-1).exp().times(Math.E / 2).plus(x.abs().negative().exp().times(0.5 * sign));
+    return small.select(
+        nearZero.apply(x.onlyWhere(small)), sign > 0 ? size : size.times(x.unary(OpCode.SIGN)));
   }
 
   public static Value arcsinh(Value x) {
@@ -197,7 +218,7 @@ public final class TrigonometryRules {
   }
 
   /**
-   * Whole turns go first, so that its roots are exact. Near 0 the quotient's slope would cancel.
+   * Whole turns go first, so that its roots are exact. Near 0 the quotient's gradient would cancel.
    */
   public static Value sinc(Value x) {
     return inFloat64(
@@ -206,11 +227,9 @@ public final class TrigonometryRules {
           Value whole = a.unary(OpCode.ROUND);
           Value sine =
               a.minus(whole).times(Math.PI).sin().times(whole.mod(a.constant(2)).times(-2).plus(1));
-          Value small = a.abs().isLess(0.003);
+          Value small = a.abs().isLess(0.25);
           Value angle = a.onlyWhere(small).times(Math.PI);
-          Value series =
-              Formulas.polynomial(
-                  angle.times(angle), new double[] {-1 / 5040.0, 1 / 120.0, -1 / 6.0, 1});
+          Value series = Formulas.polynomial(angle.times(angle), SINC_SERIES);
           return small.select(series, sine.dividedBy(Math.PI).dividedBy(a.unless(small, 1)));
         });
   }

@@ -89,10 +89,16 @@ final class ElementwiseGradients {
     return s.g().times(zero.select(base.constant(0), s.y()).times(zero.select(one, base).log()));
   }
 
+  /** Scaled, since the squares overflow and underflow long before the gradient does. */
   static Value atan2(Backward s, int input) {
-    Value y = s.x();
-    Value x = s.input(1);
-    return s.g().times(input == 0 ? x : y.negative()).dividedBy(x.times(x).plus(y.times(y)));
+    Value scale = s.x().detached().abs().maximum(s.input(1).detached().abs());
+    scale = scale.unless(scale.isFinite().not(), 1);
+    Value y = s.x().dividedBy(scale);
+    Value x = s.input(1).dividedBy(scale);
+    return s.g()
+        .times(input == 0 ? x : y.negative())
+        .dividedBy(x.times(x).plus(y.times(y)))
+        .dividedBy(scale);
   }
 
   /** A tie gives half to each side. */

@@ -82,12 +82,17 @@ final class ReductionGradients {
     return y.times(s.g().minus(s.g().times(y).reduce(OpCode.SUM, s.operation.axes(), true)));
   }
 
-  /** From the input, since exp would magnify the rounding of a small float's result. */
+  /**
+   * From the input, since exp would magnify the rounding of a small float's result. A masked or
+   * padded row is all NaN, which must not reach the gradient if nothing uses the row.
+   */
   static Value logSoftmax(Backward s, int input) {
-    return s.g()
-        .minus(
-            s.run(OpCode.SOFTMAX, 0, s.x())
-                .times(s.g().reduce(OpCode.SUM, s.operation.axes(), true)));
+    Value probabilities = s.run(OpCode.SOFTMAX, 0, s.x());
+    Value total = s.g().reduce(OpCode.SUM, s.operation.axes(), true);
+    Value first =
+        probabilities.slice(
+            new long[total.rank()], Shapes.withRank(new long[0], total.rank()), total.dims());
+    return s.g().minus(probabilities.unless(first.isNaN().and(total.isEqual(0)), 0).times(total));
   }
 
   static Value matmul(Backward s, int input) {

@@ -75,7 +75,7 @@ final class ActivationFamily extends Family {
         MeasuredBounds.ELEMENTS,
         ActivationFamily::drawTuned,
         (k, a) -> k.softShrink(a.x(), a.real("threshold")));
-    unary("tanh_shrink", MeasuredBounds.NEAR_ONE, Sample::elements, Backend::tanhShrink);
+    unary("tanh_shrink", MeasuredBounds.ELEMENTS, Sample::elements, Backend::tanhShrink);
     row(
         "threshold",
         List.of(X, number("threshold"), number("default_value")),

@@ -66,8 +66,19 @@ public final class Arguments {
     return ((List<?>) get(name)).stream().map(this::asTensor).toList();
   }
 
+  boolean listsTensors(String name) {
+    return get(name) instanceof List<?> list && list.stream().anyMatch(Tensor.class::isInstance);
+  }
+
+  List<Operand> operands(String name) {
+    return ((List<?>) get(name)).stream().map(this::asOperand).toList();
+  }
+
   Operand operand(String name) {
-    Object value = get(name);
+    return asOperand(get(name));
+  }
+
+  private Operand asOperand(Object value) {
     if (value instanceof Number number) {
       return Literal.of(number);
     }

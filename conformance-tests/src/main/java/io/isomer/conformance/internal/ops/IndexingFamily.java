@@ -48,7 +48,9 @@ final class IndexingFamily extends Family {
         (k, a) ->
             a.get("start_indices") instanceof Tensor starts
                 ? k.slice(a.x(), starts, a.int64s("shape"))
-                : k.slice(a.x(), a.int64s("start_indices"), a.int64s("shape")));
+                : a.listsTensors("start_indices")
+                    ? k.slice(a.x(), a.operands("start_indices"), a.int64s("shape"))
+                    : k.slice(a.x(), a.int64s("start_indices"), a.int64s("shape")));
     op(
         "slice_update",
         List.of(data("inputs"), data("start_indices"), data("updates")),
@@ -57,7 +59,9 @@ final class IndexingFamily extends Family {
         (k, a) ->
             a.get("start_indices") instanceof Tensor starts
                 ? k.sliceUpdate(a.x(), starts, a.tensor("updates"))
-                : k.sliceUpdate(a.x(), a.int64s("start_indices"), a.tensor("updates")));
+                : a.listsTensors("start_indices")
+                    ? k.sliceUpdate(a.x(), a.operands("start_indices"), a.tensor("updates"))
+                    : k.sliceUpdate(a.x(), a.int64s("start_indices"), a.tensor("updates")));
     op(
         "take",
         List.of(X, data("indices"), integer("axis").optional()),

@@ -195,18 +195,25 @@ final class NetworkFamily extends Family {
                 a.real("epsilon")));
     row(
         "rms_normalization",
-        List.of(X, data("scale").optional(), integers("axis").or(-1), number("epsilon").or(1e-7)),
+        List.of(
+            X,
+            data("scale").optional(),
+            integers("axis").or(-1).orNull(),
+            number("epsilon").or(1e-7)),
         MeasuredBounds.WHOLE,
         s -> arguments(s.tame(s.m, s.n), s.d.maybe(s.tame(s.n)), null, s.d.maybe(0.1)),
         (k, a) ->
-            k.rmsNormalization(
-                a.x(), a.optionalTensor("scale"), a.int32s("axis"), a.real("epsilon")));
+            k.rmsNormalization(a.x(), a.optionalTensor("scale"), a.axes(), a.real("epsilon")));
     row(
         "normalize",
-        List.of(X, integers("axis").or(-1), integer("order").or(2), number("epsilon").or(1e-7)),
+        List.of(
+            X,
+            integers("axis").or(-1).orNull(),
+            integer("order").or(2),
+            number("epsilon").or(1e-7)),
         MeasuredBounds.WHOLE,
         s -> arguments(s.tame(s.m, s.n + 1L), s.d.maybe(0), s.p, s.d.maybe(0.5)),
-        (k, a) -> k.normalize(a.x(), a.int32s("axis"), a.int32("order"), a.real("epsilon")));
+        (k, a) -> k.normalize(a.x(), a.axes(), a.int32("order"), a.real("epsilon")));
     row(
         "dot_product_attention",
         List.of(

@@ -60,10 +60,14 @@ final class StatisticsFamily extends Family {
     reduction("median", MeasuredBounds.WHOLE, Sample::reduction, Backend::median);
     row(
         "moments",
-        List.of(X, integers("axes"), flag("keepdims").or(false), flag("synchronized").or(false)),
+        List.of(
+            X,
+            integers("axes").optional(),
+            flag("keepdims").or(false),
+            flag("synchronized").or(false)),
         MeasuredBounds.WHOLE,
         s -> arguments(s.tame(s.m, s.n, s.p), s.d.axes(3), s.d.maybe(true)),
-        (k, a) -> k.moments(a.x(), a.int32s("axes"), a.flag("keepdims")));
+        (k, a) -> k.moments(a.x(), a.ifGiven("axes", a::int32s), a.flag("keepdims")));
     row(
         "count_nonzero",
         List.of(X, integers("axis").optional()),
