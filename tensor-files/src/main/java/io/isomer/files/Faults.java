@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 final class Faults {
   private static final int LONGEST_QUOTE = 120;
 
+  static final String PYTORCH = pyTorch("torch.load(path, 'cpu', weights_only=True)");
+  static final String TORCHSCRIPT = pyTorch("torch.jit.load(path, 'cpu').state_dict()");
+
   private Faults() {}
 
   /** The same kind of failure, with a message that starts with the file and perhaps a tensor. */
@@ -52,6 +55,14 @@ final class Faults {
 
   static TensorFileException badHeader(String cause) {
     return new TensorFileException("damaged header: " + cause + "; copy or save the file again");
+  }
+
+  private static String pyTorch(String stateDict) {
+    return "it is a PyTorch checkpoint, a pickle, which is never loaded; convert its state dict in Python: "
+        + "safetensors.torch.save_file({n: t.contiguous().clone() for n, t in "
+        + stateDict
+        + ".items()}, 'model.safetensors')"
+        + " (if it is sharded, convert each shard and put the new names in the index)";
   }
 
   /** Text from a file, made short and safe to print. */

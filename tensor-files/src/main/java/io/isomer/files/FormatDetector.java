@@ -10,6 +10,9 @@ import java.nio.file.attribute.BasicFileAttributes;
 final class FormatDetector {
   private static final int PREFIX = 32;
 
+  /** The number that torch.save pickled first, before it wrote ZIP archives. */
+  private static final String TORCH_MAGIC = "l\u00fc\u009cF\u00f9 j\u00a8P\u0019";
+
   private FormatDetector() {}
 
   /** Only the file that the user names may be an index, so that none can lead back to itself. */
@@ -72,7 +75,9 @@ final class FormatDetector {
       return "it is compressed with gzip; unpack it first";
     }
     if (start.charAt(0) == 0x80 && start.charAt(1) <= 5) {
-      return "it is a Python pickle, which is never loaded; save the arrays with np.savez or safetensors";
+      return start.contains(TORCH_MAGIC)
+          ? Faults.PYTORCH
+          : "it is a Python pickle, which is never loaded; save the arrays with np.savez or safetensors";
     }
     return "not a .npy, .npz or .safetensors file";
   }

@@ -68,18 +68,18 @@ record NpyElement(DType dtype, int size, int wordSize, boolean bigEndian) {
 
   private static String wayOut(char kind, String code) {
     if (code.equals("V2")) {
-      return "it is probably bfloat16, which NumPy saves without its type; save it as .safetensors, or save a.view('uint16') and view that as bfloat16";
+      return "it is probably bfloat16, which NumPy saves without its type; save the original array as .safetensors, or save a.view('uint16') and view that as bfloat16";
     }
     if (code.equals("V1") || code.equals("f1")) {
-      return "it is probably a float8, which NumPy saves without its type; save it as .safetensors, or save a.view('uint8') and view that as float8_e4m3fn or float8_e5m2";
+      return "it is probably a float8, which NumPy saves without its type; save a.astype('float32') of the original array, or if that was float8_e4m3fn or float8_e5m2, save a.view('uint8') and view it as that";
     }
     return switch (kind) {
       case 'O' ->
-          "the array holds pickled Python objects, which are never loaded; save a.astype(float) or a.astype(str)";
+          "the array holds pickled Python objects, which are never loaded; save a.astype(float) or a.astype(str), or for a dict, np.savez(path, **a.item())";
       case 'M', 'm' -> "there is no dtype for dates and durations; save a.view('int64')";
       case 'f' -> "there is no float of this size; save a.astype('float64')";
       case 'c' -> "there is no complex type of this size; save a.astype('complex128')";
-      default -> "there is no such dtype; save a.view('uint8') to keep the bytes";
+      default -> "there is no such dtype; save a[..., None].view('uint8') to keep the bytes";
     };
   }
 }

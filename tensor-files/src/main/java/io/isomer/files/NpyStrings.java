@@ -38,7 +38,7 @@ final class NpyStrings {
                 + i
                 + " is not valid "
                 + (element.wordSize() == 1 ? "UTF-8" : "Unicode")
-                + "; decode it in Python, or save a.view('uint8')",
+                + "; decode it in Python, or save a[..., None].view('uint8')",
             e);
       }
     }

@@ -25,6 +25,9 @@ import java.util.zip.ZipFile;
 final class NpzReader {
   static final String SUFFIX = ".npy";
 
+  /** The member in which torch.save lists its tensors. */
+  private static final String PICKLE = "/data.pkl";
+
   /** Past this size and ratio, an entry must prove its size before memory is taken for it. */
   private static final long TRUSTED_SIZE = 16 << 20;
 
@@ -46,7 +49,16 @@ final class NpzReader {
 
   static Contents open(Path path, OpenFile file) throws IOException {
     // Names flagged as UTF-8 are read so; for the rest, Python assumes the DOS code page too.
-    ZipFile zip = new ZipFile(path.toFile(), DOS);
+    ZipFile zip;
+    try {
+      zip = new ZipFile(path.toFile(), DOS);
+    } catch (ZipException e) {
+      // Another copy of a checkpoint would be no more readable.
+      byte[] start = bytes(file, 0, (int) Math.min(file.size(), 512));
+      throw new String(start, DOS).contains(PICKLE)
+          ? new TensorFileException(Faults.PYTORCH, e)
+          : e;
+    }
     try {
       NpzReader reader = new NpzReader(zip, file.size());
       Map<String, Contents.Entry> entries = reader.entries();
@@ -64,6 +76,14 @@ final class NpzReader {
       members = Collections.list(zip.entries());
     } catch (IllegalArgumentException e) {
       throw new ZipException("a name or comment is malformed");
+    }
+    List<String> files = members.stream().map(ZipEntry::getName).toList();
+    if (files.stream().noneMatch(file -> file.endsWith(SUFFIX))
+        && files.stream().anyMatch(file -> file.endsWith(PICKLE))) {
+      throw new TensorFileException(
+          files.stream().anyMatch(file -> file.endsWith("/constants.pkl"))
+              ? Faults.TORCHSCRIPT
+              : Faults.PYTORCH);
     }
     Map<String, Contents.Entry> entries = new LinkedHashMap<>();
     for (ZipEntry member : members) {

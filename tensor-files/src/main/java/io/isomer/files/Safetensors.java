@@ -94,12 +94,7 @@ final class Safetensors {
         return () -> new Stored(type, data);
       }
     }
-    return () -> {
-      throw TensorFileException.unknownDtype(
-          "there is no dtype for "
-              + Faults.quote(code)
-              + "; save it as float32, or view its bytes as uint8");
-    };
+    return new Unknown(code, fields, new Stored(TensorType.of(DType.UINT8, span.length()), data));
   }
 
   private static Map<String, String> metadata(@Nullable Object value) throws TensorFileException {
@@ -148,6 +143,27 @@ final class Safetensors {
 
     long length() {
       return end - begin;
+    }
+  }
+
+  private record Unknown(String code, Map<?, ?> fields, Stored bytes) implements Contents.Entry {
+    @Override
+    public StoredTensor locate() throws TensorFileException {
+      throw TensorFileException.unknownDtype(
+          "there is no dtype for "
+              + Faults.quote(code)
+              + "; TensorFile.openBytes gives its bytes"
+              + (code.startsWith("F8_") ? ", or save t.float() from PyTorch" : ""));
+    }
+
+    @Override
+    public StoredTensor locateBytes() {
+      return bytes;
+    }
+
+    @Override
+    public long[] dims() throws TensorFileException {
+      return HeaderFields.type(DType.UINT8, HeaderFields.integers(fields, "shape")).dims();
     }
   }
 

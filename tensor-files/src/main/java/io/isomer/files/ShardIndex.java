@@ -37,20 +37,46 @@ final class ShardIndex implements Closeable {
       throw new TensorFileException(
           "an index of " + file.size() + " bytes is above the limit of " + Safetensors.MAX_HEADER);
     }
-    if (!(HeaderJson.read(ExactStream.of(file, 0, file.size())).get("weight_map")
-        instanceof Map<?, ?> places)) {
+    Map<String, @Nullable Object> json = HeaderJson.read(ExactStream.of(file, 0, file.size()));
+    if (!(json.get("weight_map") instanceof Map<?, ?> places)) {
       throw new TensorFileException(
           "this JSON has no weight_map, so it is not the index of a sharded checkpoint");
     }
     ShardIndex index = new ShardIndex(path.resolveSibling(""));
     try {
-      Map<String, Contents.Entry> entries = new LinkedHashMap<>();
+      Map<String, Contents> homes = new LinkedHashMap<>();
       for (Map.Entry<?, ?> place : places.entrySet()) {
-        entries.put(
-            (String) place.getKey(), index.entry((String) place.getKey(), place.getValue()));
+        homes.put((String) place.getKey(), index.shard((String) place.getKey(), place.getValue()));
       }
       Map<String, String> metadata = new LinkedHashMap<>();
       index.shards.values().forEach(shard -> shard.metadata().forEach(metadata::putIfAbsent));
+      if (json.get("metadata") instanceof Map<?, ?> own) {
+        // Some writers list the tied weights here, and not in the shards.
+        own.forEach(
+            (key, value) -> {
+              if (value instanceof String target && homes.containsKey(target)) {
+                metadata.putIfAbsent((String) key, target);
+              }
+            });
+      }
+      Map<String, Contents.Entry> entries = new LinkedHashMap<>();
+      for (Map.Entry<String, Contents> home : homes.entrySet()) {
+        String name = home.getKey();
+        Contents.Entry entry = home.getValue().find(name);
+        if (entry == null) {
+          String target = metadata.getOrDefault(name, name);
+          entry = homes.getOrDefault(target, home.getValue()).entries().get(target);
+        }
+        if (entry == null) {
+          throw new TensorFileException(
+              "shard "
+                  + Faults.quote(places.get(name))
+                  + " lacks the tensor "
+                  + Faults.quote(name)
+                  + "; copy the checkpoint again");
+        }
+        entries.put(name, entry);
+      }
       return new Contents(
           TensorFormat.SAFETENSORS,
           entries,
@@ -63,7 +89,7 @@ final class ShardIndex implements Closeable {
     }
   }
 
-  private Contents.Entry entry(String name, @Nullable Object place) throws IOException {
+  private Contents shard(String name, @Nullable Object place) throws IOException {
     Path path = folder.resolve(inside(name, place));
     Contents shard = shards.get(path);
     if (shard == null) {
@@ -75,16 +101,10 @@ final class ShardIndex implements Closeable {
       }
       shards.put(path, shard);
     }
-    Contents.Entry entry = shard.entries().get(name);
-    if (shard.format() != TensorFormat.SAFETENSORS || entry == null) {
-      throw new TensorFileException(
-          "shard "
-              + Faults.quote(place)
-              + (shard.format() != TensorFormat.SAFETENSORS
-                  ? " is not a .safetensors file"
-                  : " lacks the tensor " + Faults.quote(name) + "; copy the checkpoint again"));
+    if (shard.format() != TensorFormat.SAFETENSORS) {
+      throw new TensorFileException("shard " + Faults.quote(place) + " is not a .safetensors file");
     }
-    return entry;
+    return shard;
   }
 
   /** Goes by the name alone: a download cache makes each shard a link to somewhere else. */

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.tensorflow.ndarray.Shape;
@@ -59,13 +60,24 @@ public final class TensorFile implements AutoCloseable {
     }
   }
 
-  /** Reads every tensor of a file, in the file's order. A failure leaves none open. */
+  /**
+   * Reads every tensor of a file, in the file's order, and then the tied weights whose names have a
+   * dot, as those of a PyTorch module's layers do. These share the storage of what they are tied
+   * to. A failure leaves none open.
+   */
   public static Map<String, Tensor> loadAll(Backend backend, Path path) throws IOException {
     try (TensorFile file = open(path);
         Scope scope = backend.scope()) {
       Map<String, Tensor> tensors = new LinkedHashMap<>();
       for (String name : file.names()) {
         tensors.put(name, file.read(backend, name));
+      }
+      for (Map.Entry<String, String> item : file.metadata().entrySet()) {
+        // The dot tells a weight from a remark such as "output": "logits".
+        if (item.getKey().contains(".") && file.contents.entries().containsKey(item.getValue())) {
+          Tensor stored = Objects.requireNonNull(tensors.get(item.getValue()));
+          tensors.computeIfAbsent(item.getKey(), name -> stored.duplicate());
+        }
       }
       tensors.replaceAll((name, tensor) -> scope.keep(tensor));
       return Collections.unmodifiableMap(tensors);
@@ -98,7 +110,9 @@ public final class TensorFile implements AutoCloseable {
   }
 
   /**
-   * The tensors' names, in the file's order. That of a .npy file is the file's, without extension.
+   * The stored tensors' names, in the file's order. That of a .npy file is the file's, without
+   * extension. A tied weight is not among them, but can be read by its name: the {@link #metadata}
+   * maps that to a stored one.
    */
   public List<String> names() {
     return names;
@@ -111,12 +125,12 @@ public final class TensorFile implements AutoCloseable {
 
   /** The dtype of a tensor, from its header alone. */
   public DType dtype(String name) throws IOException {
-    return with(name, stored -> stored.type().dtype());
+    return with(name, entry -> entry.locate().type().dtype());
   }
 
   /** The shape of a tensor, from its header alone. */
   public Shape shape(String name) throws IOException {
-    return with(name, stored -> Shape.of(stored.type().dims()));
+    return with(name, entry -> Shape.of(entry.dims()));
   }
 
   /** Reads the file's only tensor. */
@@ -129,17 +143,19 @@ public final class TensorFile implements AutoCloseable {
 
   /** Reads a tensor onto the backend's device. Its size is bounded only by the backend. */
   public Tensor read(Backend backend, String name) throws IOException {
-    return with(name, stored -> stored.read(backend));
+    return with(name, entry -> entry.locate().read(backend));
   }
 
   /**
    * Streams a numeric tensor's bytes, little-endian and row-major however they are stored, with no
-   * backend and without holding it all. Close the stream before the file.
+   * backend and without holding it all. That works for a .safetensors dtype that Isomer lacks too.
+   * Close the stream before the file.
    */
   public InputStream openBytes(String name) throws IOException {
     return with(
         name,
-        stored -> {
+        entry -> {
+          StoredTensor stored = entry.locateBytes();
           if (stored.type().dtype() == DType.STRING) {
             throw new IllegalArgumentException(place(name) + ": strings have no raw bytes");
           }
@@ -173,13 +189,13 @@ public final class TensorFile implements AutoCloseable {
     if (closed) {
       throw new IllegalStateException(path + ": the file is closed");
     }
-    Contents.Entry entry = contents.entries().get(name);
+    Contents.Entry entry = contents.find(name);
     if (entry == null) {
       throw new IllegalArgumentException(
           path + ": no tensor is named " + Faults.quote(name) + "; " + listNames());
     }
     try {
-      return access.apply(entry.locate());
+      return access.apply(entry);
     } catch (IOException e) {
       throw Faults.at(place(name), e);
     }
@@ -201,6 +217,6 @@ public final class TensorFile implements AutoCloseable {
   }
 
   private interface Access<T> {
-    T apply(StoredTensor stored) throws IOException;
+    T apply(Contents.Entry entry) throws IOException;
   }
 }

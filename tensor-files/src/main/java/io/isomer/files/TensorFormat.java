@@ -38,7 +38,7 @@ public enum TensorFormat {
     String wayOut =
         switch (dtype) {
           case STRING -> "write .npz or .npy";
-          case COMPLEX128 -> "write .npz or .npy, cast to complex64, or view as float64";
+          case COMPLEX128 -> "write .npz or .npy, or cast to complex64";
           default ->
               "write .safetensors, cast to float32, or view as uint" + dtype.itemSize() * Byte.SIZE;
         };

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
@@ -134,6 +135,42 @@ class RefusalTest extends FileTestBase {
     byte[] archive = fixture("stored.npz");
     archive[new String(archive, StandardCharsets.ISO_8859_1).indexOf("'<f8'") + 130] ^= 1;
     assertRefused("flipped.npz", archive, "checksum");
+  }
+
+  @Test
+  void aPyTorchCheckpoint() throws IOException {
+    byte[] saved = archive("model/data.pkl", "model/data/0", "model/version");
+    assertRefused("pytorch_model.bin", saved, "torch.load(");
+    assertRefused("pytorch_model.bin", Arrays.copyOf(saved, 60), "torch.load(");
+    assertRefused(
+        "script.pt", archive("m/data/0", "m/data.pkl", "m/constants.pkl"), "torch.jit.load(");
+    assertRefused(
+        "old.bin", HexFormat.of().parseHex("80028a0a6cfc9c46f9206aa850192e"), "torch.load(");
+    assertRefused("list.pkl", HexFormat.of().parseHex("80025d7100284b014b02652e"), "np.savez");
+  }
+
+  private static byte[] archive(String... members) throws IOException {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try (ZipOutputStream zip = new ZipOutputStream(out)) {
+      for (String member : members) {
+        zip.putNextEntry(new ZipEntry(member));
+        zip.write(3);
+      }
+    }
+    return out.toByteArray();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"F8_E8M0, 2", "F8_E4M3FNUZ, 2", "F4, 4"})
+  void anUnknownDtypeHasTheBytesThatItsMessageOffers(String code, int columns) throws IOException {
+    byte[] data = {1, 2, 3, 4};
+    String header =
+        "{'a':{'dtype':'%s','shape':[2,%s],'data_offsets':[0,4]}}".formatted(code, columns);
+    try (TensorFile file = TensorFile.open(file("small.safetensors", safetensors(header, data)))) {
+      assertThatThrownBy(() -> file.read(k, "a")).hasMessageContaining("openBytes");
+      assertThat(file.openBytes("a")).hasBinaryContent(data);
+      assertThat(file.shape("a").asArray()).containsExactly(2, columns);
+    }
   }
 
   @Test
