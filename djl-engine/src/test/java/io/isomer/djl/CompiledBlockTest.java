@@ -123,6 +123,30 @@ class CompiledBlockTest extends OnEachBackend {
     assertThat(forward(block, view).head().toFloatArray()).containsExactly(10);
   }
 
+  @Test
+  void anArrayThatTheBlockKeepsMustBeMadeOutsideATrace() {
+    NDList kept = new NDList();
+    Block lazy =
+        LambdaBlock.singleton(
+            x -> {
+              if (kept.isEmpty()) {
+                kept.add(manager.create(2f));
+              }
+              return x.mul(kept.head());
+            });
+    Block block = IsomerDjl.compile(lazy);
+    assertThatThrownBy(
+            () -> {
+              forward(block, manager.ones(new Shape(1)));
+              forward(block, manager.ones(new Shape(2)));
+            })
+        .hasMessageContaining("before the first compiled call");
+    kept.clear();
+    forward(lazy, manager.ones(new Shape(1)));
+    assertThat(forward(block, manager.ones(new Shape(3))).head().toFloatArray())
+        .containsExactly(2, 2, 2);
+  }
+
   private NDList forward(Block block, NDArray input) {
     return block.forward(new ParameterStore(manager, false), new NDList(input), false);
   }

@@ -126,8 +126,10 @@ final class Autograd {
   }
 
   void zeroGradients() {
+    List<Gradient> all;
     synchronized (gradients) {
-      gradients.forEach(gradient -> gradient.store.zero());
+      all = List.copyOf(gradients);
     }
+    all.forEach(gradient -> gradient.store.zero());
   }
 }

@@ -73,7 +73,7 @@ final class Base {
       }
       if (leaf != isLeaf) {
         isLeaf = leaf;
-        store.invalidate();
+        store.dropParts();
       }
     }
   }

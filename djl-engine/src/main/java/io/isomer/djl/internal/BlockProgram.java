@@ -128,7 +128,7 @@ final class BlockProgram implements AutoCloseable {
 
   private void checkOverlaps(Backend k) {
     // A group leaves the queue only when it is settled, so that no other thread runs past it.
-    for (List<View> group : siblings) {
+    for (List<View> group = siblings.peek(); group != null; group = siblings.peek()) {
       if (View.overlap(k, group)) {
         sharesMemory = true;
       }

@@ -102,11 +102,14 @@ final class Call {
   }
 
   Tensor inRange(String name, Tensor indices, long length) {
-    if (tracing != null) {
+    long[] values;
+    try {
+      values = indices.toLongArray();
+    } catch (IllegalStateException isTraced) {
       // A trace has no values to look at, so the program has to fail when it runs.
       return k.take(k.arange(length, DType.INT64), k.where(k.less(indices, 0), length, indices));
     }
-    for (long index : indices.toLongArray()) {
+    for (long index : values) {
       if (index < 0 || index >= length) {
         throw new IllegalArgumentException(
             name + ": index " + index + " is out of range: it must be from 0 to " + (length - 1));

@@ -80,7 +80,10 @@ final class IsomerArray
   @Override
   public View view() {
     if (released.get()) {
-      throw closed();
+      throw view.store.origin == null
+          ? closed()
+          : new IllegalStateException(
+              "the NDArray is closed: a compiled block made it, and it ended with that trace. To keep an array in a block, make it before the first compiled call");
     }
     return view;
   }

@@ -117,9 +117,13 @@ final class Store {
 
   /** Makes whatever was worked out from the value, such as a compiled block, look at it again. */
   synchronized void invalidate() {
+    dropParts();
+    version++;
+  }
+
+  synchronized void dropParts() {
     parts.values().forEach(part -> part.value().close());
     parts.clear();
-    version++;
   }
 
   private void replace(@Nullable Tensor tensor) {
