@@ -23,17 +23,28 @@ final class Factorisations {
               .with("lower", operation.attributes(Attributes.Triangle.class).lower())
               .run();
       case LU -> steps.attempt(() -> lu(x, result), () -> luOfAny(x, type, result));
-      case QR -> packed(steps.kernel("Qr", x).runAll(dtype, dtype), result);
-      case SVD -> {
-        boolean vectors = result.dim(-1) > type.dim(-1);
-        List<Node> factors =
-            steps.kernel("Svd", x).with("compute_uv", vectors).runAll(dtype, dtype, dtype);
-        yield vectors ? packed(factors, result) : factors.get(0);
-      }
+      case QR -> new Householder(type, result).qr(x);
+      case SVD -> new Householder(type, result).svd(x);
       case EIGH -> packed(steps.kernel("SelfAdjointEigV2", x).runAll(dtype, dtype), result);
-      case EIG -> packed(steps.kernel("Eig", x).with("Tout", dtype).runAll(dtype, dtype), result);
+      case EIG -> eig(x.convert(DType.COMPLEX128), result);
       default -> fourier(x, operation);
     };
+  }
+
+  /**
+   * In complex128, since close eigenvalues can lose half of their digits. The kernel does not
+   * scale.
+   */
+  private static Node eig(Node x, TensorType result) {
+    DType dtype = x.dtype();
+    Node scale = Householder.scale(x, 2, -2, -1);
+    List<Node> factors =
+        x.steps()
+            .kernel("Eig", Householder.over(x, scale))
+            .with("Tout", dtype)
+            .runAll(dtype, dtype);
+    Node ofValues = scale.reduce("Max", new int[] {-1}, false).convert(dtype);
+    return packed(List.of(factors.get(0).apply("Mul", ofValues), factors.get(1)), result);
   }
 
   private static Node lu(Node x, TensorType result) {
@@ -61,7 +72,7 @@ final class Factorisations {
         .reshape(result.dims());
   }
 
-  private static Node packed(List<Node> parts, TensorType result) {
+  static Node packed(List<Node> parts, TensorType result) {
     return Moves.concatenate(
             parts.stream()
                 .map(

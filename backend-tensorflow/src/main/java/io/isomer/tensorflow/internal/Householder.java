@@ -1,0 +1,148 @@
+package io.isomer.tensorflow.internal;
+
+import io.isomer.DType;
+import io.isomer.spi.TensorType;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * The Qr and Svd kernels. They add up squares without scaling, and with subnormals flushed, so a
+ * column near the square root of the smallest float gets a reflection that is not orthogonal.
+ * Graded and low-rank matrices reach that size during elimination. Each result is therefore
+ * checked, and a bad one is computed again in float64, with noise that keeps the columns larger.
+ */
+final class Householder {
+  /** The kernels add in sequence, so float32 loses digits in longer columns. */
+  private static final int MOST_FLOAT32_ROWS = 512;
+
+  /**
+   * The results for a batch.
+   *
+   * @param packed a row for each matrix
+   * @param error for each matrix, how far the lengths that must be 1 are from it
+   */
+  private record Attempt(Node packed, Node error) {}
+
+  private final TensorType input;
+  private final TensorType result;
+
+  Householder(TensorType input, TensorType result) {
+    this.input = input;
+    this.result = result;
+  }
+
+  Node qr(Node x) {
+    return checked(x, this::attemptQr, -2);
+  }
+
+  Node svd(Node x) {
+    return checked(x, this::attemptSvd, -2, -1);
+  }
+
+  /** Each column is scaled by a power of two, to a size whose square is far inside the range. */
+  private Attempt attemptQr(Node x) {
+    DType dtype = x.dtype();
+    Node scale = scale(x, dtype.realPart() == DType.FLOAT32 ? 0x1p40 : 0x1p400, -2);
+    List<Node> factors = x.steps().kernel("Qr", over(x, scale)).runAll(dtype, dtype);
+    return new Attempt(
+        Factorisations.packed(
+            List.of(factors.get(0), factors.get(1).apply("Mul", scale.convert(dtype))), result),
+        lengthError(factors.get(0)));
+  }
+
+  /** The real power of two that divides the largest element over some axes to about a size. */
+  static Node scale(Node x, double size, int... axes) {
+    Node largest = sizes(x).reduce("Max", axes, true);
+    boolean single = largest.dtype() == DType.FLOAT32;
+    return largest
+        .bitcast(largest.integerType(true))
+        .apply("BitwiseAnd", single ? 0xffL << 23 : 0x7ffL << 52)
+        .bitcast(largest.dtype())
+        .apply("Mul", largest.real(1 / size))
+        .apply("Maximum", largest.real(single ? Float.MIN_NORMAL : Double.MIN_NORMAL));
+  }
+
+  /** A complex quotient would square the scale. */
+  static Node over(Node x, Node scale) {
+    return x.apply("Mul", scale.real(1).apply("RealDiv", scale).convert(x.dtype()));
+  }
+
+  private Attempt attemptSvd(Node x) {
+    DType dtype = x.dtype();
+    boolean vectors = result.dim(-1) > input.dim(-1);
+    List<Node> factors =
+        x.steps().kernel("Svd", x).with("compute_uv", vectors).runAll(dtype, dtype, dtype);
+    return vectors
+        ? new Attempt(
+            Factorisations.packed(factors, result),
+            lengthError(factors.get(1)).apply("AddV2", lengthError(factors.get(2))))
+        : new Attempt(factors.get(0).convert(result.dtype()), valuesError(factors.get(0), x));
+  }
+
+  /** The singular values have the length of the matrix. */
+  private Node valuesError(Node found, Node x) {
+    Node values = sizes(found).convert(DType.FLOAT64);
+    Node unit = scale(values, 1, -1);
+    Node elements =
+        sizes(x).convert(DType.FLOAT64).reshape(withLast(input.dim(-2) * input.dim(-1)));
+    Node own = squaredLength(over(values, unit), -1);
+    return own.apply("Sub", squaredLength(over(elements, unit), -1))
+        .apply("Abs")
+        .apply("RealDiv", own.apply("Maximum", own.real(1)));
+  }
+
+  /** The noise is relative to the largest element over some axes. */
+  private Node checked(Node x, Function<Node, Attempt> kernel, int... axes) {
+    Steps steps = x.steps();
+    DType wide = x.dtype().isComplex() ? DType.COMPLEX128 : DType.FLOAT64;
+    Attempt first = kernel.apply(input.dim(-2) > MOST_FLOAT32_ROWS ? x.convert(wide) : x);
+    double eps = x.dtype() == wide ? Math.ulp(1.0) : Math.ulp(1f);
+    Node error = first.error;
+    Node tolerance = error.real(eps * (16 + 4 * Math.sqrt((double) input.dim(-2))));
+    Node good = error.test("LessEqual", tolerance).reshape(withLast(1));
+    return steps.choose(
+        good.reshape(-1).reduce("All", new int[] {0}, false),
+        () -> first.packed,
+        () -> good.select(first.packed, kernel.apply(withNoise(x.convert(wide), axes)).packed));
+  }
+
+  /** Moves each element by up to two roundings, and lifts those that are negligible. */
+  private Node withNoise(Node x, int[] axes) {
+    Node counts =
+        x.steps().counting(DType.INT64, input.dim(-2) * input.dim(-1)).convert(DType.FLOAT64);
+    Node noise =
+        counts
+            .apply("Sin")
+            .apply("Mul", counts.real(1e4))
+            .apply("Sin")
+            .reshape(input.dim(-2), input.dim(-1));
+    Node sizes = sizes(x);
+    Node reach =
+        sizes
+            .apply("Mul", sizes.real(0x1p-51))
+            .apply("Maximum", sizes.reduce("Max", axes, true).apply("Mul", sizes.real(0x1p-200)));
+    return x.apply("AddV2", reach.apply("Mul", noise).convert(x.dtype()));
+  }
+
+  private long[] withLast(long length) {
+    long[] dims = result.dims();
+    dims[dims.length - 1] = length;
+    return dims;
+  }
+
+  private static Node lengthError(Node columns) {
+    Node lengths = squaredLength(sizes(columns).convert(DType.FLOAT64), -2);
+    return lengths.apply("Sub", lengths.real(1)).apply("Abs").reduce("Max", new int[] {-1}, false);
+  }
+
+  private static Node squaredLength(Node x, int axis) {
+    return x.apply("Mul", x).reduce("Sum", new int[] {axis}, false);
+  }
+
+  private static Node sizes(Node x) {
+    DType part = x.dtype().realPart();
+    return x.dtype().isComplex()
+        ? x.steps().kernel("ComplexAbs", x).with("Tout", part).run(part)
+        : x.apply("Abs");
+  }
+}
