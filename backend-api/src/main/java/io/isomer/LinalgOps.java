@@ -15,9 +15,14 @@ import org.jspecify.annotations.Nullable;
  * float64 from 64 bits. A matrix that holds NaN or an infinity gives NaN throughout. It is singular
  * if elimination cancels a pivot to within rounding. Each eigenvector and column of U has its first
  * large element positive.
+ *
+ * <p>The vectors of equal singular values or eigenvalues have no derivative. A matrix gets a NaN
+ * gradient if those are used; its values and its other vectors are not affected.
  */
 public interface LinalgOps {
-  /** The determinant, which is 0 for a singular matrix. */
+  /**
+   * The determinant, which is 0 for a singular matrix. Its gradient is the cofactors, there too.
+   */
   default Tensor det(Tensor x) {
     return Calls.run(this, "det", x, SolvingRules::det);
   }
@@ -137,7 +142,7 @@ public interface LinalgOps {
 
   /**
    * The number of singular values above tol, as int32. By default that is the largest, times eps
-   * and the longer side.
+   * and the longer side, which counts up to twice the shorter.
    */
   default Tensor matrixRank(Tensor x, @Nullable Double tol) {
     return Calls.run(this, "matrix_rank", x, value -> FactorRules.matrixRank(value, tol));
@@ -150,7 +155,7 @@ public interface LinalgOps {
 
   /**
    * The pseudo-inverse, without the singular values up to rcond times the largest. By default that
-   * is 10 eps times the longer side.
+   * is 10 eps times the longer side, which counts up to twice the shorter.
    */
   default Tensor pinv(Tensor x, @Nullable Double rcond) {
     return Calls.run(this, "pinv", x, value -> FactorRules.pinv(value, rcond));
@@ -163,7 +168,7 @@ public interface LinalgOps {
 
   /**
    * The shortest x that minimises the length of {@code a @ x - b}, for one matrix. By default rcond
-   * is eps times the longer side.
+   * is eps times the longer side, which counts up to twice the shorter.
    */
   default Tensor lstsq(Tensor a, Tensor b, @Nullable Double rcond) {
     return Calls.run(

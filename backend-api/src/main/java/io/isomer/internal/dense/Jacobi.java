@@ -89,6 +89,12 @@ final class Jacobi {
         }
       }
     }
+    // Each rotation stretches a row by up to a rounding, which adds up over many.
+    for (int row = 0; row < t.rows; row++) {
+      Scalar stretch = Scalar.of(Math.sqrt(turns.squaredLength(row)));
+      t.divide(row, stretch);
+      turns.divide(row, stretch);
+    }
     return turns;
   }
 }

@@ -2,6 +2,7 @@ package io.isomer.internal.dense;
 
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -72,13 +73,13 @@ final class Matrix {
    * A power of two near its largest element. Dividing by it is exact, and keeps squares in range.
    */
   double scale() {
+    return IntStream.range(0, rows).mapToDouble(this::scale).max().orElse(1);
+  }
+
+  /** The same for one row. */
+  double scale(int row) {
     double largest =
-        Stream.of(re, im)
-            .flatMap(Arrays::stream)
-            .flatMapToDouble(Arrays::stream)
-            .map(Math::abs)
-            .max()
-            .orElse(0);
+        Stream.of(re[row], im[row]).flatMapToDouble(Arrays::stream).map(Math::abs).max().orElse(0);
     return Math.scalb(1.0, Math.max(Double.MIN_EXPONENT, Math.getExponent(largest)));
   }
 

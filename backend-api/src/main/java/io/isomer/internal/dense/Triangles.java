@@ -52,8 +52,13 @@ final class Triangles {
 
   /** By Householder's reflections. The work is on the transpose, whose rows are the columns. */
   static List<Matrix> qr(Matrix a) {
-    double scale = a.scale();
-    Matrix t = a.times(1 / scale).transposed();
+    // Each column is scaled by itself, and so far up that its small elements have squares too.
+    Matrix t = a.transposed();
+    double[] scales = new double[t.rows];
+    for (int k = 0; k < t.rows; k++) {
+      scales[k] = Math.max(Double.MIN_NORMAL, t.scale(k) * 0x1p-400);
+      t.divide(k, Scalar.of(scales[k]));
+    }
     Scalar[] diagonal = new Scalar[t.rows];
     for (int k = 0; k < t.rows; k++) {
       double length = Math.sqrt(t.dot(k, t, k, k, t.columns).re());
@@ -70,7 +75,8 @@ final class Triangles {
         a.like(
             t.rows,
             t.rows,
-            (i, j) -> (i == j ? diagonal[i] : i < j ? t.get(j, i) : Scalar.of(0)).times(scale)));
+            (i, j) ->
+                (i == j ? diagonal[i] : i < j ? t.get(j, i) : Scalar.of(0)).times(scales[j])));
   }
 
   /** Reflects rows in the plane whose normal is row k of the mirrors, from column k on. */

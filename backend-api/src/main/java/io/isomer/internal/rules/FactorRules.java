@@ -59,7 +59,8 @@ public final class FactorRules {
         List.of(q, others.minus(q.matmul(Matrices.adjoint(q).matmul(others)))), q.rank() - 1);
   }
 
-  private static Value direction(Value x) {
+  /** As a sign, but 1 at 0, and with the gradient of a complex phase. */
+  static Value direction(Value x) {
     Value safe = x.unless(x.isEqual(0), 1);
     return x.dtype().isComplex()
         ? safe.dividedBy(ArithmeticRules.abs(safe).cast(x.dtype()))
@@ -125,14 +126,20 @@ public final class FactorRules {
    */
   public static List<Value> eig(Value x) {
     Batch batch = Batch.ofSquares(x);
+    Value a = batch.matrices();
+    Value scales = Scales.balancing(a);
+    a = scales == null ? a : Scales.shifted(a, scales.transposed().minus(scales));
     List<Value> factors =
-        Matrices.factors(
-            OpCode.EIG, batch.matrices().cast(Promotion.complexOf(batch.dtype().realPart())));
+        Matrices.factors(OpCode.EIG, a.cast(Promotion.complexOf(batch.dtype().realPart())));
     Value values = factors.get(0);
     Value order =
         OrderRules.argsort(
             ArithmeticRules.real(values).plus(ArithmeticRules.imag(values).times(0.0137)), -1);
     Value vectors = Matrices.rows(factors.get(1).transposed(), order).transposed();
+    if (scales != null) {
+      Value largest = Scales.whole(Scales.largest(Scales.exponents(vectors).plus(scales), -2));
+      vectors = Scales.shifted(vectors, scales.minus(largest));
+    }
     vectors =
         vectors.dividedBy(
             NormRules.ofVectors(vectors, 2, new int[] {x.rank() - 2}).cast(vectors.dtype()));
@@ -143,17 +150,51 @@ public final class FactorRules {
 
   public static Value matrixRank(Value x, @Nullable Double tol) {
     Batch batch = Batch.of(x);
-    Value values = singularValues(batch.matrices().detached());
-    Value least = tol != null ? values.constant(tol) : largest(values).times(noise(x));
+    Value a = batch.matrices().detached();
+    Value values = isOblong(a) ? preciseSvd(a).get(0) : singularValues(a);
+    Value least = tol != null ? values.constant(tol) : largest(values).times(noise(a));
     return least.isLess(values).cast(DType.INT32).sum(-1).unless(batch.spoilt(), 0);
   }
 
+  /**
+   * The share of the largest singular value that rounding may leave of a value of 0. Rounding the
+   * elements moves the values by no more as rows are added.
+   */
   private static double noise(Value x) {
-    return (double) Math.max(x.dim(-2), x.dim(-1)) * Formulas.epsilon(Formulas.commonFloat(x));
+    long shorter = Math.min(x.dim(-2), x.dim(-1));
+    return (double) Math.min(Math.max(x.dim(-2), x.dim(-1)), 2 * shorter)
+        * Formulas.epsilon(Formulas.commonFloat(x));
+  }
+
+  /** Whether the long sums of a kernel could leave more than {@link #noise}. */
+  private static boolean isOblong(Value x) {
+    return Math.max(x.dim(-2), x.dim(-1)) > Math.max(32, 2 * Math.min(x.dim(-2), x.dim(-1)));
+  }
+
+  /**
+   * As {@link #reducedSvd}, in float64. If x is that already, a second pass starts from columns
+   * that are nearly orthogonal, where each one's error is in proportion to its own length.
+   */
+  private static List<Value> preciseSvd(Value x) {
+    if (x.dim(-2) < x.dim(-1)) {
+      List<Value> swapped = preciseSvd(Matrices.adjoint(x));
+      return List.of(swapped.get(0), swapped.get(2), swapped.get(1));
+    }
+    List<Value> first = reducedSvd(x.cast(Matrices.widest(x.dtype())));
+    if (first.get(2).dtype() != x.dtype()) {
+      return first;
+    }
+    List<Value> second = reducedSvd(x.matmul(first.get(2)));
+    return List.of(second.get(0), second.get(1), first.get(2).matmul(second.get(2)));
   }
 
   private static Value largest(Value descending) {
     return descending.part(-1, 0, Math.min(1, descending.dim(-1)));
+  }
+
+  public static Value pinv(Value x, @Nullable Double rcond) {
+    Batch batch = Batch.of(x);
+    return batch.finish(pseudoInverse(batch.matrices(), rcond != null ? rcond : 10 * noise(x)), 2);
   }
 
   /**
@@ -161,21 +202,17 @@ public final class FactorRules {
    * V. The inverse of that has a gradient even where singular values coincide, as the vectors do
    * not.
    */
-  public static Value pinv(Value x, @Nullable Double rcond) {
-    Batch batch = Batch.of(x);
-    Value a = batch.matrices();
-    List<Value> factors = reducedSvd(a.detached());
+  private static Value pseudoInverse(Value x, double rcond) {
+    List<Value> factors = isOblong(x) ? preciseSvd(x.detached()) : reducedSvd(x.detached());
+    Value a = x.cast(factors.get(1).dtype());
     Value values = factors.get(0);
-    Value dropped =
-        values.isAtMost(largest(values).times(rcond != null ? rcond : 10 * noise(x))).withAxis(-2);
+    Value dropped = values.isAtMost(largest(values).times(Math.max(0, rcond))).withAxis(-2);
     Value inverse = SpecialRules.reciprocal(values.withAxis(-2)).unless(dropped, 0).cast(a.dtype());
     Value u = factors.get(1).times(inverse);
     Value b = a.matmul(factors.get(2).times(inverse));
     Value c = Matrices.adjoint(a).matmul(u);
     Value middle = Matrices.adjoint(u).matmul(b);
-    return batch.finish(
-        Matrices.adjoint(leftInverse(c, dropped)).matmul(middle).matmul(leftInverse(b, dropped)),
-        2);
+    return Matrices.adjoint(leftInverse(c, dropped)).matmul(middle).matmul(leftInverse(b, dropped));
   }
 
   /** Of columns that are nearly orthonormal, but for those that are 0. */
@@ -191,13 +228,17 @@ public final class FactorRules {
       throw refuse("cannot solve " + a.type() + " for " + b.type());
     }
     DType dtype = Formulas.commonFloat(a, b);
-    return MathRules.roundedOnce(
-        a.cast(dtype),
-        wide ->
-            LayerRules.matmul(
-                pinv(
-                    wide,
-                    rcond == null ? noise(wide) : rcond < 0 ? Formulas.epsilon(dtype) : rcond),
-                b.cast(dtype)));
+    Batch batch = Batch.of(a.cast(dtype));
+    Value inverse =
+        pseudoInverse(
+            batch.matrices(),
+            rcond == null ? noise(batch.matrices()) : rcond < 0 ? Formulas.epsilon(dtype) : rcond);
+    Value sides = b.cast(dtype).cast(inverse.dtype());
+    Value x = LayerRules.matmul(inverse, sides);
+    // The inverse has errors in proportion to its condition. Solving for the residual takes most
+    // out.
+    Value residual = sides.minus(LayerRules.matmul(batch.matrices().cast(x.dtype()), x));
+    Value correction = LayerRules.matmul(inverse, residual).detached();
+    return batch.finish(x.plus(correction.onlyWhere(correction.isFinite())), b.rank());
   }
 }

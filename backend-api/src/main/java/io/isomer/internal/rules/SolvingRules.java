@@ -3,12 +3,12 @@ package io.isomer.internal.rules;
 import static io.isomer.internal.types.Checks.refuse;
 
 import io.isomer.DType;
+import io.isomer.internal.gradients.Pullbacks;
 import io.isomer.internal.programs.Flow;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.steps.Matrices;
-import io.isomer.internal.types.Promotion;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
@@ -17,25 +17,53 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The rules of determinants, inverses and systems of equations. */
 public final class SolvingRules {
 
   /**
-   * The results of {@code LU}, with the pivots that elimination has cancelled to within rounding.
-   * They count as 0, since backends would differ on whether they are.
+   * The results of {@code LU}.
+   *
+   * @param matrices what was factorised: the input, with its rows scaled
+   * @param shifts the exponents of those scales, if there are any
+   * @param lu the factors and the order of the rows
+   * @param subtracted for each pivot, the sizes that elimination took from it
    */
-  private record Elimination(List<Value> lu, Value lost) {
+  private record Elimination(
+      Value matrices, @Nullable Value shifts, List<Value> lu, Value subtracted) {
     static Elimination of(Value x) {
-      List<Value> lu = Matrices.factors(OpCode.LU, x);
+      Value shifts = Scales.ofRows(x);
+      Value scaled = Scales.rowsShifted(x, shifts);
+      List<Value> lu = Matrices.factors(OpCode.LU, scaled);
       Value sizes = ArithmeticRules.abs(lu.get(0).detached());
-      Value subtracted = Matrices.strictlyLower(sizes).times(sizes.transposed()).sum(-1);
       return new Elimination(
-          lu, Matrices.diagonal(sizes).isAtMost(subtracted.times(4 * Formulas.epsilon(x.dtype()))));
+          scaled, shifts, lu, Matrices.strictlyLower(sizes).times(sizes.transposed()).sum(-1));
     }
 
     Value pivots() {
-      return Matrices.diagonal(lu.get(0)).unless(lost, 0);
+      return Matrices.diagonal(lu.get(0));
+    }
+
+    /** Whether elimination has cancelled some pivot of a matrix to this share. */
+    Value cancelledTo(double share) {
+      Value lost = ArithmeticRules.abs(pivots().detached()).isAtMost(subtracted.times(share));
+      return ReductionRules.any(lost, new int[] {-1}, false);
+    }
+
+    /** A pivot within rounding of 0 counts as 0, since backends would differ on whether it is. */
+    Value singular() {
+      return cancelledTo(4 * Formulas.epsilon(matrices.dtype()));
+    }
+
+    /** The determinant of the input is that of the scaled matrix, times 2 to this. */
+    @Nullable Value exponent() {
+      return shifts == null ? null : shifts.sum(-1).sum(-1).negative();
+    }
+
+    Value determinant() {
+      Value pivots = pivots().unless(singular().withAxis(-1), 0);
+      return Scales.product(pivots, exponent()).cast(pivots.dtype()).times(sign());
     }
 
     Value sign() {
@@ -50,26 +78,85 @@ public final class SolvingRules {
 
   private SolvingRules() {}
 
+  /**
+   * The gradient of the factors divides by the pivots. So a matrix that is nearly singular takes
+   * only its value from them.
+   */
   public static Value det(Value x) {
     Batch batch = Batch.ofSquares(x);
     Elimination done = Elimination.of(batch.matrices());
-    return batch.finish(product(done.pivots()).times(done.sign()), 0);
+    Value det = done.determinant();
+    if (x.size() > 0 && (x.frame().trace() != null || Pullbacks.isNoted(List.of(x)))) {
+      Value near = done.cancelledTo(Math.sqrt(Formulas.epsilon(det.dtype())));
+      if (!Batch.isNever(near)) {
+        Value flagged = batch.matrices().onlyWhere(near.withAxis(-1).withAxis(-1));
+        det = near.select(det.detached().plus(expansion(flagged).cast(det.dtype())), det);
+      }
+    }
+    return batch.finish(det, 0);
   }
 
-  /** In float64, so that float32 overflows only if the result does. */
-  private static Value product(Value factors) {
-    return ReductionRules.prod(
-            factors, new int[] {-1}, false, Promotion.of(factors.dtype(), DType.FLOAT64))
-        .cast(factors.dtype());
+  /**
+   * Zero, with the first two derivatives of the determinant, and NaN for the next. Between its
+   * singular vectors, held fixed, a matrix is diag(s) + E with E = 0. The coefficients of E are
+   * products of all but one or two of s.
+   */
+  private static Value expansion(Value matrices) {
+    Value x = matrices.cast(Matrices.widest(matrices.dtype()));
+    // Singular values are right only beside the largest, so all rows and columns get one size.
+    Value sizes = Scales.exponents(x);
+    Value rows = Scales.whole(Scales.largest(sizes, -1));
+    Value both = rows.plus(Scales.whole(Scales.largest(sizes.minus(rows), -2)));
+    x = Scales.shifted(x, both.negative());
+    long n = x.dim(-1);
+    List<Value> svd = Matrices.factors(OpCode.SVD, x.detached());
+    Value s = ArithmeticRules.real(svd.get(0));
+    Value left = Matrices.adjoint(svd.get(1));
+    Value e = left.matmul(x.minus(x.detached())).matmul(svd.get(2));
+    Value diagonal = Matrices.diagonal(e);
+
+    Value last = ratio(s.part(-1, n - 1, 1), s).cast(x.dtype());
+    Value terms = diagonal.times(last);
+    if (n > 1) {
+      Value second = s.part(-1, n - 2, 1);
+      Value minors =
+          diagonal.withAxis(-1).times(diagonal.withAxis(-2)).minus(e.times(e.transposed()));
+      Value weights =
+          Matrices.strictlyLower(
+              last.withAxis(-1).times(ratio(second, s).cast(x.dtype()).withAxis(-2)));
+      terms = terms.times(second.cast(x.dtype())).plus(minors.times(weights).sum(-1));
+    }
+    Value common =
+        Scales.product(s.part(-1, 0, Math.max(0, n - 2)), Matrices.diagonal(both).sum(-1));
+    Value phase = Elimination.of(svd.get(1).matmul(Matrices.adjoint(svd.get(2)))).determinant();
+    Value zero = ArithmeticRules.real(e.sum(-1).sum(-1));
+    return terms
+        .sum(-1)
+        .times(common.minimum(common.constant(Double.MAX_VALUE)).cast(x.dtype()).times(phase))
+        .plus(zero.binary(OpCode.POWER, zero.constant(2.5)).cast(x.dtype()));
+  }
+
+  /** At most 1, which 0 / 0 is too. */
+  private static Value ratio(Value smaller, Value larger) {
+    return smaller.dividedBy(larger).unless(larger.isAtMost(smaller), 1);
   }
 
   public static List<Value> slogdet(Value x) {
     Batch batch = Batch.ofSquares(x);
     Elimination done = Elimination.of(batch.matrices());
-    Value pivots = done.pivots();
-    return List.of(
-        batch.finish(product(pivots.unary(OpCode.SIGN)).times(done.sign()), 0),
-        batch.finish(ArithmeticRules.abs(pivots).log().sum(-1), 0));
+    Value singular = done.singular();
+    Value pivots = done.pivots().unless(singular.withAxis(-1), 1);
+    Value sign =
+        ReductionRules.prod(FactorRules.direction(pivots), new int[] {-1}, false, null)
+            .times(done.sign());
+    Value log = ArithmeticRules.abs(pivots).log().sum(-1);
+    Value exponent = done.exponent();
+    log = exponent == null ? log : log.plus(exponent.times(Math.log(2)).cast(log.dtype()));
+    if (!Batch.isNever(singular)) {
+      Value none = Batch.withoutGradient(done.matrices, singular).plus(Double.NEGATIVE_INFINITY);
+      log = singular.select(none, log);
+    }
+    return List.of(batch.finish(sign.unless(singular, 0), 0), batch.finish(log, 0));
   }
 
   public static Value logdet(Value x) {
@@ -87,14 +174,14 @@ public final class SolvingRules {
 
   private static Value solved(Value a, Value b) {
     Elimination done = Elimination.of(a);
-    Guards.refuseAny(done.lost, "the matrix is singular");
+    Guards.refuseAny(done.singular(), "the matrix is singular");
     long[] batch =
         Arrays.copyOf(
             Objects.requireNonNull(Shapes.ofProduct(a.dims(), b.dims())),
             Math.max(a.rank(), b.rank()) - 2);
     return Matrices.solve(
         List.of(inBatch(done.lu.get(0), batch, 2), inBatch(done.lu.get(1), batch, 1)),
-        inBatch(b, batch, 2));
+        inBatch(Scales.rowsShifted(b, done.shifts), batch, 2));
   }
 
   private static Value inBatch(Value x, long[] batch, int ownAxes) {

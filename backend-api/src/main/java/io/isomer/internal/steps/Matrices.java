@@ -27,6 +27,35 @@ public final class Matrices {
     return conj(x).transposed();
   }
 
+  /** Float64, or complex128 for a complex dtype. */
+  public static DType widest(DType dtype) {
+    return dtype.isComplex() ? DType.COMPLEX128 : DType.FLOAT64;
+  }
+
+  /** The spacing at 1 of the floats in which a dtype is computed. */
+  static double epsilon(DType dtype) {
+    return dtype.realPart() == DType.FLOAT64 ? Math.ulp(1.0) : Math.ulp(1f);
+  }
+
+  /**
+   * For a derivative that does not exist: NaN for each matrix in which x has a flagged element that
+   * is not 0, and else 0. It is linear, by way of an overflow, so its gradient behaves alike: NaN
+   * in the flagged elements unless the cotangent is 0. The last two axes of the result are 1.
+   */
+  public static Value nanUnlessZero(Value x, Value flags) {
+    Value huge = Constants.scalar(x.frame(), DType.FLOAT64, Double.MAX_VALUE).onlyWhere(flags);
+    Value wide = x.onlyWhere(flags).cast(widest(x.dtype()));
+    Value parts =
+        x.dtype().isComplex()
+            ? wide.unary(OpCode.REAL, DType.FLOAT64)
+                .plus(wide.unary(OpCode.IMAG, DType.FLOAT64).times(Math.E))
+            : wide;
+    int[] axes = {parts.rank() - 2, parts.rank() - 1};
+    Value total = parts.times(huge).times(huge).reduce(OpCode.SUM, axes, true);
+    Value any = huge.broadcastTo(parts.dims()).reduce(OpCode.MAX, axes, true);
+    return total.minus(total).times(any).times(any).cast(x.dtype());
+  }
+
   private static Value indices(Value x, int axis) {
     return Constants.counting(x.frame(), 0, x.dim(axis));
   }
@@ -35,7 +64,7 @@ public final class Matrices {
     return indices(x, -1).isLess(indices(x, -2).withAxis(1));
   }
 
-  private static Value onDiagonal(Value x) {
+  static Value onDiagonal(Value x) {
     return indices(x, -1).isEqual(indices(x, -2).withAxis(1));
   }
 

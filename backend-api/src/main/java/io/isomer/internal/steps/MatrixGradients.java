@@ -3,6 +3,7 @@ package io.isomer.internal.steps;
 import static io.isomer.internal.steps.Matrices.adjoint;
 import static io.isomer.internal.steps.Matrices.conj;
 import static io.isomer.internal.steps.Matrices.identityLike;
+import static io.isomer.internal.steps.Matrices.nanUnlessZero;
 import static io.isomer.internal.steps.Matrices.solveTriangle;
 import static io.isomer.internal.steps.Matrices.strictlyLower;
 import static io.isomer.internal.steps.Matrices.unitLower;
@@ -16,10 +17,13 @@ import java.util.List;
 
 /**
  * The gradients of the factorisations. Those that are not holomorphic are written for the conjugate
- * of the cotangent, as in the literature. Where two values coincide, the turning of their vectors
- * into each other counts for nothing.
+ * of the cotangent, as in the literature. A matrix gets NaN if the cotangent reaches a factor that
+ * has no derivative, such as the vector of a repeated value.
  */
 final class MatrixGradients {
+  /** Values this many roundings of the largest apart count as equal: kernels split ties so far. */
+  private static final int TIED = 8;
+
   private MatrixGradients() {}
 
   static Value triangularSolve(Backward s, int input) {
@@ -32,6 +36,7 @@ final class MatrixGradients {
     return lower ? upper(ofA.transposed()).transposed() : upper(ofA);
   }
 
+  /** The rules that run this step send no cotangent to a singular matrix. */
   static Value lu(Backward s, int input) {
     List<Value> results = parts(s, s.y());
     Value g = parts(s, s.g()).get(0);
@@ -40,7 +45,8 @@ final class MatrixGradients {
     Value middle =
         strictlyLower(l.matmul(strictlyLower(g))).plus(upper(upper(g).matmul(u.transposed())));
     Value permuted =
-        solveTriangle(l, solveTriangle(u, middle.transposed(), false).transposed(), false);
+        solveTriangle(
+            l, solveTriangle(invertible(u), middle.transposed(), false).transposed(), false);
     return Matrices.rows(
         permuted, results.get(1).detached().cast(DType.INT32).unary(OpCode.ARGSORT, DType.INT32));
   }
@@ -52,13 +58,25 @@ final class MatrixGradients {
     return conj(solveTriangle(u, timesInverseAdjoint(half, u), false));
   }
 
+  /** A column that depends on those before it leaves the factors open from there on. */
   static Value qr(Backward s, int input) {
     Value q = parts(s, s.y()).get(0);
     Value r = parts(s, s.y()).get(1);
     List<Value> g = parts(s, conj(s.g()));
-    Value half = upper(upper(g.get(1)).matmul(adjoint(r)).minus(adjoint(q).matmul(g.get(0))));
+    Value lengths = sizes(r).reduce(OpCode.MAX, new int[] {r.rank() - 2}, true);
+    Value lost = Matrices.diagonal(sizes(r)).withAxis(-2).isAtMost(lengths.times(rounding(r)));
+    Value counts = lost.cast(DType.INT32);
+    Value open =
+        counts
+            .shaped(OpCode.CUMSUM, counts.dims(), new Attributes.Axis(r.rank() - 1), counts)
+            .isGreater(0);
+    Value ofQ = g.get(0);
+    Value ofR = upper(g.get(1));
+    Value half = upper(ofR.matmul(adjoint(r)).minus(adjoint(q).matmul(ofQ)));
     Value hermitian = half.plus(adjoint(half)).times(identityLike(r).times(-0.5).plus(1));
-    return conj(timesInverseAdjoint(g.get(0).plus(q.matmul(hermitian)), r));
+    return conj(timesInverseAdjoint(ofQ.plus(q.matmul(hermitian)), open.select(identityLike(r), r)))
+        .plus(nanUnlessZero(ofQ, open))
+        .plus(nanUnlessZero(ofR, open));
   }
 
   static Value svd(Backward s, int input) {
@@ -74,17 +92,30 @@ final class MatrixGradients {
     Value ofU = adjoint(u).matmul(g.get(1));
     Value turnOfU = ofU.minus(adjoint(ofU));
     Value ofV = adjoint(v).matmul(g.get(2));
-    Value inverse = inverseOrZero(values).withAxis(-2);
+    Value turnOfV = ofV.minus(adjoint(ofV));
+    Value row = values.withAxis(-2);
+    Value ties = ties(row);
+    Value zero = sizes(row).isAtMost(noise(row));
+    Value skipped = ties.or(Matrices.onDiagonal(v));
+    // Sums and differences of the values, since their squares may be out of range.
     Value turns =
-        turnOfU
-            .times(values.withAxis(-2))
-            .plus(ofV.minus(adjoint(ofV)).times(values.withAxis(-1)))
-            .times(inverseGaps(values.times(values)));
-    Value middle =
-        turns.plus(
-            identityLike(v).times(g.get(0).withAxis(-2).plus(turnOfU.times(inverse).times(0.5))));
-    return conj(
-        u.matmul(middle).plus(g.get(1).minus(u.matmul(ofU)).times(inverse)).matmul(adjoint(v)));
+        over(turnOfU.plus(turnOfV), row.minus(row.transposed()), skipped)
+            .plus(over(turnOfU.minus(turnOfV), row.plus(row.transposed()), skipped))
+            .times(0.5);
+    Value diagonal = g.get(0).withAxis(-2).plus(over(turnOfU, row, zero).times(0.5));
+    Value left = u.matmul(turns.plus(diagonal.onlyWhere(Matrices.onDiagonal(v))));
+    boolean tall = u.dim(-2) > u.dim(-1);
+    left = tall ? left.plus(over(g.get(1).minus(u.matmul(ofU)), row, zero)) : left;
+    // A value of 0 ties with the rest of the left null space, and leaves a complex phase open.
+    Value tied = any(ties, -2);
+    Value open = tall || u.dtype().isComplex() ? tied.or(zero) : tied;
+    Value usesVectors =
+        largest(g.get(1)).plus(largest(g.get(2))).isGreater(0).or(noise(row).isEqual(0));
+    return conj(left.matmul(adjoint(v)))
+        .plus(nanUnlessZero(g.get(1), open))
+        .plus(nanUnlessZero(g.get(2), tied))
+        .plus(ofUnequal(g.get(0), ties.and(usesVectors)))
+        .plus(nanUnlessZero(g.get(0).withAxis(-2), open.and(row.isEqual(0)).and(usesVectors)));
   }
 
   static Value eigh(Backward s, int input) {
@@ -93,8 +124,12 @@ final class MatrixGradients {
   }
 
   static Value eig(Backward s, int input) {
-    return Matrices.solve(
-        Matrices.factors(OpCode.LU, parts(s, s.y()).get(1).transposed()), inEigenbasis(s));
+    List<Value> lu = Matrices.factors(OpCode.LU, parts(s, s.y()).get(1).transposed());
+    Value right = inEigenbasis(s);
+    // A defective matrix has too few eigenvectors.
+    Value defective = any(Matrices.diagonal(lu.get(0)).withAxis(-2).isEqual(0), -1);
+    return Matrices.solve(List.of(invertible(lu.get(0)), lu.get(1)), right)
+        .plus(nanUnlessZero(right, defective));
   }
 
   /** The gradient, times the transposed eigenvectors on the left. */
@@ -102,19 +137,63 @@ final class MatrixGradients {
     List<Value> results = parts(s, s.y());
     List<Value> g = parts(s, s.g());
     Value v = results.get(1).transposed();
-    return v.matmul(g.get(1))
-        .times(inverseGaps(results.get(0)))
-        .plus(identityLike(v).times(g.get(0).withAxis(-2)))
-        .matmul(v);
+    Value row = results.get(0).withAxis(-2);
+    Value ties = ties(row);
+    Value tied = any(ties, -2);
+    Value usesVectors = largest(g.get(1)).isGreater(0);
+    return over(v.matmul(g.get(1)), row.minus(row.transposed()), ties.or(Matrices.onDiagonal(v)))
+        .plus(g.get(0).withAxis(-2).onlyWhere(Matrices.onDiagonal(v)))
+        .matmul(v)
+        .plus(nanUnlessZero(g.get(1), tied))
+        .plus(ofUnequal(g.get(0), ties.and(usesVectors.or(noise(row).isEqual(0)))))
+        .plus(nanUnlessZero(g.get(0).withAxis(-2), tied.and(row.isEqual(0)).and(usesVectors)));
   }
 
-  private static Value inverseGaps(Value values) {
-    return inverseOrZero(values.withAxis(-2).minus(values.withAxis(-1)));
+  /**
+   * A function such as V f(w) Vᴴ uses tied vectors even where f(w) is 0, which hides their
+   * cotangent. It shows in that of the values: at a value of 0, or here, in being unequal for a
+   * pair. Where no vector is used, such cotangents give a subgradient.
+   */
+  private static Value ofUnequal(Value ofValues, Value pairs) {
+    Value g = ofValues.withAxis(-2);
+    Value differences = g.minus(g.transposed());
+    return nanUnlessZero(differences, pairs.and(largest(g).times(1e-3).isLess(sizes(differences))));
   }
 
-  private static Value inverseOrZero(Value x) {
-    Value zero = x.isEqual(0);
-    return x.constant(1).dividedBy(x.unless(zero, 1)).unless(zero, 0);
+  /** For each pair of different places in a row, whether their values are equal to within noise. */
+  private static Value ties(Value row) {
+    Value gaps = sizes(row.minus(row.transposed()));
+    return gaps.isAtMost(noise(row)).and(Matrices.onDiagonal(gaps).not());
+  }
+
+  private static Value noise(Value row) {
+    return largest(row).times(rounding(row));
+  }
+
+  private static double rounding(Value x) {
+    return TIED * Matrices.epsilon(x.dtype());
+  }
+
+  private static Value sizes(Value x) {
+    return x.detached().unary(OpCode.ABS, x.dtype().realPart());
+  }
+
+  private static Value largest(Value x) {
+    return sizes(x).reduce(OpCode.MAX, new int[] {x.rank() - 2, x.rank() - 1}, true);
+  }
+
+  private static Value any(Value flags, int fromEnd) {
+    return flags.reduce(OpCode.MAX, new int[] {flags.rank() + fromEnd}, true);
+  }
+
+  /** A quotient, with 0 where it is skipped. */
+  private static Value over(Value x, Value divisor, Value skipped) {
+    return x.dividedBy(divisor.unless(skipped, 1)).unless(skipped, 0);
+  }
+
+  /** With 1 for each 0 on the diagonal, which no engine need solve with. */
+  private static Value invertible(Value triangle) {
+    return triangle.unless(Matrices.onDiagonal(triangle).and(triangle.isEqual(0)), 1);
   }
 
   private static Value timesInverseAdjoint(Value x, Value upper) {
