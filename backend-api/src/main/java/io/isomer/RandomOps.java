@@ -14,8 +14,9 @@ import org.tensorflow.ndarray.Shape;
  * <p>There is no state: equal arguments give equal results, on every backend. So use a key once,
  * and derive new ones with {@link #split} or {@link #foldIn}. A key is a uint32 tensor of shape
  * (2), and results are on its device. They are JAX's bit for bit, except for the rounding of the
- * two normals, and of a uniform range whose width is not a power of two. A null dtype is the
- * default. Do not implement this interface: it grows.
+ * two normals, and of a uniform range whose width is not a power of two, and where JAX's
+ * distribution is wrong: rare events, 16-bit floats, and a uniform that rounds up to {@code
+ * maxval}. A null dtype is the default. Do not implement this interface: it grows.
  */
 public interface RandomOps {
   /** The key of a seed. */
@@ -71,7 +72,9 @@ public interface RandomOps {
     return uniform(key, shape, dtype, Literal.of(minval), Literal.of(maxval));
   }
 
-  /** Floats from {@code minval} up to {@code maxval}, which broadcast to the shape. */
+  /**
+   * Floats from {@code minval} up to, and without, {@code maxval}, which broadcast to the shape.
+   */
   default Tensor uniform(
       Tensor key, Shape shape, @Nullable DType dtype, Operand minval, Operand maxval) {
     return Calls.withKey(
@@ -164,8 +167,8 @@ public interface RandomOps {
   }
 
   /**
-   * Standard normal floats, strictly between the ends. A null shape is the one that they broadcast
-   * to.
+   * Standard normal floats, strictly between the ends, however far out those are. A null shape is
+   * the one that they broadcast to.
    */
   default Tensor truncatedNormal(
       Tensor key, Operand lower, Operand upper, @Nullable Shape shape, @Nullable DType dtype) {

@@ -15,12 +15,19 @@ import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The rules of random numbers, which are those of jax.random on a partitionable Threefry. */
 public final class RandomRules {
   private static final TensorType KEY = TensorType.of(DType.UINT32, 2);
   private static final long LARGEST_WORD = 0xffffffffL;
+
+  /** Below this chance, a step of float32's fraction is more than a thousandth of it. */
+  private static final double RARE = 0x1p-13;
+
+  /** Beyond this, a float32 logit would round away the noise that is added to it. */
+  private static final int LARGE_LOGIT = 256;
 
   private RandomRules() {}
 
@@ -85,29 +92,66 @@ public final class RandomRules {
 
   public static Value uniform(Value key, long[] dims, DType dtype, Operands ends) {
     Value[] range = fitted(ends, TensorType.of(floating(dtype), dims));
-    return between(fraction(key, dims, dtype), range[0], range[1]);
+    Value low = range[0];
+    Value high = range[1];
+    Value fraction = fraction(key, dims, dtype);
+    Value drawn;
+    if (literal(ends, 1) - literal(ends, 0) < Formulas.largest(dtype) / 2) {
+      drawn = scaled(fraction, low, high);
+    } else {
+      // Half of the range has a finite width.
+      Value factor = low.constant(0.5).unless(high.minus(low).isFinite(), 1);
+      drawn = scaled(fraction, low.times(factor), high.times(factor)).dividedBy(factor);
+    }
+    // Rounding may have reached the end. The gradient is that of the end.
+    Value below = high.minus(high.detached()).plus(nextDown(high.detached()));
+    drawn = below.isLess(drawn).select(below, drawn);
+    return drawn.isLess(low).select(low, drawn);
   }
 
-  private static Value between(Value fraction, Value low, Value high) {
-    Value scaled = fraction.times(high.minus(low)).plus(low);
-    return scaled.isLess(low).select(low, scaled);
+  private static Value scaled(Value fraction, Value low, Value high) {
+    return fraction.times(high.minus(low)).plus(low);
+  }
+
+  /** NaN for a tensor. */
+  private static double literal(Operands operands, int index) {
+    return operands.get(index) instanceof Number number ? number.doubleValue() : Double.NaN;
   }
 
   /** Random bits as the fraction of a float from 1 to 2, less 1. */
   private static Value fraction(Value key, long[] dims, DType dtype) {
-    DType word = unsigned(dtype);
-    DType drawn = dtype == DType.BFLOAT16 ? DType.UINT8 : word;
+    DType drawn = dtype == DType.BFLOAT16 ? DType.UINT8 : unsigned(dtype);
+    return key.frame().nested(() -> fraction(bits(key, dims, drawn), dtype));
+  }
+
+  private static Value fraction(Value drawn, DType dtype) {
     long one = Literals.bits(1, dtype);
-    return key.frame()
-        .nested(
-            () -> {
-              Value bits = bits(key, dims, drawn).cast(word);
-              Value top =
-                  bits.binary(
-                      OpCode.RIGHT_SHIFT,
-                      bits.constant(8 * drawn.itemSize() - Long.numberOfTrailingZeros(one)));
-              return top.or(bits.constant(one)).view(dtype, dims).plus(-1);
-            });
+    Value bits = drawn.cast(unsigned(dtype));
+    Value top =
+        bits.binary(
+            OpCode.RIGHT_SHIFT,
+            bits.constant(8 * drawn.dtype().itemSize() - Long.numberOfTrailingZeros(one)));
+    return top.or(bits.constant(one)).view(dtype, bits.dims()).plus(-1);
+  }
+
+  /**
+   * As {@link #fraction}, but in float32 for a half, whose 7 or 10 bits cannot make a rare event.
+   * Those bits come first, so it is JAX's number with more digits.
+   */
+  private static Value fineFraction(Value key, long[] dims, DType dtype) {
+    return dtype.isHalf()
+        ? key.frame().nested(() -> fraction(fineBits(key, dims, dtype), DType.FLOAT32))
+        : fraction(key, dims, dtype);
+  }
+
+  /** Random uint32s, rotated so that they start with the bits of this float's fraction. */
+  private static Value fineBits(Value key, long[] dims, DType dtype) {
+    Value bits = bits(key, dims, DType.UINT32);
+    int width = dtype == DType.BFLOAT16 ? 8 : 16;
+    return dtype.isHalf()
+        ? bits.binary(OpCode.LEFT_SHIFT, bits.constant(32 - width))
+            .or(bits.binary(OpCode.RIGHT_SHIFT, bits.constant(width)))
+        : bits;
   }
 
   public static Value randint(Value key, long[] dims, Operands ends, DType dtype) {
@@ -152,8 +196,18 @@ public final class RandomRules {
   public static Value bernoulli(Value key, Operands p, long @Nullable [] shape) {
     DType dtype = p.get(0) instanceof Value tensor ? floating(tensor.dtype()) : DType.FLOAT32;
     long[] dims = shape != null ? shape : p.shape().dims();
-    Value chance = fitted(p, TensorType.of(dtype, dims))[0];
-    return fraction(key, dims, dtype).isLess(chance);
+    return trials(key, dims, fitted(p, TensorType.of(dtype, dims))[0], literal(p, 0));
+  }
+
+  /** JAX rounds a chance up to a step of its fraction. Where that matters, 32 bits are compared. */
+  private static Value trials(Value key, long[] dims, Value chance, double literal) {
+    if (chance.dtype() == DType.FLOAT64 || literal >= RARE) {
+      return fraction(key, dims, chance.dtype()).isLess(chance);
+    }
+    Value p = chance.detached().cast(DType.FLOAT32);
+    Value stepped = p.times(0x1p23).unary(OpCode.CEIL).times(0x1p9);
+    Value count = p.isLess(RARE).select(p.times(0x1p32).unary(OpCode.ROUND), stepped);
+    return fineBits(key, dims, chance.dtype()).cast(DType.INT64).isLess(count.cast(DType.INT64));
   }
 
   public static Value dropout(Value key, Value x, double rate, long @Nullable [] noiseShape) {
@@ -163,7 +217,8 @@ public final class RandomRules {
     long[] dims = noiseShape != null ? noiseShape : x.dims();
     Shapes.requireBroadcastsTo(
         TensorType.of(DType.BOOL, dims), TensorType.of(floating(x.dtype()), x.dims()));
-    Value kept = fraction(key, dims, DType.FLOAT32).isLess(1 - rate);
+    Value kept =
+        trials(key, dims, Constants.scalar(key.frame(), DType.FLOAT32, 1 - rate), 1 - rate);
     return MathRules.roundedOnce(x, wide -> wide.dividedBy(wide.constant(1 - rate)))
         .onlyWhere(kept);
   }
@@ -189,32 +244,65 @@ public final class RandomRules {
   }
 
   public static Value normal(Value key, long[] dims, DType dtype) {
-    Value fraction = fraction(key, dims, floating(dtype));
-    return gaussian(
-        between(
-            fraction,
-            fraction.constant(Elements.nextTowardsZero(-1, dtype)),
-            fraction.constant(1)));
+    Value fraction = fineFraction(key, dims, floating(dtype));
+    return gaussian(scaled(fraction, belowOne(fraction).negative(), fraction.constant(1)))
+        .cast(dtype);
+  }
+
+  private static Value belowOne(Value like) {
+    return like.constant(Elements.nextTowardsZero(1, like.dtype()));
   }
 
   private static Value gaussian(Value uniform) {
-    return MathRules.roundedOnce(uniform, InverseErf::of).times(Math.sqrt(2));
+    return InverseErf.of(uniform).times(Math.sqrt(2));
   }
 
+  /** The quantile of JAX's fraction between the ends. */
   public static Value truncatedNormal(
       Value key, Operands ends, long @Nullable [] shape, DType dtype) {
     long[] dims = shape != null ? shape : ends.shape().dims();
     Value[] range = fitted(ends, TensorType.of(floating(dtype), dims));
-    Value root = range[0].constant(Math.sqrt(2));
-    Value drawn =
-        gaussian(
-            between(
-                fraction(key, dims, dtype),
-                MathRules.erf(range[0].dividedBy(root)),
-                MathRules.erf(range[1].dividedBy(root))));
+    boolean literals = ends.get(0) instanceof Number && ends.get(1) instanceof Number;
+    String disorder = "lower must not be above upper";
+    if (!literals) {
+      Guards.refuseAny(range[1].isLess(range[0]), disorder);
+    } else if (literal(ends, 1) < literal(ends, 0)) {
+      throw refuse(disorder);
+    }
+    Value fraction = fineFraction(key, dims, dtype);
+    Value low = Formulas.working(range[0]);
+    Value high = Formulas.working(range[1]);
+    Value drawn = nearTheCentre(fraction, low, high);
+    Value above = low.isGreater(NormalTail.START);
+    Value inTail = above.or(high.isLess(-NormalTail.START));
+    if (literals
+        ? Math.max(literal(ends, 0), -literal(ends, 1)) > NormalTail.START
+        : !Batch.isNever(inTail)) {
+      // The lower tail is the mirror image of the upper. A fraction of 0 stands for its whole step.
+      Value share = fraction.maximum(fraction.constant(Formulas.epsilon(dtype) / 2));
+      Value size =
+          NormalTail.quantile(
+              above.select(low, high.negative()).unless(inTail.not(), 3).cast(DType.FLOAT64),
+              above.select(high, low.negative()).unless(inTail.not(), 4).cast(DType.FLOAT64),
+              above.select(fraction.negative().plus(1), share).cast(DType.FLOAT64));
+      drawn = inTail.select(above.select(size, size.negative()).cast(drawn.dtype()), drawn);
+    }
     return drawn
+        .cast(dtype)
         .maximum(nextUp(range[0].detached()))
-        .minimum(nextUp(range[1].detached().negative()).negative());
+        .minimum(nextDown(range[1].detached()));
+  }
+
+  /** It stays off -1 and 1, whose inverse would be infinite, and so come out as an end. */
+  private static Value nearTheCentre(Value fraction, Value low, Value high) {
+    UnaryOperator<Value> erf = end -> MathRules.erf(end.dividedBy(Math.sqrt(2)));
+    Value most = belowOne(fraction);
+    return gaussian(
+        scaled(fraction, erf.apply(low), erf.apply(high)).minimum(most).maximum(most.negative()));
+  }
+
+  private static Value nextDown(Value x) {
+    return nextUp(x.negative()).negative();
   }
 
   /** The next float. Above 0 that is the smallest normal one, which no backend flushes. */
@@ -232,13 +320,14 @@ public final class RandomRules {
     long[] dims = shape != null ? shape : batch;
     Shapes.requireBroadcastsTo(TensorType.of(dtype, batch), TensorType.of(dtype, dims));
     int classes = at + dims.length - batch.length;
-    Value uniform =
-        between(
-            fraction(key, Shapes.splice(dims, classes, 0, logits.dim(at)), dtype),
-            smallestNormal(logits),
-            logits.constant(1));
-    return OrderRules.argmax(
-        logits.detached().minus(uniform.log().negative().log()), classes, false);
+    Value fraction = fineFraction(key, Shapes.splice(dims, classes, 0, logits.dim(at)), dtype);
+    Value uniform = fraction.maximum(smallestNormal(fraction));
+    Value scores = Formulas.working(logits.detached());
+    if (scores.size() > 0) {
+      Value top = ReductionRules.max(scores, new int[] {at}, true);
+      scores = scores.minus(top.onlyWhere(top.abs().isGreater(LARGE_LOGIT).and(top.isFinite())));
+    }
+    return OrderRules.argmax(scores.minus(uniform.log().negative().log()), classes, false);
   }
 
   private static Value smallestNormal(Value like) {

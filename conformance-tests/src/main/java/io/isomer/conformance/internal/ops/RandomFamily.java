@@ -26,14 +26,20 @@ final class RandomFamily extends Family {
   private static final Bound NORMAL =
       new Bound("rtol 4 ftol", (call, p, flushing) -> Tolerance.rounded(4 * p.ftol(), p.tiny()));
 
-  /** An error in erf of an end moves a value z by that over the density at z. */
+  /**
+   * An error in erf of an end moves a value z by that over the density at z. Tails do not use erf.
+   */
   private static final Bound TRUNCATED =
       new Bound(
-          "rtol 4 ftol, atol 2 ftol exp(z² / 2)",
+          "rtol 4 ftol, atol 2 ftol exp(z² / 2), or 2 ftol in a tail",
           (call, p, flushing) -> {
             HostTensor z = HostTensor.download(call.result());
+            boolean tail =
+                (call.values().get("lower") instanceof Number lower && lower.doubleValue() > 2)
+                    || (call.values().get("upper") instanceof Number upper
+                        && upper.doubleValue() < -2);
             return Tolerance.rounded(4 * p.ftol(), p.tiny())
-                .plus(i -> 2 * p.ftol() * Math.exp(z.part(i) * z.part(i) / 2));
+                .plus(i -> 2 * p.ftol() * (tail ? 1 : Math.exp(z.part(i) * z.part(i) / 2)));
           });
 
   RandomFamily() {
@@ -126,13 +132,15 @@ final class RandomFamily extends Family {
         "random.truncated_normal",
         List.of(KEY, data("lower"), data("upper"), OPTIONAL_SHAPE, DTYPE),
         TRUNCATED,
-        d ->
-            arguments(
-                key(d),
-                d.between(-30, 5) / 10.0,
-                d.between(6, 30) / 10.0,
-                list(d.shape()),
-                floats(d)),
+        d -> {
+          int centre = d.oneIn(3) ? d.between(-50, 50) : 0;
+          return arguments(
+              key(d),
+              centre + d.between(-30, 5) / 10.0,
+              centre + d.between(6, 30) / 10.0,
+              list(d.shape()),
+              floats(d));
+        },
         (k, a) ->
             k.random()
                 .truncatedNormal(
