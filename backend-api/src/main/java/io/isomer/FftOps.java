@@ -119,7 +119,10 @@ public interface FftOps {
                 center));
   }
 
-  /** The inverse of {@code stft}, cut to a length if one is given. */
+  /**
+   * The inverse of {@code stft}, cut to a length if one is given. With a null window, overlapping
+   * frames are added, as in Keras: pass a window of ones for the inverse.
+   */
   default Tensor istft(
       List<Tensor> x,
       long sequenceLength,

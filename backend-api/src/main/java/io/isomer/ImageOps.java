@@ -5,6 +5,7 @@ import io.isomer.internal.rules.ImageRules;
 import io.isomer.internal.rules.Patches;
 import io.isomer.internal.rules.ResizeRules;
 import io.isomer.internal.rules.WarpRules;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,7 @@ public interface ImageOps {
     return rgbToGrayscale(images, DataFormat.CHANNELS_LAST);
   }
 
-  /** The brightness, as one channel in the dtype of the images. */
+  /** The brightness, as one channel in the dtype of the images. Integers are rounded. */
   default Tensor rgbToGrayscale(Tensor images, DataFormat dataFormat) {
     return Calls.run(
         this,
@@ -192,8 +193,8 @@ public interface ImageOps {
   }
 
   /**
-   * The slopes of a batch, downwards and to the right, along a new last axis. Zeros lie beyond the
-   * border.
+   * The gradients of a batch, downwards and to the right, along a new last axis. The images are
+   * mirrored at the border, as {@link FillMode#MIRROR} shows.
    */
   default Tensor sobelEdges(Tensor images, DataFormat dataFormat) {
     return Calls.run(
@@ -293,6 +294,28 @@ public interface ImageOps {
             WarpRules.mapCoordinates(
                 frame.use(inputs, "inputs"),
                 frame.use(coordinates, "coordinates"),
+                order,
+                fillMode,
+                fillValue));
+  }
+
+  /** {@link #mapCoordinates(Tensor, List, int, FillMode, double)} with zeros beyond the border. */
+  default Tensor mapCoordinates(Tensor inputs, List<Tensor> coordinates, int order) {
+    return mapCoordinates(inputs, coordinates, order, FillMode.CONSTANT, 0.0);
+  }
+
+  /**
+   * The same with one tensor of coordinates for each axis. They broadcast to the result's shape.
+   */
+  default Tensor mapCoordinates(
+      Tensor inputs, List<Tensor> coordinates, int order, FillMode fillMode, double fillValue) {
+    return Calls.run(
+        this,
+        "map_coordinates",
+        frame ->
+            WarpRules.mapCoordinates(
+                frame.use(inputs, "inputs"),
+                frame.useAll(coordinates),
                 order,
                 fillMode,
                 fillValue));

@@ -157,11 +157,12 @@ public final class FourierRules {
                     whole)
                 .transposed();
     Value cover = overlapped.apply(weights.times(weights).broadcastTo(count, fftLength));
+    Value peak = weights.times(weights).detached().reduce(OpCode.MAX, new int[] {0}, false);
     Value signal =
         overlapped
             .apply(inverse(z, fftLength).times(weights))
-            .dividedBy(cover.unless(cover.isLess(1e-10), 1));
-    // Without a window, Keras scales by the overlap, as if frames were simply added.
+            .dividedBy(cover.unless(cover.isAtMost(peak.times(1e-10)), 1));
+    // Without a window, Keras scales by the overlap, so frames are added and not averaged.
     signal = window == null ? signal.times((double) fftLength / (double) sequenceStride) : signal;
     long start = center ? fftLength / 2 : 0;
     long kept =

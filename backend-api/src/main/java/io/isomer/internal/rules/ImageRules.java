@@ -7,18 +7,21 @@ import static io.isomer.internal.types.Checks.required;
 import io.isomer.ConvOptions;
 import io.isomer.DType;
 import io.isomer.DataFormat;
+import io.isomer.PadMode;
 import io.isomer.Padding;
 import io.isomer.SsimOptions;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Frame;
-import io.isomer.internal.runtime.Manner;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Promotion;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -53,34 +56,47 @@ public final class ImageRules {
           if (x.dim(3) != 3) {
             throw refuse(images.type() + " must have 3 channels");
           }
-          return rounded(
-              x, wide -> Value.concatenate(rule.apply(LayoutRules.split(wide, 3, 3)), 3));
+          return Value.concatenate(rule.apply(LayoutRules.split(Formulas.working(x), 3, 3)), 3)
+              .cast(x.dtype());
         });
   }
 
   public static Value rgbToGrayscale(Value images, DataFormat dataFormat) {
+    Checks.real(images.dtype());
     if (asBatch(images, 2, dataFormat).dim(3) == 1) {
       return images;
     }
-    return images
-        .frame()
-        .in(
-            Manner.EXACT,
-            () ->
-                ofColours(
-                        images,
-                        dataFormat,
-                        rgb ->
-                            List.of(
-                                rgb.get(0)
-                                    .times(0.2989)
-                                    .plus(rgb.get(1).times(0.587))
-                                    .plus(rgb.get(2).times(0.114))))
-                    .cast(images.dtype()));
+    return ofColours(
+        images,
+        dataFormat,
+        rgb ->
+            List.of(
+                images.dtype().isFloat()
+                    ? weighted(rgb, (channel, weight) -> channel.times(weight / 1e4))
+                    : wholeBrightness(rgb)));
+  }
+
+  /** The weights are in ten-thousandths. */
+  private static Value weighted(List<Value> rgb, BiFunction<Value, Integer, Value> term) {
+    return term.apply(rgb.get(0), 2989)
+        .plus(term.apply(rgb.get(1), 5870))
+        .plus(term.apply(rgb.get(2), 1140));
+  }
+
+  /** Rounded to the nearest, in integers. Wide ones go in two parts, so that nothing overflows. */
+  private static Value wholeBrightness(List<Value> rgb) {
+    UnaryOperator<Value> high = x -> x.binary(OpCode.FLOOR_DIVIDE, x.constant(10_000));
+    if (rgb.get(0).dtype().itemSize() < Integer.BYTES) {
+      return high.apply(weighted(rgb, (x, weight) -> x.cast(DType.INT32).times(weight)).plus(5000));
+    }
+    return weighted(rgb, (x, weight) -> high.apply(x).times(weight))
+        .plus(
+            high.apply(
+                weighted(rgb, (x, weight) -> x.mod(x.constant(10_000)).times(weight)).plus(5000)));
   }
 
   private static Value floats(Value images) {
-    if (!images.dtype().isFloat()) {
+    if (!Checks.real(images.dtype()).isFloat()) {
       throw refuse("needs floats from 0 to 1, not " + images.dtype());
     }
     return images;
@@ -254,21 +270,51 @@ public final class ImageRules {
 
   public static Value sobelEdges(Value images, DataFormat dataFormat) {
     Formulas.requireRank(images, 4, 4, "the images");
-    Value slope = Constants.counting(images.frame(), -1, 3);
-    Value ridge = slope.abs().negative().plus(2);
+    DType dtype = Promotion.inexact(Checks.real(images.dtype()));
     return channelsLast(
         images,
         2,
         dataFormat,
-        batch ->
-            rounded(
-                batch,
-                x ->
-                    LayoutRules.stack(
-                        List.of(
-                            filtered(x, slope, ridge, Padding.SAME),
-                            filtered(x, ridge, slope, Padding.SAME)),
-                        -1)));
+        batch -> {
+          if (batch.size() == 0) {
+            return Constants.zeros(
+                batch.frame(), TensorType.of(dtype, Shapes.splice(batch.dims(), 4, 0, 2)));
+          }
+          Value x = Formulas.working(batch);
+          return LayoutRules.stack(List.of(edges(x, 1, 2), edges(x, 2, 1)), -1).cast(dtype);
+        });
+  }
+
+  /** Differences come first, so that a large common level costs no digits. */
+  private static Value edges(Value x, int axis, int other) {
+    Value longer = mirrored(x, axis);
+    Value steps =
+        mirrored(
+            difference(longer.part(axis, 2, x.dim(axis)), longer.part(axis, 0, x.dim(axis))),
+            other);
+    long length = x.dim(other);
+    return steps
+        .part(other, 1, length)
+        .times(2)
+        .plus(steps.part(other, 0, length))
+        .plus(steps.part(other, 2, length));
+  }
+
+  private static Value mirrored(Value x, int axis) {
+    long[][] widths = new long[x.rank()][2];
+    Arrays.fill(widths[axis], 1);
+    return Pads.pad(x, widths, PadMode.REFLECT, null);
+  }
+
+  /** In float64 for wide integers, which are subtracted before they are rounded. */
+  static Value difference(Value a, Value b) {
+    if (!a.dtype().isInteger() || a.dtype().itemSize() < Integer.BYTES) {
+      return Formulas.working(MathRules.realFloat(a))
+          .minus(Formulas.working(MathRules.realFloat(b)));
+    }
+    Value size =
+        a.maximum(b).cast(DType.UINT64).minus(a.minimum(b).cast(DType.UINT64)).cast(DType.FLOAT64);
+    return a.isLess(b).select(size.negative(), size);
   }
 
   /** In float64, since its variances are differences of squares. */

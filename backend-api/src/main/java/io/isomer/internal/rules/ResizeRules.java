@@ -35,7 +35,12 @@ public final class ResizeRules {
         2,
         options.dataFormat(),
         batch -> {
-          Value x = fitted(ReductionRules.comparable(batch, 1, 2), size, options);
+          Value given = ReductionRules.comparable(batch, 1, 2);
+          Value x =
+              fitted(
+                  kernel == Interpolation.NEAREST ? given : MathRules.realFloat(given),
+                  size,
+                  options);
           long[] dims = {x.dim(0), size[0], size[1], x.dim(3)};
           x.frame().withinLimit(TensorType.of(x.dtype(), dims));
           if (kernel == Interpolation.NEAREST) {

@@ -10,14 +10,16 @@ import io.isomer.GridOrder;
 import io.isomer.Interpolation;
 import io.isomer.PadMode;
 import io.isomer.internal.runtime.Constants;
-import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Manner;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 
 /** The rules that read images at computed coordinates. */
@@ -33,7 +35,6 @@ public final class WarpRules {
 
   public static Value mapCoordinates(
       Value inputs, Value coordinates, int order, FillMode fillMode, double fillValue) {
-    Formulas.requireRank(inputs, 1, MOST_AXES, "the inputs");
     if (coordinates.rank() < 2 || coordinates.dim(0) != inputs.rank()) {
       throw refuse(
           "the coordinates "
@@ -41,18 +42,34 @@ public final class WarpRules {
               + " must have a tensor for each axis of "
               + inputs.type());
     }
+    long[] dims = Shapes.splice(coordinates.dims(), 0, 1);
+    List<Value> rows =
+        IntStream.range(0, inputs.rank())
+            .mapToObj(i -> coordinates.part(0, i, 1).reshape(dims))
+            .toList();
+    return mapCoordinates(inputs, rows, order, fillMode, fillValue);
+  }
+
+  public static Value mapCoordinates(
+      Value inputs, List<Value> coordinates, int order, FillMode fillMode, double fillValue) {
+    Formulas.requireRank(inputs, 1, MOST_AXES, "the inputs");
+    if (coordinates.size() != inputs.rank()) {
+      throw refuse(
+          "needs coordinates for each axis of "
+              + inputs.type()
+              + ", not for "
+              + coordinates.size());
+    }
     if (order != 0 && order != 1) {
       throw refuse("order is " + order + ", but must be 0 or 1");
     }
-    Checks.real(coordinates.dtype());
-    long[] dims = Shapes.splice(coordinates.dims(), 0, 1);
+    coordinates.forEach(each -> Checks.real(each.dtype()));
+    long[] dims =
+        coordinates.stream().map(Value::type).reduce(Shapes::broadcast).orElseThrow().dims();
     List<Value> rows =
-        LayoutRules.split(
-            coordinates
-                .cast(DType.FLOAT64)
-                .reshape(inputs.rank(), coordinates.size() / inputs.rank()),
-            inputs.rank(),
-            0);
+        coordinates.stream()
+            .map(each -> each.cast(DType.FLOAT64).broadcastTo(dims).flatten().withAxis(0))
+            .toList();
     return sampled(
             inputs.withAxis(0).withAxis(-1),
             rows,
@@ -73,55 +90,93 @@ public final class WarpRules {
       throw refuse("the interpolation must be nearest or bilinear");
     }
     required(mode, "fill_mode");
-    int axes = coordinates.size();
-    boolean linear = interpolation == Interpolation.BILINEAR;
-    Value pixels =
-        Formulas.working(
-                MathRules.realFloat(
-                    ReductionRules.comparable(x, IntStream.rangeClosed(1, axes).toArray())))
-            .reshape(x.type().size(0, axes + 1), x.dim(-1));
-    Frame frame = x.frame();
-    // Halves round away from 0.
-    List<Value> wholes =
-        coordinates.stream()
-            .map(
-                at ->
-                    linear
-                        ? at.unary(OpCode.FLOOR)
-                        : NumberRules.trunc(at.plus(at.unary(OpCode.SIGN).times(0.5))))
-            .toList();
-    Value total =
-        frame.fold(
-            pixels.constant(0),
-            0,
-            linear ? 1L << axes : 1,
-            (sum, corner) -> {
-              Value flat = Constants.counting(frame, 0, x.dim(0)).withAxis(1);
-              Value weight = wholes.get(0).constant(1);
-              Value outside = Constants.scalar(frame, DType.BOOL, false);
-              for (int axis = 0; axis < axes; axis++) {
-                long next = corner >> axis & 1;
-                long length = x.dim(axis + 1);
-                Value place =
-                    wholes.get(axis).clamped(-FARTHEST, FARTHEST).cast(DType.INT64).plus(next);
-                Value fraction = coordinates.get(axis).minus(wholes.get(axis));
-                flat = flat.times(length).plus(Pads.inside(place, length, padMode(mode)));
-                weight =
-                    linear
-                        ? weight.times(next == 1 ? fraction : fraction.negative().plus(1))
-                        : weight;
-                outside =
-                    mode == FillMode.CONSTANT
-                        ? outside.or(Guards.outside(place, 0, length - 1))
-                        : outside;
-              }
-              return sum.plus(
-                  pixels
-                      .take(flat, 0)
-                      .unless(outside.withAxis(-1), fill)
-                      .times(weight.cast(pixels.dtype()).withAxis(-1)));
-            });
-    return (x.dtype().isFloat() ? total : total.unary(OpCode.ROUND)).cast(x.dtype());
+    ReductionRules.comparable(x, IntStream.rangeClosed(1, coordinates.size()).toArray());
+    DType dtype = x.dtype();
+    List<Value> places = coordinates.stream().map(at -> at.clamped(-FARTHEST, FARTHEST)).toList();
+    if (interpolation == Interpolation.NEAREST) {
+      return nearest(x, places, mode, fill);
+    }
+    if (!dtype.isInteger() || dtype.itemSize() < Long.BYTES) {
+      boolean wide = dtype.isInteger() && dtype.itemSize() > 1;
+      Value pixels = wide ? x.cast(DType.FLOAT64) : Formulas.working(MathRules.realFloat(x));
+      Value total = blended(pixels, places, mode, (found, outside) -> found.unless(outside, fill));
+      return (dtype.isFloat() ? total : halvesAway(total)).cast(dtype);
+    }
+    // No float holds every 64-bit integer, so the distances from the nearest pixel are blended.
+    Value base = nearest(x, places, mode, fill);
+    Value toFill = base.cast(DType.FLOAT64).negative().plus(fill);
+    Value shift =
+        blended(
+            x,
+            places,
+            mode,
+            (found, outside) -> outside.select(toFill, ImageRules.difference(found, base)));
+    Value whole =
+        base.cast(DType.FLOAT64)
+            .plus(shift)
+            .isLess(0)
+            .select(shift.plus(-0.5).unary(OpCode.CEIL), shift.plus(0.5).unary(OpCode.FLOOR));
+    Value size = whole.abs().cast(DType.UINT64).cast(dtype);
+    return whole.isLess(0).select(base.minus(size), base.plus(size));
+  }
+
+  private static Value halvesAway(Value x) {
+    return NumberRules.trunc(x.plus(x.unary(OpCode.SIGN).times(0.5)));
+  }
+
+  /** It only moves pixels. A coordinate that is NaN gives NaN, or in integers the fill. */
+  private static Value nearest(Value x, List<Value> places, FillMode mode, double fill) {
+    Value given = Constants.scalar(x.frame(), DType.FLOAT64, fill);
+    Value filler = (x.dtype().isFloat() ? given : halvesAway(given)).cast(x.dtype());
+    Value found =
+        read(
+            x,
+            places.stream().map(WarpRules::halvesAway).toList(),
+            mode,
+            (pixels, outside) -> outside.select(filler, pixels));
+    Value unknown = places.stream().reduce(Value::plus).orElseThrow().isNaN().withAxis(-1);
+    return unknown.select(x.dtype().isFloat() ? x.constant(Double.NaN) : filler, found);
+  }
+
+  /** The weighted sum over the corners of each cell, as {@code filled} turns them into floats. */
+  private static Value blended(
+      Value x, List<Value> places, FillMode mode, BinaryOperator<Value> filled) {
+    List<Value> floors = places.stream().map(at -> at.unary(OpCode.FLOOR)).toList();
+    LongFunction<Value> term =
+        corner -> {
+          List<Value> wholes = new ArrayList<>();
+          Value weight = floors.get(0).constant(1);
+          for (int axis = 0; axis < places.size(); axis++) {
+            long next = corner >> axis & 1;
+            Value fraction = places.get(axis).minus(floors.get(axis));
+            wholes.add(floors.get(axis).plus(next));
+            weight = weight.times(next == 1 ? fraction : fraction.negative().plus(1));
+          }
+          Value found = read(x, wholes, mode, filled);
+          return found.times(weight.cast(found.dtype()).withAxis(-1));
+        };
+    return x.frame()
+        .fold(
+            x.frame().nested(() -> term.apply(0)),
+            1,
+            1L << places.size(),
+            (sum, corner) -> sum.plus(term.apply(corner)));
+  }
+
+  /** Hands {@code filled} the pixels at whole coordinates, and whether each is to be the fill. */
+  private static Value read(
+      Value x, List<Value> wholes, FillMode mode, BinaryOperator<Value> filled) {
+    Value flat = Constants.counting(x.frame(), 0, x.dim(0)).withAxis(1);
+    Value outside = Constants.scalar(x.frame(), DType.BOOL, false);
+    for (int axis = 0; axis < wholes.size(); axis++) {
+      long length = x.dim(axis + 1);
+      Value place = wholes.get(axis).cast(DType.INT64);
+      flat = flat.times(length).plus(Pads.inside(place, length, padMode(mode)));
+      outside =
+          mode == FillMode.CONSTANT ? outside.or(Guards.outside(place, 0, length - 1)) : outside;
+    }
+    Value pixels = x.reshape(x.type().size(0, x.rank() - 1), x.dim(-1));
+    return filled.apply(pixels.take(flat, 0), outside.withAxis(-1));
   }
 
   private static PadMode padMode(FillMode mode) {

@@ -19,6 +19,9 @@ import io.isomer.Interpolation;
 import io.isomer.Padding;
 import io.isomer.ResizeOptions;
 import io.isomer.SsimOptions;
+import io.isomer.Tensor;
+import io.isomer.conformance.internal.data.HostTensor;
+import io.isomer.spi.TensorType;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
@@ -27,6 +30,10 @@ import org.jspecify.annotations.Nullable;
 /** The rows for images. */
 final class ImageFamily extends Family {
   private static final Parameter FORMAT = choice("data_format", DataFormat.CHANNELS_LAST);
+
+  /** The table by dtype shows a float32 call, which must not be the exception that NEAREST is. */
+  private static final List<Interpolation> KERNELS =
+      Stream.of(Interpolation.values()).filter(each -> each != Interpolation.NEAREST).toList();
 
   ImageFamily() {
     colours();
@@ -233,7 +240,9 @@ final class ImageFamily extends Family {
             arguments(
                 s.tame(2, s.m + 2L, 5, 2),
                 list(2L * s.n, 2L * s.p),
-                s.option(Interpolation.class),
+                s.dtype == DType.FLOAT32
+                    ? s.d.maybe(s.d.pick(KERNELS))
+                    : s.option(Interpolation.class),
                 s.d.maybe(true),
                 s.d.seldom(true),
                 s.d.seldom(true),
@@ -286,18 +295,11 @@ final class ImageFamily extends Family {
         s ->
             arguments(
                 s.positive(s.m, s.n),
-                s.distinct(2, s.p),
+                s.d.oneIn(3) ? List.of(places(s, s.p), places(s, s.p)) : places(s, 2, s.p),
                 s.d.between(0, 1),
                 s.option(FillMode.class),
                 s.d.maybe(0.5)),
-        (k, a) ->
-            k.image()
-                .mapCoordinates(
-                    a.x(),
-                    a.tensor("coordinates"),
-                    a.int32("order"),
-                    a.choice("fill_mode", FillMode.class),
-                    a.real("fill_value")));
+        ImageFamily::mapCoordinates);
     row(
         "image.affine_transform",
         List.of(
@@ -340,7 +342,7 @@ final class ImageFamily extends Family {
         MeasuredBounds.WHOLE,
         s ->
             arguments(
-                s.distinct(s.m, s.n, 2), s.distinct(4, 2), s.distinct(4, 2), null, s.d.maybe(0.5)),
+                s.distinct(s.m, s.n, 2), places(s, 4, 2), places(s, 4, 2), null, s.d.maybe(0.5)),
         (k, a) ->
             k.image()
                 .perspectiveTransform(
@@ -409,6 +411,25 @@ final class ImageFamily extends Family {
                 verb.equals("pad") ? 10 : 2,
                 s.option(DataFormat.class)),
         invocation);
+  }
+
+  /**
+   * Coordinates are float64 whatever the images are, as their dtype does not bear on the result's.
+   */
+  private static HostTensor places(Sample s, long... dims) {
+    return HostTensor.ofParts(
+        TensorType.of(DType.FLOAT64, dims),
+        i -> Double.doubleToLongBits(s.d.between(0, 1 << 30) * 0x1p-28 - 2));
+  }
+
+  private static Object mapCoordinates(Backend k, Arguments a) {
+    int order = a.int32("order");
+    FillMode mode = a.choice("fill_mode", FillMode.class);
+    double fill = a.real("fill_value");
+    return a.get("coordinates") instanceof List<?> list
+            && list.stream().anyMatch(Tensor.class::isInstance)
+        ? k.image().mapCoordinates(a.x(), a.tensors("coordinates"), order, mode, fill)
+        : k.image().mapCoordinates(a.x(), a.tensor("coordinates"), order, mode, fill);
   }
 
   private static @Nullable Long side(Arguments a, int position) {
