@@ -1,8 +1,8 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.ActivationRules;
-import io.isomer.internal.rules.LayerRules;
+import io.isomer.internal.ops.ActivationRules;
+import io.isomer.internal.ops.LayerRules;
 
 /**
  * Activations, beside those of {@link LayerOps}. Part of {@link Backend}.

@@ -1,7 +1,7 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.ArithmeticRules;
+import io.isomer.internal.ops.ArithmeticRules;
 
 /**
  * Element-wise arithmetic. Part of {@link Backend}.

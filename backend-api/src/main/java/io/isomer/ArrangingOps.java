@@ -1,9 +1,9 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.ArrangingRules;
-import io.isomer.internal.rules.JoiningRules;
-import io.isomer.internal.rules.Rearrangement;
+import io.isomer.internal.ops.ArrangingRules;
+import io.isomer.internal.ops.JoiningRules;
+import io.isomer.internal.ops.Rearrangement;
 import io.isomer.internal.runtime.Value;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +72,7 @@ public interface ArrangingOps {
   /** Turns by k right angles, from the first of two axes towards the second. */
   default Tensor rot90(Tensor array, int k, int[] axes) {
     return Calls.run(
-        this, "rot90", frame -> ArrangingRules.rot90(frame.use(array, "array"), k, axes));
+        this, "rot90", context -> ArrangingRules.rot90(context.use(array, "array"), k, axes));
   }
 
   /** {@link #repeat(Tensor, long, Integer)} with no {@code axis}. */
@@ -93,7 +93,8 @@ public interface ArrangingOps {
     return Calls.run(
         this,
         "repeat",
-        frame -> ArrangingRules.repeat(frame.use(x, "x"), frame.use(repeats, "repeats"), axis));
+        context ->
+            ArrangingRules.repeat(context.use(x, "x"), context.use(repeats, "repeats"), axis));
   }
 
   /** {@link #diagonal(Tensor, long, int, int)} with Keras's defaults for the rest. */
@@ -180,7 +181,7 @@ public interface ArrangingOps {
     return Calls.run(
         this,
         "rearrange",
-        frame -> Rearrangement.rearrange(frame.use(tensor, "tensor"), pattern, axesLengths));
+        context -> Rearrangement.rearrange(context.use(tensor, "tensor"), pattern, axesLengths));
   }
 
   /** {@link #append(Tensor, Tensor, Integer)} with no {@code axis}. */
@@ -193,22 +194,22 @@ public interface ArrangingOps {
     return Calls.run(
         this,
         "append",
-        frame -> JoiningRules.append(frame.use(x1, "x1"), frame.use(x2, "x2"), axis));
+        context -> JoiningRules.append(context.use(x1, "x1"), context.use(x2, "x2"), axis));
   }
 
   /** Concatenates along axis 1, or vectors along their only one. */
   default Tensor hstack(List<Tensor> xs) {
-    return Calls.run(this, "hstack", frame -> JoiningRules.hstack(frame.useAll(xs)));
+    return Calls.run(this, "hstack", context -> JoiningRules.hstack(context.useAll(xs)));
   }
 
   /** Concatenates along axis 0. A vector counts as a row. */
   default Tensor vstack(List<Tensor> xs) {
-    return Calls.run(this, "vstack", frame -> JoiningRules.vstack(frame.useAll(xs)));
+    return Calls.run(this, "vstack", context -> JoiningRules.vstack(context.useAll(xs)));
   }
 
   /** Concatenates along axis 2. A matrix counts as one layer, and a vector as one row of it. */
   default Tensor dstack(List<Tensor> xs) {
-    return Calls.run(this, "dstack", frame -> JoiningRules.dstack(frame.useAll(xs)));
+    return Calls.run(this, "dstack", context -> JoiningRules.dstack(context.useAll(xs)));
   }
 
   /** {@link #unstack(Tensor, int)} with {@code axis} 0. */
@@ -219,7 +220,7 @@ public interface ArrangingOps {
   /** The slices along an axis, without that axis. */
   default List<Tensor> unstack(Tensor x, int axis) {
     return Calls.runForMany(
-        this, "unstack", frame -> JoiningRules.unstack(frame.use(x, "x"), axis));
+        this, "unstack", context -> JoiningRules.unstack(context.use(x, "x"), axis));
   }
 
   /** {@link #arraySplit(Tensor, int, int)} with {@code axis} 0. */
@@ -230,43 +231,45 @@ public interface ArrangingOps {
   /** As {@code split}, but the sections need not be equal: the first are then longer by one. */
   default List<Tensor> arraySplit(Tensor x, int sections, int axis) {
     return Calls.runForMany(
-        this, "array_split", frame -> JoiningRules.arraySplit(frame.use(x, "x"), sections, axis));
+        this,
+        "array_split",
+        context -> JoiningRules.arraySplit(context.use(x, "x"), sections, axis));
   }
 
   /** Equal sections along axis 1, or of a vector. */
   default List<Tensor> hsplit(Tensor x, int sections) {
     return Calls.runForMany(
-        this, "hsplit", frame -> JoiningRules.split(frame.use(x, "x"), sections, 1));
+        this, "hsplit", context -> JoiningRules.split(context.use(x, "x"), sections, 1));
   }
 
   /** {@link #hsplit(Tensor, int)}, cut before each of these indices. */
   default List<Tensor> hsplit(Tensor x, long[] indices) {
     return Calls.runForMany(
-        this, "hsplit", frame -> JoiningRules.split(frame.use(x, "x"), indices, 1));
+        this, "hsplit", context -> JoiningRules.split(context.use(x, "x"), indices, 1));
   }
 
   /** Equal sections along axis 0, of a tensor of rank 2 or more. */
   default List<Tensor> vsplit(Tensor x, int sections) {
     return Calls.runForMany(
-        this, "vsplit", frame -> JoiningRules.split(frame.use(x, "x"), sections, 0));
+        this, "vsplit", context -> JoiningRules.split(context.use(x, "x"), sections, 0));
   }
 
   /** {@link #vsplit(Tensor, int)}, cut before each of these indices. */
   default List<Tensor> vsplit(Tensor x, long[] indices) {
     return Calls.runForMany(
-        this, "vsplit", frame -> JoiningRules.split(frame.use(x, "x"), indices, 0));
+        this, "vsplit", context -> JoiningRules.split(context.use(x, "x"), indices, 0));
   }
 
   /** Equal sections along axis 2. */
   default List<Tensor> dsplit(Tensor x, int sections) {
     return Calls.runForMany(
-        this, "dsplit", frame -> JoiningRules.split(frame.use(x, "x"), sections, 2));
+        this, "dsplit", context -> JoiningRules.split(context.use(x, "x"), sections, 2));
   }
 
   /** {@link #dsplit(Tensor, int)}, cut before each of these indices. */
   default List<Tensor> dsplit(Tensor x, long[] indices) {
     return Calls.runForMany(
-        this, "dsplit", frame -> JoiningRules.split(frame.use(x, "x"), indices, 2));
+        this, "dsplit", context -> JoiningRules.split(context.use(x, "x"), indices, 2));
   }
 
   /** {@link #meshgrid(List, GridOrder)} with {@code indexing} XY. */
@@ -277,6 +280,6 @@ public interface ArrangingOps {
   /** Each vector, repeated along the axes of all the others. */
   default List<Tensor> meshgrid(List<Tensor> x, GridOrder indexing) {
     return Calls.runForMany(
-        this, "meshgrid", frame -> JoiningRules.meshgrid(frame.useAll(x), indexing));
+        this, "meshgrid", context -> JoiningRules.meshgrid(context.useAll(x), indexing));
   }
 }

@@ -1,7 +1,7 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.BitwiseRules;
+import io.isomer.internal.ops.BitwiseRules;
 
 /** Operations on the bits of integers and, but for the shifts, bools. Part of {@link Backend}. */
 public interface BitwiseOps {

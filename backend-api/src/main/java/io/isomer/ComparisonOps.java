@@ -1,9 +1,9 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.ComparisonRules;
-import io.isomer.internal.rules.NumberRules;
-import io.isomer.internal.rules.Operands;
+import io.isomer.internal.ops.ComparisonRules;
+import io.isomer.internal.ops.NumberRules;
+import io.isomer.internal.ops.Operands;
 import java.util.List;
 
 /**
@@ -139,8 +139,9 @@ public interface ComparisonOps {
     return Calls.run(
         this,
         "where",
-        frame ->
-            ComparisonRules.where(frame.use(condition, "condition"), Operands.of(frame, x1, x2)));
+        context ->
+            ComparisonRules.where(
+                context.use(condition, "condition"), Operands.of(context, x1, x2)));
   }
 
   /** {@link #where(Tensor, Operand, Operand)} with a literal for the false places. */
@@ -225,7 +226,8 @@ public interface ComparisonOps {
     return Calls.run(
         this,
         "select",
-        frame ->
-            ComparisonRules.select(frame.useAll(condlist), frame.useAll(choicelist), otherwise));
+        context ->
+            ComparisonRules.select(
+                context.useAll(condlist), context.useAll(choicelist), otherwise));
   }
 }

@@ -1,11 +1,11 @@
 package io.isomer;
 
-import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.invalid;
 import static io.isomer.internal.types.Checks.required;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.programs.FlowRules;
-import io.isomer.internal.programs.MappingRules;
+import io.isomer.internal.compile.FlowRules;
+import io.isomer.internal.compile.MappingRules;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -30,7 +30,7 @@ public interface ControlOps {
    */
   default List<Tensor> cond(
       Tensor pred, Supplier<List<Tensor>> trueFn, Supplier<List<Tensor>> falseFn) {
-    return Calls.enter(this, "cond", frame -> FlowRules.cond(frame, pred, trueFn, falseFn));
+    return Calls.enter(this, "cond", context -> FlowRules.cond(context, pred, trueFn, falseFn));
   }
 
   /**
@@ -40,7 +40,7 @@ public interface ControlOps {
   default List<Tensor> switchCase(
       Tensor index, List<UnaryOperator<List<Tensor>>> branches, List<Tensor> operands) {
     return Calls.enter(
-        this, "switch", frame -> FlowRules.switchCase(frame, index, branches, operands));
+        this, "switch", context -> FlowRules.switchCase(context, index, branches, operands));
   }
 
   /**
@@ -52,7 +52,7 @@ public interface ControlOps {
       UnaryOperator<List<Tensor>> body,
       List<Tensor> loopVars) {
     return Calls.enter(
-        this, "while_loop", frame -> FlowRules.whileLoop(frame, cond, body, loopVars, -1));
+        this, "while_loop", context -> FlowRules.whileLoop(context, cond, body, loopVars, -1));
   }
 
   /**
@@ -65,13 +65,13 @@ public interface ControlOps {
       List<Tensor> loopVars,
       int maximumIterations) {
     if (maximumIterations < 0) {
-      throw refuse(
+      throw invalid(
           "while_loop: maximum_iterations is " + maximumIterations + ", but must not be negative");
     }
     return Calls.enter(
         this,
         "while_loop",
-        frame -> FlowRules.whileLoop(frame, cond, body, loopVars, maximumIterations));
+        context -> FlowRules.whileLoop(context, cond, body, loopVars, maximumIterations));
   }
 
   /**
@@ -84,7 +84,7 @@ public interface ControlOps {
       BiFunction<Tensor, List<Tensor>, List<Tensor>> bodyFun,
       List<Tensor> initVal) {
     return Calls.enter(
-        this, "fori_loop", frame -> FlowRules.foriLoop(frame, lower, upper, bodyFun, initVal));
+        this, "fori_loop", context -> FlowRules.foriLoop(context, lower, upper, bodyFun, initVal));
   }
 
   /**
@@ -97,7 +97,7 @@ public interface ControlOps {
       BiFunction<Tensor, List<Tensor>, List<Tensor>> bodyFun,
       List<Tensor> initVal) {
     return Calls.enter(
-        this, "fori_loop", frame -> FlowRules.foriLoop(frame, lower, upper, bodyFun, initVal));
+        this, "fori_loop", context -> FlowRules.foriLoop(context, lower, upper, bodyFun, initVal));
   }
 
   /**
@@ -121,7 +121,8 @@ public interface ControlOps {
       List<Tensor> xs,
       @Nullable Integer length,
       boolean reverse) {
-    return Calls.enter(this, "scan", frame -> FlowRules.scan(frame, f, init, xs, length, reverse));
+    return Calls.enter(
+        this, "scan", context -> FlowRules.scan(context, f, init, xs, length, reverse));
   }
 
   /** Runs {@code f} on each row of {@code xs}, and stacks its results. */
@@ -137,9 +138,9 @@ public interface ControlOps {
     return Calls.enter(
             this,
             "map",
-            frame ->
+            context ->
                 FlowRules.scan(
-                    frame,
+                    context,
                     (none, row) -> new Scanned(none, f.apply(row)),
                     List.of(),
                     xs,
@@ -156,7 +157,7 @@ public interface ControlOps {
    */
   default List<Tensor> vectorizedMap(UnaryOperator<List<Tensor>> function, List<Tensor> elements) {
     return Calls.enter(
-        this, "vectorized_map", frame -> MappingRules.vectorizedMap(frame, function, elements));
+        this, "vectorized_map", context -> MappingRules.vectorizedMap(context, function, elements));
   }
 
   /** {@link #vectorizedMap(UnaryOperator, List)} with one input and one result. */
@@ -182,7 +183,7 @@ public interface ControlOps {
         Calls.enter(
             this,
             "vectorize",
-            frame -> MappingRules.vectorize(frame, function, signature, arguments));
+            context -> MappingRules.vectorize(context, function, signature, arguments));
   }
 
   /**
@@ -209,6 +210,6 @@ public interface ControlOps {
     return Calls.enter(
         this,
         "associative_scan",
-        frame -> MappingRules.associativeScan(frame, f, elems, reverse, axis));
+        context -> MappingRules.associativeScan(context, f, elems, reverse, axis));
   }
 }

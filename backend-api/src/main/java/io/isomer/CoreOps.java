@@ -1,7 +1,7 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.CoreRules;
+import io.isomer.internal.ops.CoreRules;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -65,7 +65,7 @@ public interface CoreOps {
    * @param ndmin the least rank, reached by prepending dimensions of 1
    */
   default Tensor array(Object x, @Nullable DType dtype, int ndmin) {
-    return Calls.run(this, "array", frame -> CoreRules.array(frame, x, dtype, ndmin));
+    return Calls.run(this, "array", context -> CoreRules.array(context, x, dtype, ndmin));
   }
 
   /** {@link #array(Object, Shape, DType)} in the dtype that the Java type implies. */
@@ -75,12 +75,13 @@ public interface CoreOps {
 
   /** Makes a tensor of the given shape from flat, row-major data, such as an array or buffer. */
   default Tensor array(Object x, Shape shape, @Nullable DType dtype) {
-    return Calls.run(this, "array", frame -> CoreRules.array(frame, x, shape, dtype));
+    return Calls.run(this, "array", context -> CoreRules.array(context, x, shape, dtype));
   }
 
   /** Makes a tensor from little-endian, row-major bytes. A bool is true where its byte is not 0. */
   default Tensor fromBytes(byte[] bytes, DType dtype, Shape shape) {
-    return Calls.run(this, "from_bytes", frame -> CoreRules.fromBytes(frame, bytes, dtype, shape));
+    return Calls.run(
+        this, "from_bytes", context -> CoreRules.fromBytes(context, bytes, dtype, shape));
   }
 
   /**
@@ -88,7 +89,8 @@ public interface CoreOps {
    * stays and whose byte order is ignored.
    */
   default Tensor fromBytes(ByteBuffer bytes, DType dtype, Shape shape) {
-    return Calls.run(this, "from_bytes", frame -> CoreRules.fromBytes(frame, bytes, dtype, shape));
+    return Calls.run(
+        this, "from_bytes", context -> CoreRules.fromBytes(context, bytes, dtype, shape));
   }
 
   /**
@@ -99,7 +101,8 @@ public interface CoreOps {
    * @throws UncheckedIOException if the stream fails
    */
   default Tensor fromBytes(InputStream bytes, DType dtype, Shape shape) {
-    return Calls.run(this, "from_bytes", frame -> CoreRules.fromBytes(frame, bytes, dtype, shape));
+    return Calls.run(
+        this, "from_bytes", context -> CoreRules.fromBytes(context, bytes, dtype, shape));
   }
 
   /** The values from 0 up to, and without, {@code stop}. */
@@ -127,7 +130,8 @@ public interface CoreOps {
    * float64. Each must fit the dtype. The wrong direction gives an empty tensor.
    */
   default Tensor arange(Number start, Number stop, Number step, @Nullable DType dtype) {
-    return Calls.run(this, "arange", frame -> CoreRules.arange(frame, start, stop, step, dtype));
+    return Calls.run(
+        this, "arange", context -> CoreRules.arange(context, start, stop, step, dtype));
   }
 
   /** Zeros with the shape, dtype and device of {@code x}. */

@@ -1,9 +1,9 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.CreationRules;
-import io.isomer.internal.rules.Operands;
-import io.isomer.internal.rules.SequenceRules;
+import io.isomer.internal.ops.CreationRules;
+import io.isomer.internal.ops.Operands;
+import io.isomer.internal.ops.SequenceRules;
 import io.isomer.internal.types.Checks;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ public interface CreationOps {
 
   /** Zeros of the given dtype. */
   default Tensor zeros(Shape shape, @Nullable DType dtype) {
-    return Calls.run(this, "zeros", frame -> CreationRules.zeros(frame, shape, dtype));
+    return Calls.run(this, "zeros", context -> CreationRules.zeros(context, shape, dtype));
   }
 
   /** Float32 ones. */
@@ -42,7 +42,7 @@ public interface CreationOps {
 
   /** Ones of the given dtype. */
   default Tensor ones(Shape shape, @Nullable DType dtype) {
-    return Calls.run(this, "ones", frame -> CreationRules.ones(frame, shape, dtype));
+    return Calls.run(this, "ones", context -> CreationRules.ones(context, shape, dtype));
   }
 
   /** {@link #full(Shape, Object, DType)} in the dtype that the fill's Java type implies. */
@@ -52,7 +52,7 @@ public interface CreationOps {
 
   /** A tensor filled with a literal, or with data that broadcasts to the shape. */
   default Tensor full(Shape shape, Object fillValue, @Nullable DType dtype) {
-    return Calls.run(this, "full", frame -> CreationRules.full(frame, shape, fillValue, dtype));
+    return Calls.run(this, "full", context -> CreationRules.full(context, shape, fillValue, dtype));
   }
 
   /** Ones with the shape, dtype and device of {@code x}. */
@@ -77,7 +77,7 @@ public interface CreationOps {
 
   /** An n by m matrix with ones on diagonal {@code k}; positive is above the main one. */
   default Tensor eye(long n, long m, long k, @Nullable DType dtype) {
-    return Calls.run(this, "eye", frame -> CreationRules.eye(frame, n, m, k, dtype));
+    return Calls.run(this, "eye", context -> CreationRules.eye(context, n, m, k, dtype));
   }
 
   /** Fifty evenly spaced values, both ends included. */
@@ -99,7 +99,7 @@ public interface CreationOps {
     return Calls.run(
         this,
         "linspace",
-        frame -> CreationRules.linspace(frame, start, stop, num, endpoint, dtype));
+        context -> CreationRules.linspace(context, start, stop, num, endpoint, dtype));
   }
 
   /**
@@ -139,8 +139,8 @@ public interface CreationOps {
     return Calls.runForMany(
         this,
         "linspace",
-        frame ->
+        context ->
             SequenceRules.linspace(
-                Operands.of(frame, start, stop), num, endpoint, retstep, dtype, axis));
+                Operands.of(context, start, stop), num, endpoint, retstep, dtype, axis));
   }
 }

@@ -1,7 +1,7 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.FourierRules;
+import io.isomer.internal.ops.FourierRules;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
 public interface FftOps {
   /** The transform along the last axis. */
   default List<Tensor> fft(List<Tensor> x) {
-    return Calls.runForMany(this, "fft", frame -> FourierRules.fft(frame.useAll(x)));
+    return Calls.runForMany(this, "fft", context -> FourierRules.fft(context.useAll(x)));
   }
 
   /** The transform along the last two axes. */
   default List<Tensor> fft2(List<Tensor> x) {
-    return Calls.runForMany(this, "fft2", frame -> FourierRules.fft2(frame.useAll(x)));
+    return Calls.runForMany(this, "fft2", context -> FourierRules.fft2(context.useAll(x)));
   }
 
   /** The inverse of {@link #fft2}. */
   default List<Tensor> ifft2(List<Tensor> x) {
-    return Calls.runForMany(this, "ifft2", frame -> FourierRules.ifft2(frame.useAll(x)));
+    return Calls.runForMany(this, "ifft2", context -> FourierRules.ifft2(context.useAll(x)));
   }
 
   /** {@link #rfft(Tensor, Long)} with no {@code fftLength}. */
@@ -35,7 +35,8 @@ public interface FftOps {
 
   /** The n / 2 + 1 frequencies of real rows, after cutting or padding them to a length n. */
   default List<Tensor> rfft(Tensor x, @Nullable Long fftLength) {
-    return Calls.runForMany(this, "rfft", frame -> FourierRules.rfft(frame.use(x, "x"), fftLength));
+    return Calls.runForMany(
+        this, "rfft", context -> FourierRules.rfft(context.use(x, "x"), fftLength));
   }
 
   /** {@link #irfft(List, Long)} with no {@code fftLength}. */
@@ -45,7 +46,7 @@ public interface FftOps {
 
   /** The inverse of {@code rfft}. The length is by default the even one. */
   default Tensor irfft(List<Tensor> x, @Nullable Long fftLength) {
-    return Calls.run(this, "irfft", frame -> FourierRules.irfft(frame.useAll(x), fftLength));
+    return Calls.run(this, "irfft", context -> FourierRules.irfft(context.useAll(x), fftLength));
   }
 
   /**
@@ -62,13 +63,13 @@ public interface FftOps {
     return Calls.runForMany(
         this,
         "stft",
-        frame ->
+        context ->
             FourierRules.stft(
-                frame.use(x, "x"),
+                context.use(x, "x"),
                 sequenceLength,
                 sequenceStride,
                 fftLength,
-                FourierRules.window(frame, window, sequenceLength),
+                FourierRules.window(context, window, sequenceLength),
                 center));
   }
 
@@ -86,13 +87,13 @@ public interface FftOps {
     return Calls.runForMany(
         this,
         "stft",
-        frame ->
+        context ->
             FourierRules.stft(
-                frame.use(x, "x"),
+                context.use(x, "x"),
                 sequenceLength,
                 sequenceStride,
                 fftLength,
-                frame.useIfGiven(window, "window"),
+                context.useIfGiven(window, "window"),
                 center));
   }
 
@@ -108,14 +109,14 @@ public interface FftOps {
     return Calls.run(
         this,
         "istft",
-        frame ->
+        context ->
             FourierRules.istft(
-                frame.useAll(x),
+                context.useAll(x),
                 sequenceLength,
                 sequenceStride,
                 fftLength,
                 length,
-                FourierRules.window(frame, window, sequenceLength),
+                FourierRules.window(context, window, sequenceLength),
                 center));
   }
 
@@ -134,14 +135,14 @@ public interface FftOps {
     return Calls.run(
         this,
         "istft",
-        frame ->
+        context ->
             FourierRules.istft(
-                frame.useAll(x),
+                context.useAll(x),
                 sequenceLength,
                 sequenceStride,
                 fftLength,
                 length,
-                frame.useIfGiven(window, "window"),
+                context.useIfGiven(window, "window"),
                 center));
   }
 }

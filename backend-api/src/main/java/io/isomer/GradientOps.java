@@ -1,9 +1,9 @@
 package io.isomer;
 
+import io.isomer.internal.autodiff.Differentiation;
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.gradients.Differentiation;
-import io.isomer.internal.runtime.Cell;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.runtime.VariableState;
 import io.isomer.internal.types.Checks;
 import java.util.Collections;
 import java.util.List;
@@ -117,6 +117,6 @@ public interface GradientOps {
 
   /** A new variable with this value, on the value's device. */
   default Variable variable(Tensor initialValue) {
-    return Cell.of(Calls.host(this), initialValue);
+    return VariableState.of(Calls.host(this), initialValue);
   }
 }

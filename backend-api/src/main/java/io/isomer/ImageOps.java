@@ -1,10 +1,10 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.ImageRules;
-import io.isomer.internal.rules.Patches;
-import io.isomer.internal.rules.ResizeRules;
-import io.isomer.internal.rules.WarpRules;
+import io.isomer.internal.ops.ImageRules;
+import io.isomer.internal.ops.Patches;
+import io.isomer.internal.ops.ResizeRules;
+import io.isomer.internal.ops.WarpRules;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,7 @@ public interface ImageOps {
     return Calls.run(
         this,
         "rgb_to_grayscale",
-        frame -> ImageRules.rgbToGrayscale(frame.use(images, "images"), dataFormat));
+        context -> ImageRules.rgbToGrayscale(context.use(images, "images"), dataFormat));
   }
 
   /** {@link #rgbToHsv(Tensor, DataFormat)} with {@code dataFormat} CHANNELS_LAST. */
@@ -34,7 +34,9 @@ public interface ImageOps {
   /** Hue, saturation and value, from floats. All run from 0 to 1. */
   default Tensor rgbToHsv(Tensor images, DataFormat dataFormat) {
     return Calls.run(
-        this, "rgb_to_hsv", frame -> ImageRules.rgbToHsv(frame.use(images, "images"), dataFormat));
+        this,
+        "rgb_to_hsv",
+        context -> ImageRules.rgbToHsv(context.use(images, "images"), dataFormat));
   }
 
   /** {@link #hsvToRgb(Tensor, DataFormat)} with {@code dataFormat} CHANNELS_LAST. */
@@ -45,7 +47,9 @@ public interface ImageOps {
   /** The inverse of {@code rgbToHsv}. */
   default Tensor hsvToRgb(Tensor images, DataFormat dataFormat) {
     return Calls.run(
-        this, "hsv_to_rgb", frame -> ImageRules.hsvToRgb(frame.use(images, "images"), dataFormat));
+        this,
+        "hsv_to_rgb",
+        context -> ImageRules.hsvToRgb(context.use(images, "images"), dataFormat));
   }
 
   /**
@@ -69,9 +73,9 @@ public interface ImageOps {
     return Calls.run(
         this,
         "pad_images",
-        frame ->
+        context ->
             ImageRules.padImages(
-                frame.use(images, "images"),
+                context.use(images, "images"),
                 topPadding,
                 leftPadding,
                 bottomPadding,
@@ -102,9 +106,9 @@ public interface ImageOps {
     return Calls.run(
         this,
         "crop_images",
-        frame ->
+        context ->
             ImageRules.cropImages(
-                frame.use(images, "images"),
+                context.use(images, "images"),
                 topCropping,
                 leftCropping,
                 bottomCropping,
@@ -137,9 +141,9 @@ public interface ImageOps {
     return Calls.run(
         this,
         "extract_patches",
-        frame ->
+        context ->
             Patches.extractPatches(
-                frame.use(images, "images"), size, strides, dilationRate, padding, dataFormat));
+                context.use(images, "images"), size, strides, dilationRate, padding, dataFormat));
   }
 
   /**
@@ -162,9 +166,9 @@ public interface ImageOps {
     return Calls.run(
         this,
         "extract_patches_3d",
-        frame ->
+        context ->
             Patches.extractPatches3d(
-                frame.use(volumes, "volumes"), size, strides, dilationRate, padding, dataFormat));
+                context.use(volumes, "volumes"), size, strides, dilationRate, padding, dataFormat));
   }
 
   /**
@@ -183,8 +187,8 @@ public interface ImageOps {
     return Calls.run(
         this,
         "gaussian_blur",
-        frame ->
-            ImageRules.gaussianBlur(frame.use(images, "images"), kernelSize, sigma, dataFormat));
+        context ->
+            ImageRules.gaussianBlur(context.use(images, "images"), kernelSize, sigma, dataFormat));
   }
 
   /** {@link #sobelEdges(Tensor, DataFormat)} with {@code dataFormat} CHANNELS_LAST. */
@@ -200,7 +204,7 @@ public interface ImageOps {
     return Calls.run(
         this,
         "sobel_edges",
-        frame -> ImageRules.sobelEdges(frame.use(images, "images"), dataFormat));
+        context -> ImageRules.sobelEdges(context.use(images, "images"), dataFormat));
   }
 
   /** {@link #ssim(Tensor, Tensor, SsimOptions)} with {@code options} SsimOptions.defaults(). */
@@ -213,8 +217,8 @@ public interface ImageOps {
     return Calls.run(
         this,
         "ssim",
-        frame ->
-            ImageRules.ssim(frame.use(image1, "image1"), frame.use(image2, "image2"), options));
+        context ->
+            ImageRules.ssim(context.use(image1, "image1"), context.use(image2, "image2"), options));
   }
 
   /**
@@ -230,7 +234,9 @@ public interface ImageOps {
    */
   default Tensor resize(Tensor images, long[] size, ResizeOptions options) {
     return Calls.run(
-        this, "resize", frame -> ResizeRules.resize(frame.use(images, "images"), size, options));
+        this,
+        "resize",
+        context -> ResizeRules.resize(context.use(images, "images"), size, options));
   }
 
   /**
@@ -262,12 +268,12 @@ public interface ImageOps {
     return Calls.run(
         this,
         "scale_and_translate",
-        frame ->
+        context ->
             ResizeRules.scaleAndTranslate(
-                frame.use(images, "images"),
+                context.use(images, "images"),
                 outputShape,
-                frame.use(scale, "scale"),
-                frame.use(translation, "translation"),
+                context.use(scale, "scale"),
+                context.use(translation, "translation"),
                 spatialDims,
                 method,
                 antialias));
@@ -290,10 +296,10 @@ public interface ImageOps {
     return Calls.run(
         this,
         "map_coordinates",
-        frame ->
+        context ->
             WarpRules.mapCoordinates(
-                frame.use(inputs, "inputs"),
-                frame.use(coordinates, "coordinates"),
+                context.use(inputs, "inputs"),
+                context.use(coordinates, "coordinates"),
                 order,
                 fillMode,
                 fillValue));
@@ -312,10 +318,10 @@ public interface ImageOps {
     return Calls.run(
         this,
         "map_coordinates",
-        frame ->
+        context ->
             WarpRules.mapCoordinates(
-                frame.use(inputs, "inputs"),
-                frame.useAll(coordinates),
+                context.use(inputs, "inputs"),
+                context.useAll(coordinates),
                 order,
                 fillMode,
                 fillValue));
@@ -349,10 +355,10 @@ public interface ImageOps {
     return Calls.run(
         this,
         "affine_transform",
-        frame ->
+        context ->
             WarpRules.affineTransform(
-                frame.use(images, "images"),
-                frame.use(transform, "transform"),
+                context.use(images, "images"),
+                context.use(transform, "transform"),
                 interpolation,
                 fillMode,
                 fillValue,
@@ -379,11 +385,11 @@ public interface ImageOps {
     return Calls.run(
         this,
         "perspective_transform",
-        frame ->
+        context ->
             WarpRules.perspectiveTransform(
-                frame.use(images, "images"),
-                frame.use(startPoints, "start_points"),
-                frame.use(endPoints, "end_points"),
+                context.use(images, "images"),
+                context.use(startPoints, "start_points"),
+                context.use(endPoints, "end_points"),
                 interpolation,
                 fillValue,
                 dataFormat));
@@ -420,10 +426,10 @@ public interface ImageOps {
     return Calls.run(
         this,
         "elastic_transform",
-        frame ->
+        context ->
             WarpRules.elasticTransform(
-                frame.use(images, "images"),
-                frame.use(key, "key"),
+                context.use(images, "images"),
+                context.use(key, "key"),
                 alpha,
                 sigma,
                 interpolation,

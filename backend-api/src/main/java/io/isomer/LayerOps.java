@@ -1,7 +1,7 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.LayerRules;
+import io.isomer.internal.ops.LayerRules;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +17,7 @@ public interface LayerOps {
    */
   default Tensor matmul(Tensor x1, Tensor x2) {
     return Calls.run(
-        this, "matmul", frame -> LayerRules.matmul(frame.use(x1, "x1"), frame.use(x2, "x2")));
+        this, "matmul", context -> LayerRules.matmul(context.use(x1, "x1"), context.use(x2, "x2")));
   }
 
   /** The larger of {@code x} and 0, in the same dtype; NaN stays. */
@@ -99,11 +99,11 @@ public interface LayerOps {
     return Calls.run(
         this,
         "layer_normalization",
-        frame ->
+        context ->
             LayerRules.layerNormalization(
-                frame.use(x, "x"),
-                frame.useIfGiven(gamma, "gamma"),
-                frame.useIfGiven(beta, "beta"),
+                context.use(x, "x"),
+                context.useIfGiven(gamma, "gamma"),
+                context.useIfGiven(beta, "beta"),
                 axis,
                 epsilon,
                 rmsScaling));
@@ -123,8 +123,8 @@ public interface LayerOps {
     return Calls.run(
         this,
         "conv",
-        frame ->
-            LayerRules.conv(frame.use(inputs, "inputs"), frame.use(kernel, "kernel"), options));
+        context ->
+            LayerRules.conv(context.use(inputs, "inputs"), context.use(kernel, "kernel"), options));
   }
 
   /** The largest value of each square window, with windows side by side, channels last. */

@@ -1,10 +1,10 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.BlockRules;
-import io.isomer.internal.rules.IndexingRules;
-import io.isomer.internal.rules.LayoutRules;
-import io.isomer.internal.rules.Subscripts;
+import io.isomer.internal.ops.BlockRules;
+import io.isomer.internal.ops.IndexingRules;
+import io.isomer.internal.ops.LayoutRules;
+import io.isomer.internal.ops.Subscripts;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
@@ -63,7 +63,8 @@ public interface LayoutOps {
 
   /** Joins tensors along an axis, in their promoted dtype. */
   default Tensor concatenate(List<Tensor> xs, int axis) {
-    return Calls.run(this, "concatenate", frame -> LayoutRules.concatenate(frame.useAll(xs), axis));
+    return Calls.run(
+        this, "concatenate", context -> LayoutRules.concatenate(context.useAll(xs), axis));
   }
 
   /** Joins tensors of one shape along a new first axis. */
@@ -73,7 +74,7 @@ public interface LayoutOps {
 
   /** Joins tensors of one shape along a new axis, in their promoted dtype. */
   default Tensor stack(List<Tensor> x, int axis) {
-    return Calls.run(this, "stack", frame -> LayoutRules.stack(frame.useAll(x), axis));
+    return Calls.run(this, "stack", context -> LayoutRules.stack(context.useAll(x), axis));
   }
 
   /** Cuts the first axis into equal parts. */
@@ -84,7 +85,7 @@ public interface LayoutOps {
   /** Cuts an axis into equal parts, at most 2<sup>20</sup>; its length must divide. */
   default List<Tensor> split(Tensor x, int sections, int axis) {
     return Calls.runForMany(
-        this, "split", frame -> LayoutRules.split(frame.use(x, "x"), sections, axis));
+        this, "split", context -> LayoutRules.split(context.use(x, "x"), sections, axis));
   }
 
   /** Cuts the first axis before each index. */
@@ -95,7 +96,7 @@ public interface LayoutOps {
   /** Cuts an axis before each index. As in NumPy, an index past the end gives an empty part. */
   default List<Tensor> split(Tensor x, long[] indices, int axis) {
     return Calls.runForMany(
-        this, "split", frame -> LayoutRules.split(frame.use(x, "x"), indices, axis));
+        this, "split", context -> LayoutRules.split(context.use(x, "x"), indices, axis));
   }
 
   /** Repeats the whole tensor along each axis; the shorter of shape and repeats is led by ones. */
@@ -144,9 +145,9 @@ public interface LayoutOps {
     return Calls.run(
         this,
         "slice_update",
-        frame ->
+        context ->
             BlockRules.sliceUpdate(
-                frame.use(inputs, "x"), startIndices, frame.use(updates, "updates")));
+                context.use(inputs, "x"), startIndices, context.use(updates, "updates")));
   }
 
   /**
@@ -157,7 +158,7 @@ public interface LayoutOps {
         this,
         "slice",
         inputs,
-        x -> BlockRules.slice(x, x.frame().use(startIndices, "start_indices"), shape));
+        x -> BlockRules.slice(x, x.context().use(startIndices, "start_indices"), shape));
   }
 
   /**
@@ -168,7 +169,7 @@ public interface LayoutOps {
         this,
         "slice",
         inputs,
-        x -> BlockRules.slice(x, BlockRules.starts(x.frame(), startIndices), shape));
+        x -> BlockRules.slice(x, BlockRules.starts(x.context(), startIndices), shape));
   }
 
   /**
@@ -182,7 +183,9 @@ public interface LayoutOps {
         inputs,
         x ->
             BlockRules.sliceUpdate(
-                x, BlockRules.starts(x.frame(), startIndices), x.frame().use(updates, "updates")));
+                x,
+                BlockRules.starts(x.context(), startIndices),
+                x.context().use(updates, "updates")));
   }
 
   /**
@@ -197,8 +200,8 @@ public interface LayoutOps {
         x ->
             BlockRules.sliceUpdate(
                 x,
-                x.frame().use(startIndices, "start_indices"),
-                x.frame().use(updates, "updates")));
+                x.context().use(startIndices, "start_indices"),
+                x.context().use(updates, "updates")));
   }
 
   /**
@@ -227,7 +230,7 @@ public interface LayoutOps {
         this,
         "set_item",
         x,
-        whole -> Subscripts.setItem(whole, whole.frame().use(value, "the value"), key));
+        whole -> Subscripts.setItem(whole, whole.context().use(value, "the value"), key));
   }
 
   /** Picks elements of the flattened tensor. */
@@ -240,7 +243,7 @@ public interface LayoutOps {
     return Calls.run(
         this,
         "take",
-        frame -> IndexingRules.take(frame.use(x, "x"), frame.use(indices, "indices"), axis));
+        context -> IndexingRules.take(context.use(x, "x"), context.use(indices, "indices"), axis));
   }
 
   /** Picks elements of the flattened tensor with indices of rank 1. */
@@ -255,8 +258,9 @@ public interface LayoutOps {
     return Calls.run(
         this,
         "take_along_axis",
-        frame ->
-            IndexingRules.takeAlongAxis(frame.use(x, "x"), frame.use(indices, "indices"), axis));
+        context ->
+            IndexingRules.takeAlongAxis(
+                context.use(x, "x"), context.use(indices, "indices"), axis));
   }
 
   /** The lower triangle of the last two axes. */

@@ -1,9 +1,9 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.FactorRules;
-import io.isomer.internal.rules.NormRules;
-import io.isomer.internal.rules.SolvingRules;
+import io.isomer.internal.ops.FactorRules;
+import io.isomer.internal.ops.NormRules;
+import io.isomer.internal.ops.SolvingRules;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +31,7 @@ public interface LinalgOps {
    * The sign of the determinant, and the logarithm of its size: 0 and -inf for a singular matrix.
    */
   default List<Tensor> slogdet(Tensor x) {
-    return Calls.runForMany(this, "slogdet", frame -> SolvingRules.slogdet(frame.use(x, "x")));
+    return Calls.runForMany(this, "slogdet", context -> SolvingRules.slogdet(context.use(x, "x")));
   }
 
   /** The logarithm of the size of the determinant. */
@@ -50,7 +50,7 @@ public interface LinalgOps {
    */
   default Tensor solve(Tensor a, Tensor b) {
     return Calls.run(
-        this, "solve", frame -> SolvingRules.solve(frame.use(a, "a"), frame.use(b, "b")));
+        this, "solve", context -> SolvingRules.solve(context.use(a, "a"), context.use(b, "b")));
   }
 
   /** {@link #solveTriangular(Tensor, Tensor, boolean)} with {@code lower} false. */
@@ -63,7 +63,7 @@ public interface LinalgOps {
     return Calls.run(
         this,
         "solve_triangular",
-        frame -> SolvingRules.solveTriangular(frame.use(a, "a"), frame.use(b, "b"), lower));
+        context -> SolvingRules.solveTriangular(context.use(a, "a"), context.use(b, "b"), lower));
   }
 
   /** {@link #cholesky(Tensor, boolean)} with {@code upper} false. */
@@ -95,7 +95,8 @@ public interface LinalgOps {
    * swapped with, from 0.
    */
   default List<Tensor> luFactor(Tensor x) {
-    return Calls.runForMany(this, "lu_factor", frame -> SolvingRules.luFactor(frame.use(x, "x")));
+    return Calls.runForMany(
+        this, "lu_factor", context -> SolvingRules.luFactor(context.use(x, "x")));
   }
 
   /** {@link #qr(Tensor, QrMode)} with {@code mode} REDUCED. */
@@ -105,7 +106,7 @@ public interface LinalgOps {
 
   /** Orthonormal columns Q and an upper triangle R, whose diagonal is not negative. */
   default List<Tensor> qr(Tensor x, QrMode mode) {
-    return Calls.runForMany(this, "qr", frame -> FactorRules.qr(frame.use(x, "x"), mode));
+    return Calls.runForMany(this, "qr", context -> FactorRules.qr(context.use(x, "x"), mode));
   }
 
   /**
@@ -119,12 +120,12 @@ public interface LinalgOps {
   /** U, the descending singular values, and Vᴴ; or without {@code computeUv}, the values alone. */
   default List<Tensor> svd(Tensor x, boolean fullMatrices, boolean computeUv) {
     return Calls.runForMany(
-        this, "svd", frame -> FactorRules.svd(frame.use(x, "x"), fullMatrices, computeUv));
+        this, "svd", context -> FactorRules.svd(context.use(x, "x"), fullMatrices, computeUv));
   }
 
   /** The ascending eigenvalues of the Hermitian part of x, and its eigenvectors as columns. */
   default List<Tensor> eigh(Tensor x) {
-    return Calls.runForMany(this, "eigh", frame -> FactorRules.eigh(frame.use(x, "x")));
+    return Calls.runForMany(this, "eigh", context -> FactorRules.eigh(context.use(x, "x")));
   }
 
   /**
@@ -132,7 +133,7 @@ public interface LinalgOps {
    * of length 1 as columns.
    */
   default List<Tensor> eig(Tensor x) {
-    return Calls.runForMany(this, "eig", frame -> FactorRules.eig(frame.use(x, "x")));
+    return Calls.runForMany(this, "eig", context -> FactorRules.eig(context.use(x, "x")));
   }
 
   /** {@link #matrixRank(Tensor, Double)} with no {@code tol}. */
@@ -172,7 +173,9 @@ public interface LinalgOps {
    */
   default Tensor lstsq(Tensor a, Tensor b, @Nullable Double rcond) {
     return Calls.run(
-        this, "lstsq", frame -> FactorRules.lstsq(frame.use(a, "a"), frame.use(b, "b"), rcond));
+        this,
+        "lstsq",
+        context -> FactorRules.lstsq(context.use(a, "a"), context.use(b, "b"), rcond));
   }
 
   /** The Euclidean length of all the elements. */

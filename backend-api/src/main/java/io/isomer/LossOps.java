@@ -1,8 +1,8 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.CtcRules;
-import io.isomer.internal.rules.LossRules;
+import io.isomer.internal.ops.CtcRules;
+import io.isomer.internal.ops.LossRules;
 import java.util.List;
 
 /**
@@ -22,9 +22,9 @@ public interface LossOps {
     return Calls.run(
         this,
         "binary_crossentropy",
-        frame ->
+        context ->
             LossRules.binaryCrossentropy(
-                frame.use(target, "target"), frame.use(output, "output"), fromLogits));
+                context.use(target, "target"), context.use(output, "output"), fromLogits));
   }
 
   /**
@@ -46,9 +46,9 @@ public interface LossOps {
     return Calls.run(
         this,
         "categorical_crossentropy",
-        frame ->
+        context ->
             LossRules.categoricalCrossentropy(
-                frame.use(target, "target"), frame.use(output, "output"), fromLogits, axis));
+                context.use(target, "target"), context.use(output, "output"), fromLogits, axis));
   }
 
   /**
@@ -73,15 +73,17 @@ public interface LossOps {
     return Calls.run(
         this,
         "sparse_categorical_crossentropy",
-        frame ->
+        context ->
             LossRules.sparseCategoricalCrossentropy(
-                frame.use(target, "target"), frame.use(output, "output"), fromLogits, axis));
+                context.use(target, "target"), context.use(output, "output"), fromLogits, axis));
   }
 
   /** The peak signal-to-noise ratio, in decibels, over all elements. */
   default Tensor psnr(Tensor x1, Tensor x2, double maxVal) {
     return Calls.run(
-        this, "psnr", frame -> LossRules.psnr(frame.use(x1, "x1"), frame.use(x2, "x2"), maxVal));
+        this,
+        "psnr",
+        context -> LossRules.psnr(context.use(x1, "x1"), context.use(x2, "x2"), maxVal));
   }
 
   /** {@link #ctcLoss(Tensor, Tensor, Tensor, Tensor, int)} with {@code maskIndex} 0. */
@@ -99,12 +101,12 @@ public interface LossOps {
     return Calls.run(
         this,
         "ctc_loss",
-        frame ->
+        context ->
             CtcRules.ctcLoss(
-                frame.use(target, "target"),
-                frame.use(output, "output"),
-                frame.use(targetLength, "target_length"),
-                frame.use(outputLength, "output_length"),
+                context.use(target, "target"),
+                context.use(output, "output"),
+                context.use(targetLength, "target_length"),
+                context.use(outputLength, "output_length"),
                 maskIndex));
   }
 
@@ -121,10 +123,10 @@ public interface LossOps {
     return Calls.runForMany(
         this,
         "ctc_decode",
-        frame ->
+        context ->
             CtcRules.ctcDecode(
-                frame.use(inputs, "inputs"),
-                frame.use(sequenceLengths, "sequence_lengths"),
+                context.use(inputs, "inputs"),
+                context.use(sequenceLengths, "sequence_lengths"),
                 options));
   }
 }

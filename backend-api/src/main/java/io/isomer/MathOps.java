@@ -1,9 +1,9 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.LogGamma;
-import io.isomer.internal.rules.MathRules;
-import io.isomer.internal.rules.SpecialRules;
+import io.isomer.internal.ops.LogGamma;
+import io.isomer.internal.ops.MathRules;
+import io.isomer.internal.ops.SpecialRules;
 
 /**
  * Element-wise functions. Part of {@link Backend}.

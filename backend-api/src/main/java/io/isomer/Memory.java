@@ -48,7 +48,7 @@ public interface Memory {
     @Override
     public String toString() {
       return origin.stream()
-          .map(frame -> "\n\tat " + frame)
+          .map(context -> "\n\tat " + context)
           .collect(
               Collectors.joining("", tensor + (collected ? " was never closed" : " is open"), ""));
     }

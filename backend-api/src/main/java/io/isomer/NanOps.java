@@ -1,8 +1,8 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.NanRules;
-import io.isomer.internal.rules.QuantileRules;
+import io.isomer.internal.ops.NanRules;
+import io.isomer.internal.ops.QuantileRules;
 import org.jspecify.annotations.Nullable;
 
 /**

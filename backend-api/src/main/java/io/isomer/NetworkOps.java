@@ -1,10 +1,10 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.AttentionRules;
-import io.isomer.internal.rules.LayerRules;
-import io.isomer.internal.rules.NormalizationRules;
-import io.isomer.internal.rules.Patches;
+import io.isomer.internal.ops.AttentionRules;
+import io.isomer.internal.ops.LayerRules;
+import io.isomer.internal.ops.NormalizationRules;
+import io.isomer.internal.ops.Patches;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +27,9 @@ public interface NetworkOps {
     return Calls.run(
         this,
         "depthwise_conv",
-        frame ->
+        context ->
             LayerRules.depthwiseConv(
-                frame.use(inputs, "inputs"), frame.use(kernel, "kernel"), options));
+                context.use(inputs, "inputs"), context.use(kernel, "kernel"), options));
   }
 
   /**
@@ -46,11 +46,11 @@ public interface NetworkOps {
     return Calls.run(
         this,
         "separable_conv",
-        frame ->
+        context ->
             LayerRules.separableConv(
-                frame.use(inputs, "inputs"),
-                frame.use(depthwiseKernel, "depthwise_kernel"),
-                frame.use(pointwiseKernel, "pointwise_kernel"),
+                context.use(inputs, "inputs"),
+                context.use(depthwiseKernel, "depthwise_kernel"),
+                context.use(pointwiseKernel, "pointwise_kernel"),
                 options));
   }
 
@@ -77,9 +77,12 @@ public interface NetworkOps {
     return Calls.run(
         this,
         "conv_transpose",
-        frame ->
+        context ->
             LayerRules.convTranspose(
-                frame.use(inputs, "inputs"), frame.use(kernel, "kernel"), options, outputPadding));
+                context.use(inputs, "inputs"),
+                context.use(kernel, "kernel"),
+                options,
+                outputPadding));
   }
 
   /**
@@ -97,8 +100,8 @@ public interface NetworkOps {
     return Calls.run(
         this,
         "adaptive_average_pool",
-        frame ->
-            LayerRules.adaptiveAveragePool(frame.use(inputs, "inputs"), outputSize, dataFormat));
+        context ->
+            LayerRules.adaptiveAveragePool(context.use(inputs, "inputs"), outputSize, dataFormat));
   }
 
   /** {@link #adaptiveMaxPool(Tensor, int[], DataFormat)} with {@code dataFormat} CHANNELS_LAST. */
@@ -111,7 +114,8 @@ public interface NetworkOps {
     return Calls.run(
         this,
         "adaptive_max_pool",
-        frame -> LayerRules.adaptiveMaxPool(frame.use(inputs, "inputs"), outputSize, dataFormat));
+        context ->
+            LayerRules.adaptiveMaxPool(context.use(inputs, "inputs"), outputSize, dataFormat));
   }
 
   /** {@link #unfold(Tensor, int[], int[], int[], int[])} with Keras's defaults for the rest. */
@@ -165,14 +169,14 @@ public interface NetworkOps {
     return Calls.run(
         this,
         "batch_normalization",
-        frame ->
+        context ->
             NormalizationRules.batchNormalization(
-                frame.use(x, "x"),
-                frame.use(mean, "mean"),
-                frame.use(variance, "variance"),
+                context.use(x, "x"),
+                context.use(mean, "mean"),
+                context.use(variance, "variance"),
                 axis,
-                frame.useIfGiven(offset, "offset"),
-                frame.useIfGiven(scale, "scale"),
+                context.useIfGiven(offset, "offset"),
+                context.useIfGiven(scale, "scale"),
                 epsilon));
   }
 
@@ -200,9 +204,9 @@ public interface NetworkOps {
     return Calls.run(
         this,
         "rms_normalization",
-        frame ->
+        context ->
             NormalizationRules.rmsNormalization(
-                frame.use(x, "x"), frame.useIfGiven(scale, "scale"), axis, epsilon));
+                context.use(x, "x"), context.useIfGiven(scale, "scale"), axis, epsilon));
   }
 
   /** {@link #normalize(Tensor, int[], int, double)} with Keras's defaults for the rest. */
@@ -234,11 +238,11 @@ public interface NetworkOps {
     return Calls.run(
         this,
         "dot_product_attention",
-        frame ->
+        context ->
             AttentionRules.dotProductAttention(
-                frame.use(query, "query"),
-                frame.use(key, "key"),
-                frame.use(value, "value"),
+                context.use(query, "query"),
+                context.use(key, "key"),
+                context.use(value, "value"),
                 options));
   }
 }

@@ -1,8 +1,8 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.ArithmeticRules;
-import io.isomer.internal.rules.NumberRules;
+import io.isomer.internal.ops.ArithmeticRules;
+import io.isomer.internal.ops.NumberRules;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -114,7 +114,7 @@ public interface NumberOps {
   /** x1 times 2 to the power of the integers x2. */
   default Tensor ldexp(Tensor x1, Tensor x2) {
     return Calls.run(
-        this, "ldexp", frame -> NumberRules.ldexp(frame.use(x1, "x1"), frame.use(x2, "x2")));
+        this, "ldexp", context -> NumberRules.ldexp(context.use(x1, "x1"), context.use(x2, "x2")));
   }
 
   /** The next float after x1 in the direction of x2. No gradient flows through it. */

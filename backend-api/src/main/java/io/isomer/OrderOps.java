@@ -1,7 +1,7 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.OrderRules;
+import io.isomer.internal.ops.OrderRules;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +64,7 @@ public interface OrderOps {
   /** The {@code k} largest values of the last axis, descending; NaN counts as the largest. */
   default TopK topK(Tensor x, int k) {
     List<Tensor> both =
-        Calls.runForMany(this, "top_k", frame -> OrderRules.topK(frame.use(x, "x"), k));
+        Calls.runForMany(this, "top_k", context -> OrderRules.topK(context.use(x, "x"), k));
     return new TopK(both.get(0), both.get(1));
   }
 }

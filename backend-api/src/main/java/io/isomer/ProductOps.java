@@ -1,9 +1,9 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.ArrangingRules;
-import io.isomer.internal.rules.Einsum;
-import io.isomer.internal.rules.ProductRules;
+import io.isomer.internal.ops.ArrangingRules;
+import io.isomer.internal.ops.Einsum;
+import io.isomer.internal.ops.ProductRules;
 import io.isomer.internal.types.Checks;
 import java.util.Arrays;
 import java.util.List;
@@ -25,7 +25,8 @@ public interface ProductOps {
    * int32.
    */
   default Tensor einsum(String subscripts, List<Tensor> operands) {
-    return Calls.run(this, "einsum", frame -> Einsum.einsum(subscripts, frame.useAll(operands)));
+    return Calls.run(
+        this, "einsum", context -> Einsum.einsum(subscripts, context.useAll(operands)));
   }
 
   /**
@@ -33,31 +34,31 @@ public interface ProductOps {
    */
   default Tensor dot(Tensor x1, Tensor x2) {
     return Calls.run(
-        this, "dot", frame -> ProductRules.dot(frame.use(x1, "x1"), frame.use(x2, "x2")));
+        this, "dot", context -> ProductRules.dot(context.use(x1, "x1"), context.use(x2, "x2")));
   }
 
   /** Sums over the last axes of both. */
   default Tensor inner(Tensor x1, Tensor x2) {
     return Calls.run(
-        this, "inner", frame -> ProductRules.inner(frame.use(x1, "x1"), frame.use(x2, "x2")));
+        this, "inner", context -> ProductRules.inner(context.use(x1, "x1"), context.use(x2, "x2")));
   }
 
   /** The sum of the conjugate of x1 times x2, both flattened. */
   default Tensor vdot(Tensor x1, Tensor x2) {
     return Calls.run(
-        this, "vdot", frame -> ProductRules.vdot(frame.use(x1, "x1"), frame.use(x2, "x2")));
+        this, "vdot", context -> ProductRules.vdot(context.use(x1, "x1"), context.use(x2, "x2")));
   }
 
   /** Each element of x1 times each of x2, as a matrix. */
   default Tensor outer(Tensor x1, Tensor x2) {
     return Calls.run(
-        this, "outer", frame -> ProductRules.outer(frame.use(x1, "x1"), frame.use(x2, "x2")));
+        this, "outer", context -> ProductRules.outer(context.use(x1, "x1"), context.use(x2, "x2")));
   }
 
   /** A copy of x2 for each element of x1, times that element. */
   default Tensor kron(Tensor x1, Tensor x2) {
     return Calls.run(
-        this, "kron", frame -> ProductRules.kron(frame.use(x1, "x1"), frame.use(x2, "x2")));
+        this, "kron", context -> ProductRules.kron(context.use(x1, "x1"), context.use(x2, "x2")));
   }
 
   /** {@link #tensordot(Tensor, Tensor, int)} with {@code axes} 2. */
@@ -70,7 +71,7 @@ public interface ProductOps {
     return Calls.run(
         this,
         "tensordot",
-        frame -> ProductRules.tensordot(frame.use(x1, "x1"), frame.use(x2, "x2"), axes));
+        context -> ProductRules.tensordot(context.use(x1, "x1"), context.use(x2, "x2"), axes));
   }
 
   /** Sums over these pairs of axes. */
@@ -78,7 +79,8 @@ public interface ProductOps {
     return Calls.run(
         this,
         "tensordot",
-        frame -> ProductRules.tensordot(frame.use(x1, "x1"), frame.use(x2, "x2"), axes1, axes2));
+        context ->
+            ProductRules.tensordot(context.use(x1, "x1"), context.use(x2, "x2"), axes1, axes2));
   }
 
   /** {@link #cross(Tensor, Tensor, int, int, int)} with Keras's defaults for the rest. */
@@ -94,7 +96,8 @@ public interface ProductOps {
     return Calls.run(
         this,
         "cross",
-        frame -> ProductRules.cross(frame.use(x1, "x1"), frame.use(x2, "x2"), axisa, axisb, axisc));
+        context ->
+            ProductRules.cross(context.use(x1, "x1"), context.use(x2, "x2"), axisa, axisb, axisc));
   }
 
   /** {@link #correlate(Tensor, Tensor, CorrelateMode)} with {@code mode} VALID. */
@@ -110,13 +113,13 @@ public interface ProductOps {
     return Calls.run(
         this,
         "correlate",
-        frame -> ProductRules.correlate(frame.use(x1, "x1"), frame.use(x2, "x2"), mode));
+        context -> ProductRules.correlate(context.use(x1, "x1"), context.use(x2, "x2"), mode));
   }
 
   /** The Euclidean distance from each row of x to each row of y. Leading axes broadcast. */
   default Tensor cdist(Tensor x, Tensor y) {
     return Calls.run(
-        this, "cdist", frame -> ProductRules.cdist(frame.use(x, "x"), frame.use(y, "y")));
+        this, "cdist", context -> ProductRules.cdist(context.use(x, "x"), context.use(y, "y")));
   }
 
   /** {@link #trace(Tensor, long, int, int)} with Keras's defaults for the rest. */

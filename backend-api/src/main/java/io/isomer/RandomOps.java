@@ -1,8 +1,8 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.Operands;
-import io.isomer.internal.rules.RandomRules;
+import io.isomer.internal.ops.Operands;
+import io.isomer.internal.ops.RandomRules;
 import io.isomer.internal.types.Shapes;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ import org.tensorflow.ndarray.Shape;
 public interface RandomOps {
   /** The key of a seed. */
   default Tensor key(long seed) {
-    return Calls.run(this, "random.key", frame -> RandomRules.key(frame, seed));
+    return Calls.run(this, "random.key", context -> RandomRules.key(context, seed));
   }
 
   /** Two new keys, as the rows of a matrix. */
@@ -42,7 +42,7 @@ public interface RandomOps {
   /** A new key for the low 32 bits of an integer scalar. */
   default Tensor foldIn(Tensor key, Tensor data) {
     return Calls.withKey(
-        this, "random.fold_in", key, k -> RandomRules.foldIn(k, k.frame().use(data, "data")));
+        this, "random.fold_in", key, k -> RandomRules.foldIn(k, k.context().use(data, "data")));
   }
 
   /** Random uint32s. */
@@ -86,7 +86,7 @@ public interface RandomOps {
                 k,
                 Shapes.dims(shape),
                 Objects.requireNonNullElse(dtype, DType.FLOAT32),
-                Operands.of(k.frame(), minval, maxval)));
+                Operands.of(k.context(), minval, maxval)));
   }
 
   /** Int32s from {@code minval} up to, and without, {@code maxval}. */
@@ -108,7 +108,7 @@ public interface RandomOps {
             RandomRules.randint(
                 k,
                 Shapes.dims(shape),
-                Operands.of(k.frame(), minval, maxval),
+                Operands.of(k.context(), minval, maxval),
                 Objects.requireNonNullElse(dtype, DType.INT32)));
   }
 
@@ -123,7 +123,7 @@ public interface RandomOps {
         this,
         "random.bernoulli",
         key,
-        k -> RandomRules.bernoulli(k, Operands.of(k.frame(), p), dims(shape)));
+        k -> RandomRules.bernoulli(k, Operands.of(k.context(), p), dims(shape)));
   }
 
   /** The int32s from 0 up to {@code n}, shuffled. */
@@ -142,7 +142,7 @@ public interface RandomOps {
         this,
         "random.permutation",
         key,
-        k -> RandomRules.permutation(k, k.frame().use(x, "x"), axis));
+        k -> RandomRules.permutation(k, k.context().use(x, "x"), axis));
   }
 
   /** Float32s from the standard normal distribution. */
@@ -179,7 +179,7 @@ public interface RandomOps {
         k ->
             RandomRules.truncatedNormal(
                 k,
-                Operands.of(k.frame(), lower, upper),
+                Operands.of(k.context(), lower, upper),
                 dims(shape),
                 Objects.requireNonNullElse(dtype, DType.FLOAT32)));
   }
@@ -198,7 +198,7 @@ public interface RandomOps {
         this,
         "random.categorical",
         key,
-        k -> RandomRules.categorical(k, k.frame().use(logits, "logits"), axis, dims(shape)));
+        k -> RandomRules.categorical(k, k.context().use(logits, "logits"), axis, dims(shape)));
   }
 
   /**
@@ -217,7 +217,7 @@ public interface RandomOps {
         this,
         "random.dropout",
         key,
-        k -> RandomRules.dropout(k, k.frame().use(x, "x"), rate, dims(noiseShape)));
+        k -> RandomRules.dropout(k, k.context().use(x, "x"), rate, dims(noiseShape)));
   }
 
   private static long @Nullable [] dims(@Nullable Shape shape) {

@@ -1,7 +1,7 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.ReductionRules;
+import io.isomer.internal.ops.ReductionRules;
 import org.jspecify.annotations.Nullable;
 
 /**

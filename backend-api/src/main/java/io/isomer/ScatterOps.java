@@ -1,7 +1,7 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.ScatterRules;
+import io.isomer.internal.ops.ScatterRules;
 import io.isomer.internal.types.Shapes;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
@@ -20,9 +20,9 @@ public interface ScatterOps {
     return Calls.run(
         this,
         "scatter",
-        frame ->
+        context ->
             ScatterRules.scatter(
-                frame.use(indices, "indices"), frame.use(values, "values"), shape));
+                context.use(indices, "indices"), context.use(values, "values"), shape));
   }
 
   /** {@link #scatter(Tensor, Tensor, long...)} with a shape. */
@@ -30,9 +30,11 @@ public interface ScatterOps {
     return Calls.run(
         this,
         "scatter",
-        frame ->
+        context ->
             ScatterRules.scatter(
-                frame.use(indices, "indices"), frame.use(values, "values"), Shapes.dims(shape)));
+                context.use(indices, "indices"),
+                context.use(values, "values"),
+                Shapes.dims(shape)));
   }
 
   /**
@@ -52,11 +54,11 @@ public interface ScatterOps {
     return Calls.run(
         this,
         "scatter_update",
-        frame ->
+        context ->
             ScatterRules.scatterUpdate(
-                frame.use(inputs, "inputs"),
-                frame.use(indices, "indices"),
-                frame.use(updates, "updates"),
+                context.use(inputs, "inputs"),
+                context.use(indices, "indices"),
+                context.use(updates, "updates"),
                 reduction));
   }
 
@@ -68,9 +70,9 @@ public interface ScatterOps {
     return Calls.run(
         this,
         "segment_sum",
-        frame ->
+        context ->
             ScatterRules.segmentSum(
-                frame.use(data, "data"), frame.use(segmentIds, "segment_ids"), null));
+                context.use(data, "data"), context.use(segmentIds, "segment_ids"), null));
   }
 
   /**
@@ -81,9 +83,9 @@ public interface ScatterOps {
     return Calls.run(
         this,
         "segment_sum",
-        frame ->
+        context ->
             ScatterRules.segmentSum(
-                frame.use(data, "data"), frame.use(segmentIds, "segment_ids"), numSegments));
+                context.use(data, "data"), context.use(segmentIds, "segment_ids"), numSegments));
   }
 
   /** {@link #segmentMax(Tensor, Tensor, Long)} with no {@code numSegments}. */
@@ -99,9 +101,9 @@ public interface ScatterOps {
     return Calls.run(
         this,
         "segment_max",
-        frame ->
+        context ->
             ScatterRules.segmentMax(
-                frame.use(data, "data"), frame.use(segmentIds, "segment_ids"), numSegments));
+                context.use(data, "data"), context.use(segmentIds, "segment_ids"), numSegments));
   }
 
   /** {@link #segmentMin(Tensor, Tensor, Long)} with no {@code numSegments}. */
@@ -117,9 +119,9 @@ public interface ScatterOps {
     return Calls.run(
         this,
         "segment_min",
-        frame ->
+        context ->
             ScatterRules.segmentMin(
-                frame.use(data, "data"), frame.use(segmentIds, "segment_ids"), numSegments));
+                context.use(data, "data"), context.use(segmentIds, "segment_ids"), numSegments));
   }
 
   /** {@link #segmentProd(Tensor, Tensor, Long)} with no {@code numSegments}. */
@@ -132,8 +134,8 @@ public interface ScatterOps {
     return Calls.run(
         this,
         "segment_prod",
-        frame ->
+        context ->
             ScatterRules.segmentProd(
-                frame.use(data, "data"), frame.use(segmentIds, "segment_ids"), numSegments));
+                context.use(data, "data"), context.use(segmentIds, "segment_ids"), numSegments));
   }
 }

@@ -1,8 +1,8 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.SearchRules;
-import io.isomer.internal.rules.UniqueRules;
+import io.isomer.internal.ops.SearchRules;
+import io.isomer.internal.ops.UniqueRules;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,9 +23,11 @@ public interface SearchOps {
     return Calls.run(
         this,
         "searchsorted",
-        frame ->
+        context ->
             SearchRules.searchsorted(
-                frame.use(sortedSequence, "sorted_sequence"), frame.use(values, "values"), side));
+                context.use(sortedSequence, "sorted_sequence"),
+                context.use(values, "values"),
+                side));
   }
 
   /**
@@ -36,7 +38,7 @@ public interface SearchOps {
     return Calls.run(
         this,
         "digitize",
-        frame -> SearchRules.digitize(frame.use(x, "x"), frame.use(bins, "bins")));
+        context -> SearchRules.digitize(context.use(x, "x"), context.use(bins, "bins")));
   }
 
   /** {@link #isin(Tensor, Tensor, boolean)} with {@code invert} false. */
@@ -47,7 +49,9 @@ public interface SearchOps {
   /** Whether each element of x1 is among those of x2 or, with {@code invert}, is not. */
   default Tensor isin(Tensor x1, Tensor x2, boolean invert) {
     return Calls.run(
-        this, "isin", frame -> SearchRules.isin(frame.use(x1, "x1"), frame.use(x2, "x2"), invert));
+        this,
+        "isin",
+        context -> SearchRules.isin(context.use(x1, "x1"), context.use(x2, "x2"), invert));
   }
 
   /** {@link #argpartition(Tensor, long, Integer)} with {@code axis} -1. */
@@ -68,14 +72,14 @@ public interface SearchOps {
     return Calls.run(
         this,
         "in_top_k",
-        frame ->
+        context ->
             SearchRules.inTopK(
-                frame.use(targets, "targets"), frame.use(predictions, "predictions"), k));
+                context.use(targets, "targets"), context.use(predictions, "predictions"), k));
   }
 
   /** The coordinates of the elements that are not 0, as one vector for each axis. */
   default List<Tensor> nonzero(Tensor x) {
-    return Calls.runForMany(this, "nonzero", frame -> SearchRules.nonzero(frame.use(x, "x")));
+    return Calls.runForMany(this, "nonzero", context -> SearchRules.nonzero(context.use(x, "x")));
   }
 
   /** Another name for {@link #nonzero}. */
@@ -88,7 +92,7 @@ public interface SearchOps {
     return Calls.runForMany(
         this,
         "unravel_index",
-        frame -> SearchRules.unravelIndex(frame.use(indices, "indices"), shape));
+        context -> SearchRules.unravelIndex(context.use(indices, "indices"), shape));
   }
 
   /** {@link #bincount(Tensor, Tensor, long)} with {@code minlength} 0 and no {@code weights}. */
@@ -104,9 +108,9 @@ public interface SearchOps {
     return Calls.run(
         this,
         "bincount",
-        frame ->
+        context ->
             SearchRules.bincount(
-                frame.use(x, "x"), frame.useIfGiven(weights, "weights"), minlength));
+                context.use(x, "x"), context.useIfGiven(weights, "weights"), minlength));
   }
 
   /** {@link #histogram(Tensor, int, double[])} with {@code bins} 10 and no {@code range}. */
@@ -120,7 +124,7 @@ public interface SearchOps {
    */
   default List<Tensor> histogram(Tensor x, int bins, double @Nullable [] range) {
     return Calls.runForMany(
-        this, "histogram", frame -> SearchRules.histogram(frame.use(x, "x"), bins, range));
+        this, "histogram", context -> SearchRules.histogram(context.use(x, "x"), bins, range));
   }
 
   /** The distinct elements, in ascending order. Each NaN counts by itself. */
@@ -134,6 +138,6 @@ public interface SearchOps {
    */
   default List<Tensor> unique(Tensor x, UniqueOptions options) {
     return Calls.runForMany(
-        this, "unique", frame -> UniqueRules.unique(frame.use(x, "x"), options));
+        this, "unique", context -> UniqueRules.unique(context.use(x, "x"), options));
   }
 }

@@ -1,9 +1,9 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.CoreRules;
-import io.isomer.internal.rules.CreationRules;
-import io.isomer.internal.rules.SequenceRules;
+import io.isomer.internal.ops.CoreRules;
+import io.isomer.internal.ops.CreationRules;
+import io.isomer.internal.ops.SequenceRules;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
 
@@ -20,7 +20,7 @@ public interface SequenceOps {
 
   /** The identity matrix. */
   default Tensor identity(long n, @Nullable DType dtype) {
-    return Calls.run(this, "identity", frame -> SequenceRules.identity(frame, n, dtype));
+    return Calls.run(this, "identity", context -> SequenceRules.identity(context, n, dtype));
   }
 
   /** {@link #tri(long, Long, long, DType)} with Keras's defaults for the rest. */
@@ -30,7 +30,7 @@ public interface SequenceOps {
 
   /** Ones on and below diagonal k of a matrix with n rows and m columns, or n if that is null. */
   default Tensor tri(long n, @Nullable Long m, long k, @Nullable DType dtype) {
-    return Calls.run(this, "tri", frame -> SequenceRules.tri(frame, n, m, k, dtype));
+    return Calls.run(this, "tri", context -> SequenceRules.tri(context, n, m, k, dtype));
   }
 
   /** {@link #empty(Shape, DType)} as float32. */
@@ -40,7 +40,7 @@ public interface SequenceOps {
 
   /** Zeros: Isomer has no tensor whose values are undefined. */
   default Tensor empty(Shape shape, @Nullable DType dtype) {
-    return Calls.run(this, "empty", frame -> CreationRules.zeros(frame, shape, dtype));
+    return Calls.run(this, "empty", context -> CreationRules.zeros(context, shape, dtype));
   }
 
   /** {@link #emptyLike(Tensor, DType)} with no {@code dtype}. */
@@ -75,32 +75,32 @@ public interface SequenceOps {
     return Calls.run(
         this,
         "multi_hot",
-        frame -> SequenceRules.multiHot(frame.use(inputs, "inputs"), numClasses, axis, dtype));
+        context -> SequenceRules.multiHot(context.use(inputs, "inputs"), numClasses, axis, dtype));
   }
 
   /** A triangular window of this length, in float32. */
   default Tensor bartlett(long x) {
-    return Calls.run(this, "bartlett", frame -> SequenceRules.bartlett(frame, x));
+    return Calls.run(this, "bartlett", context -> SequenceRules.bartlett(context, x));
   }
 
   /** Blackman's symmetric window of this length, in float32. */
   default Tensor blackman(long x) {
-    return Calls.run(this, "blackman", frame -> SequenceRules.blackman(frame, x));
+    return Calls.run(this, "blackman", context -> SequenceRules.blackman(context, x));
   }
 
   /** Hamming's symmetric window of this length, in float32. */
   default Tensor hamming(long x) {
-    return Calls.run(this, "hamming", frame -> SequenceRules.hamming(frame, x));
+    return Calls.run(this, "hamming", context -> SequenceRules.hamming(context, x));
   }
 
   /** Hann's symmetric window of this length, in float32. */
   default Tensor hanning(long x) {
-    return Calls.run(this, "hanning", frame -> SequenceRules.hanning(frame, x));
+    return Calls.run(this, "hanning", context -> SequenceRules.hanning(context, x));
   }
 
   /** Kaiser's symmetric window of this length, in float32. It narrows as beta grows. */
   default Tensor kaiser(long x, double beta) {
-    return Calls.run(this, "kaiser", frame -> SequenceRules.kaiser(frame, x, beta));
+    return Calls.run(this, "kaiser", context -> SequenceRules.kaiser(context, x, beta));
   }
 
   /**

@@ -1,9 +1,9 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.QuantileRules;
-import io.isomer.internal.rules.ReductionRules;
-import io.isomer.internal.rules.StatisticsRules;
+import io.isomer.internal.ops.QuantileRules;
+import io.isomer.internal.ops.ReductionRules;
+import io.isomer.internal.ops.StatisticsRules;
 import io.isomer.internal.runtime.Constants;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -98,7 +98,7 @@ public interface StatisticsOps {
   /** The mean and the variance. Null axes mean all. */
   default List<Tensor> moments(Tensor x, int @Nullable [] axes, boolean keepdims) {
     return Calls.runForMany(
-        this, "moments", frame -> StatisticsRules.moments(frame.use(x, "x"), axes, keepdims));
+        this, "moments", context -> StatisticsRules.moments(context.use(x, "x"), axes, keepdims));
   }
 
   /** {@link #countNonzero(Tensor, int[])} with no {@code axis}. */
@@ -121,8 +121,9 @@ public interface StatisticsOps {
     return Calls.run(
         this,
         "average",
-        frame ->
-            StatisticsRules.average(frame.use(x, "x"), axis, frame.useIfGiven(weights, "weights")));
+        context ->
+            StatisticsRules.average(
+                context.use(x, "x"), axis, context.useIfGiven(weights, "weights")));
   }
 
   /** {@link #cumprod(Tensor, Integer, DType)} with no {@code axis} or {@code dtype}. */
@@ -150,7 +151,7 @@ public interface StatisticsOps {
 
   /** The differences of neighbours along an axis, n times over. For bools, whether they differ. */
   default Tensor diff(Tensor a, int n, int axis) {
-    return Calls.run(this, "diff", frame -> StatisticsRules.diff(frame.use(a, "a"), n, axis));
+    return Calls.run(this, "diff", context -> StatisticsRules.diff(context.use(a, "a"), n, axis));
   }
 
   /** {@link #trapezoid(Tensor, Tensor, double, int)} with Keras's defaults for the rest. */
@@ -163,7 +164,8 @@ public interface StatisticsOps {
     return Calls.run(
         this,
         "trapezoid",
-        frame -> StatisticsRules.trapezoid(frame.use(y, "y"), frame.useIfGiven(x, "x"), dx, axis));
+        context ->
+            StatisticsRules.trapezoid(context.use(y, "y"), context.useIfGiven(x, "x"), dx, axis));
   }
 
   /** The correlations of the rows of a matrix. A single row gives a scalar. */
@@ -183,7 +185,7 @@ public interface StatisticsOps {
         value ->
             QuantileRules.quantile(
                 value,
-                Constants.scalar(value.frame(), DType.FLOAT64, q),
+                Constants.scalar(value.context(), DType.FLOAT64, q),
                 null,
                 QuantileMethod.LINEAR,
                 false));
@@ -205,8 +207,9 @@ public interface StatisticsOps {
     return Calls.run(
         this,
         "quantile",
-        frame ->
-            QuantileRules.quantile(frame.use(x, "x"), frame.use(q, "q"), axis, method, keepdims));
+        context ->
+            QuantileRules.quantile(
+                context.use(x, "x"), context.use(q, "q"), axis, method, keepdims));
   }
 
   /**
@@ -221,7 +224,7 @@ public interface StatisticsOps {
         value ->
             QuantileRules.percentile(
                 value,
-                Constants.scalar(value.frame(), DType.FLOAT64, q),
+                Constants.scalar(value.context(), DType.FLOAT64, q),
                 null,
                 QuantileMethod.LINEAR,
                 false));
@@ -241,8 +244,9 @@ public interface StatisticsOps {
     return Calls.run(
         this,
         "percentile",
-        frame ->
-            QuantileRules.percentile(frame.use(x, "x"), frame.use(q, "q"), axis, method, keepdims));
+        context ->
+            QuantileRules.percentile(
+                context.use(x, "x"), context.use(q, "q"), axis, method, keepdims));
   }
 
   /**
@@ -257,7 +261,7 @@ public interface StatisticsOps {
         value ->
             QuantileRules.nanquantile(
                 value,
-                Constants.scalar(value.frame(), DType.FLOAT64, q),
+                Constants.scalar(value.context(), DType.FLOAT64, q),
                 null,
                 QuantileMethod.LINEAR,
                 false));
@@ -277,9 +281,9 @@ public interface StatisticsOps {
     return Calls.run(
         this,
         "nanquantile",
-        frame ->
+        context ->
             QuantileRules.nanquantile(
-                frame.use(x, "x"), frame.use(q, "q"), axis, method, keepdims));
+                context.use(x, "x"), context.use(q, "q"), axis, method, keepdims));
   }
 
   /**
@@ -294,7 +298,7 @@ public interface StatisticsOps {
         value ->
             QuantileRules.nanpercentile(
                 value,
-                Constants.scalar(value.frame(), DType.FLOAT64, q),
+                Constants.scalar(value.context(), DType.FLOAT64, q),
                 null,
                 QuantileMethod.LINEAR,
                 false));
@@ -314,8 +318,8 @@ public interface StatisticsOps {
     return Calls.run(
         this,
         "nanpercentile",
-        frame ->
+        context ->
             QuantileRules.nanpercentile(
-                frame.use(x, "x"), frame.use(q, "q"), axis, method, keepdims));
+                context.use(x, "x"), context.use(q, "q"), axis, method, keepdims));
   }
 }

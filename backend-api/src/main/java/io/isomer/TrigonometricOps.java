@@ -1,7 +1,7 @@
 package io.isomer;
 
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.rules.TrigonometryRules;
+import io.isomer.internal.ops.TrigonometryRules;
 
 /**
  * Circular and hyperbolic functions, in radians. Part of {@link Backend}.

@@ -1,7 +1,7 @@
 package io.isomer.spi;
 
-import io.isomer.internal.steps.Definition;
-import io.isomer.internal.steps.Definitions;
+import io.isomer.internal.prims.Definitions;
+import io.isomer.internal.prims.OpDefinition;
 
 /**
  * What an {@link Engine} can be asked to do. The specification gives the values.
@@ -266,11 +266,11 @@ public enum OpCode {
 
   /** Whether a complete engine must write it. The set never grows. */
   public boolean isPrimitive() {
-    return Definitions.of(this).fallback() == null;
+    return Definitions.of(this).decomposition() == null;
   }
 
   /** Whether it only moves elements, so that it keeps their bits and takes every dtype. */
   public boolean movesData() {
-    return Definitions.of(this).kind() == Definition.Kind.MOVES;
+    return Definitions.of(this).kind() == OpDefinition.Kind.MOVES;
   }
 }

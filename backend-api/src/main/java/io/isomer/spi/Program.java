@@ -1,7 +1,7 @@
 package io.isomer.spi;
 
-import io.isomer.internal.programs.ProgramText;
-import io.isomer.internal.programs.Programs;
+import io.isomer.internal.compile.ProgramText;
+import io.isomer.internal.compile.Programs;
 import java.util.List;
 import java.util.stream.Stream;
 

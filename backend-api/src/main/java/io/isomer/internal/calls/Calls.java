@@ -8,11 +8,11 @@ import io.isomer.LinalgOps;
 import io.isomer.Operand;
 import io.isomer.RandomOps;
 import io.isomer.Tensor;
-import io.isomer.internal.programs.CompiledFunction;
-import io.isomer.internal.rules.Operands;
+import io.isomer.internal.compile.CompiledFunction;
+import io.isomer.internal.ops.Operands;
 import io.isomer.internal.runtime.EngineHost;
-import io.isomer.internal.runtime.Frame;
-import io.isomer.internal.runtime.Manner;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.OpFlag;
 import io.isomer.internal.runtime.Value;
 import java.util.List;
 import java.util.function.Function;
@@ -22,13 +22,13 @@ import java.util.function.UnaryOperator;
 public final class Calls {
   private Calls() {}
 
-  public static Tensor run(Object receiver, String name, Function<Frame, Value> rule) {
-    return inFrame(receiver, name, frame -> frame.result(rule.apply(frame)));
+  public static Tensor run(Object receiver, String name, Function<OpContext, Value> rule) {
+    return inContext(receiver, name, context -> context.result(rule.apply(context)));
   }
 
   /** An operation whose only tensor is {@code x}. */
   public static Tensor run(Object receiver, String name, Tensor x, UnaryOperator<Value> rule) {
-    return inFrame(receiver, name, frame -> frame.result(rule.apply(frame.use(x, "x"))));
+    return inContext(receiver, name, context -> context.result(rule.apply(context.use(x, "x"))));
   }
 
   public static Tensor withKey(
@@ -37,21 +37,22 @@ public final class Calls {
     return run(
         receiver,
         name,
-        frame -> frame.in(Manner.EXACT, () -> rule.apply(frame.use(key, "the key"))));
+        context -> context.in(OpFlag.EXACT, () -> rule.apply(context.use(key, "the key"))));
   }
 
   public static Tensor elementwise(
       Object receiver, String name, Function<Operands, Value> rule, Operand... operands) {
-    return inFrame(receiver, name, frame -> frame.result(rule.apply(Operands.of(frame, operands))));
+    return inContext(
+        receiver, name, context -> context.result(rule.apply(Operands.of(context, operands))));
   }
 
   public static List<Tensor> runForMany(
-      Object receiver, String name, Function<Frame, List<Value>> rule) {
-    return inFrame(receiver, name, frame -> frame.results(rule.apply(frame)));
+      Object receiver, String name, Function<OpContext, List<Value>> rule) {
+    return inContext(receiver, name, context -> context.results(rule.apply(context)));
   }
 
   /** For a rule that runs users' functions, and so words its refusals itself. */
-  public static <T> T enter(Object receiver, String name, Function<Frame, T> rule) {
+  public static <T> T enter(Object receiver, String name, Function<OpContext, T> rule) {
     Binding binding = (Binding) receiver;
     return binding.host.enter(binding.device, name, rule);
   }
@@ -90,7 +91,7 @@ public final class Calls {
     }
   }
 
-  private static <T> T inFrame(Object receiver, String name, Function<Frame, T> body) {
+  private static <T> T inContext(Object receiver, String name, Function<OpContext, T> body) {
     Binding binding = (Binding) receiver;
     return binding.host.call(binding.device, name, body);
   }

@@ -20,7 +20,7 @@ final class Fourier {
 
   Fourier(int length) {
     if (length > LONGEST) {
-      throw Checks.refuse(
+      throw Checks.invalid(
           "a transform of " + length + " is past the limit of " + LONGEST + " on this backend");
     }
     this.length = length;

@@ -1,7 +1,7 @@
 package io.isomer.internal.dense;
 
-import io.isomer.internal.data.JavaData;
-import io.isomer.internal.data.Reader;
+import io.isomer.internal.host.JavaData;
+import io.isomer.internal.host.Reader;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
 import io.isomer.spi.Attributes;
@@ -47,7 +47,7 @@ public final class OnHost {
       }
     }
     Value flat =
-        JavaData.of(inputs[0].frame(), result.array(), null).make().cast(type.dtype().realPart());
+        JavaData.of(inputs[0].context(), result.array(), null).make().cast(type.dtype().realPart());
     return parts == 1 ? flat.reshape(type.dims()) : flat.view(type.dtype(), type.dims());
   }
 

@@ -1,15 +1,15 @@
 package io.isomer.internal.rows;
 
-import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.invalid;
 import static io.isomer.internal.types.Checks.required;
 
 import io.isomer.Compiled;
 import io.isomer.Scope;
 import io.isomer.Tensor;
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.programs.Programs;
-import io.isomer.internal.runtime.Frame;
-import io.isomer.internal.runtime.Place;
+import io.isomer.internal.compile.Programs;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Trace;
 import io.isomer.internal.runtime.Tracer;
 import io.isomer.internal.runtime.Value;
@@ -30,32 +30,32 @@ import org.jspecify.annotations.Nullable;
 public final class RowCheck {
   private static final long FEW_ROWS = 7;
 
-  private final Frame frame;
+  private final OpContext context;
   private final Compiled function;
-  private final List<Place> inputs;
+  private final List<TensorSpec> inputs;
   private final long given;
 
-  private RowCheck(Frame frame, Compiled function, List<Tensor> tensors) {
-    this.frame = frame;
+  private RowCheck(OpContext context, Compiled function, List<Tensor> tensors) {
+    this.context = context;
     this.function = function;
-    this.inputs = Place.of(use(tensors));
+    this.inputs = TensorSpec.of(use(tensors));
     this.given = inputs.get(0).type().rank() == 0 ? 0 : inputs.get(0).type().dim(0);
     if (given == 0 || !have(inputs, given)) {
-      throw refuse("the inputs need a first axis of one length above 0, but are " + types(inputs));
+      throw invalid("the inputs need a first axis of one length above 0, but are " + types(inputs));
     }
   }
 
   public static void require(Compiled function, List<Tensor> inputs) {
     if (required(inputs, "the list of inputs").isEmpty()) {
-      throw refuse("there are no inputs, and so no rows");
+      throw invalid("there are no inputs, and so no rows");
     }
     Calls.enter(
         required(inputs.get(0), "an input").backend(),
         "requireIndependentRows",
-        frame -> {
-          Scope scope = frame.host().openScope();
+        context -> {
+          Scope scope = context.host().openScope();
           try (scope) {
-            new RowCheck(frame, function, inputs).compareSizes();
+            new RowCheck(context, function, inputs).compareSizes();
           }
           return inputs;
         });
@@ -70,7 +70,7 @@ public final class RowCheck {
         first = work;
         firstRows = rows;
       } else if (work != null && !work.equals(first)) {
-        throw refuse(
+        throw invalid(
             ("a row's result depends on the number of rows: with %d rows it takes %s, and with %d"
                     + " it takes %s. Use that number only in shapes")
                 .formatted(firstRows, onlyIn(first, work), rows, onlyIn(work, first)));
@@ -80,13 +80,13 @@ public final class RowCheck {
 
   /** Null if this number of rows tells nothing. */
   private @Nullable Map<String, Integer> workOfOneRow(long rows) {
-    try (Tracer tracer = new Tracer(frame, frame.device(), null)) {
+    try (Tracer tracer = new Tracer(context, context.device(), null)) {
       Trace trace;
       try {
         trace =
             tracer.trace(
                 Programs.map(inputs, input -> withRows(input, rows)),
-                own -> use(function.apply(Programs.map(own, frame::lend))));
+                own -> use(function.apply(Programs.map(own, context::lend))));
       } catch (RuntimeException e) {
         if (rows == given) {
           throw e;
@@ -95,11 +95,11 @@ public final class RowCheck {
         return null;
       }
       if (!tracer.effects().assigned().isEmpty()) {
-        throw refuse("the function assigns a variable, so a batch depends on those before it");
+        throw invalid("the function assigns a variable, so a batch depends on those before it");
       }
       if (!have(trace.results(), rows)) {
         if (rows == given || given == 1) {
-          throw refuse(
+          throw invalid(
               "the results need one row for each of %d rows of the inputs, but are %s"
                   .formatted(rows, types(trace.results())));
         }
@@ -110,7 +110,7 @@ public final class RowCheck {
       Map<Integer, Tensor> captured = new HashMap<>();
       for (int i = 0; i < values.size(); i++) {
         if (!values.get(i).isTraced()) {
-          captured.put(program.arguments().size() - values.size() + i, frame.lend(values.get(i)));
+          captured.put(program.arguments().size() - values.size() + i, context.lend(values.get(i)));
         }
       }
       return rows == 1
@@ -120,21 +120,21 @@ public final class RowCheck {
   }
 
   private List<Value> use(List<Tensor> tensors) {
-    return Programs.map(tensors, tensor -> frame.useOnAnyDevice(tensor, "an input"));
+    return Programs.map(tensors, tensor -> context.useOnAnyDevice(tensor, "an input"));
   }
 
-  private static Place withRows(Place input, long rows) {
+  private static TensorSpec withRows(TensorSpec input, long rows) {
     TensorType type = input.type();
-    return new Place(
+    return new TensorSpec(
         TensorType.of(type.dtype(), Shapes.splice(type.dims(), 0, 1, rows)), input.device());
   }
 
-  private static boolean have(List<Place> places, long rows) {
+  private static boolean have(List<TensorSpec> places, long rows) {
     return types(places).stream().allMatch(type -> type.rank() > 0 && type.dim(0) == rows);
   }
 
-  private static List<TensorType> types(List<Place> places) {
-    return Programs.map(places, Place::type);
+  private static List<TensorType> types(List<TensorSpec> places) {
+    return Programs.map(places, TensorSpec::type);
   }
 
   private static String onlyIn(Map<String, Integer> work, Map<String, Integer> other) {

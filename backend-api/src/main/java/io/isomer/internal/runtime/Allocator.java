@@ -3,7 +3,7 @@ package io.isomer.internal.runtime;
 import io.isomer.BackendInfo;
 import io.isomer.DType;
 import io.isomer.MemoryLimitException;
-import io.isomer.internal.steps.Products;
+import io.isomer.internal.prims.Products;
 import io.isomer.spi.Engine;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
@@ -15,18 +15,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes, reads and frees an engine's storage, and keeps the ledger true. Only a call that has
- * entered the host uses it.
+ * Makes, reads and frees an engine's storage, and keeps the memory tracker true. Only a call that
+ * has entered the host uses it.
  */
 final class Allocator {
   private final Engine<Object> engine;
   private final BackendInfo info;
-  private final Ledger ledger;
+  private final MemoryTracker memory;
 
-  Allocator(Engine<Object> engine, BackendInfo info, Ledger ledger) {
+  Allocator(Engine<Object> engine, BackendInfo info, MemoryTracker memory) {
     this.engine = engine;
     this.info = info;
-    this.ledger = ledger;
+    this.memory = memory;
   }
 
   Storage execute(Operation operation, Value[] inputs, String device) {
@@ -43,13 +43,13 @@ final class Allocator {
 
   Storage compute(
       Operation operation, Storage[] inputs, String device, @Nullable StringSizes strings) {
-    List<Object> arguments = Frame.listOf(inputs, Storage::data);
+    List<Object> arguments = OpContext.listOf(inputs, Storage::data);
     if (operation.code() == OpCode.RESHAPE || operation.code() == OpCode.VIEW) {
       Object data = run(operation, arguments, device);
       Storage same = holderOf(data, inputs);
       return same != null
           ? same.retain()
-          : ledger.add(new Storage(data, device, 0, inputs[0].owner().retain()));
+          : memory.add(new Storage(data, device, 0, inputs[0].owner().retain()));
     }
     long bytes = strings == null ? operation.result().byteSize() : strings.bytes();
     reserve(operation.result(), bytes);
@@ -61,7 +61,7 @@ final class Allocator {
     }
     Storage same = holderOf(data, inputs);
     if (same != null) {
-      ledger.giveBack(bytes);
+      memory.giveBack(bytes);
       return same.retain();
     }
     return adopt(data, bytes, device, strings);
@@ -71,7 +71,7 @@ final class Allocator {
   Storage real(Value value) {
     Storage storage = value.storage();
     if (storage.symbol() != null) {
-      throw Symbol.unreadable(value.frame().call(), value.type());
+      throw Symbol.unreadable(value.context().call(), value.type());
     }
     return storage.data() instanceof Deferred deferred ? deferred.result(this) : storage;
   }
@@ -85,7 +85,7 @@ final class Allocator {
   }
 
   boolean updateInPlace(Operation update, Value[] inputs, String device) {
-    return engine.updateInPlace(update, Frame.listOf(real(inputs), Storage::data), device);
+    return engine.updateInPlace(update, OpContext.listOf(real(inputs), Storage::data), device);
   }
 
   private Object run(Operation operation, List<Object> arguments, String device) {
@@ -145,7 +145,7 @@ final class Allocator {
   private Storage adopt(Object data, long bytes, String device, @Nullable StringSizes strings) {
     Storage storage = new Storage(data, device, bytes, null);
     storage.longestString = strings == null ? 0 : strings.longest();
-    return ledger.add(storage);
+    return memory.add(storage);
   }
 
   private Object allocate(
@@ -169,7 +169,7 @@ final class Allocator {
               + info.maxTensorBytes()
               + " for one tensor");
     }
-    ledger.reserve(type, bytes);
+    memory.reserve(type, bytes);
   }
 
   /**
@@ -187,7 +187,7 @@ final class Allocator {
       Collector.collect();
       return again.get();
     } catch (RuntimeException | Error e) {
-      ledger.giveBack(bytes);
+      memory.giveBack(bytes);
       throw e;
     }
   }
@@ -216,21 +216,21 @@ final class Allocator {
       release(deferred.held());
       return;
     }
-    ledger.remove(storage);
+    memory.remove(storage);
     try {
       free(storage);
     } finally {
       if (storage.base != null) {
         release(storage.base);
       } else {
-        ledger.giveBack(storage.bytes);
+        memory.giveBack(storage.bytes);
       }
     }
   }
 
   void free(Storage storage) {
     Object data = storage.takeData();
-    if (data instanceof Code.Held code) {
+    if (data instanceof CompiledCode.Held code) {
       code.executable().close();
     } else {
       engine.release(data);

@@ -22,7 +22,7 @@ final class Claim implements Runnable {
   Claim(Handle handle) {
     this.host = handle.host;
     this.storage = handle.storage;
-    this.origin = host.ledger.tracker.opened(handle.type);
+    this.origin = host.memory.tracker.opened(handle.type);
     this.cleanable = Collector.CLEANER.register(handle, this);
   }
 
@@ -51,7 +51,7 @@ final class Claim implements Runnable {
       Collector.noteForgotten();
     }
     if (origin != null) {
-      host.ledger.tracker.closed(origin, forgotten && scope == null && !host.isClosed());
+      host.memory.tracker.closed(origin, forgotten && scope == null && !host.isClosed());
     }
   }
 }

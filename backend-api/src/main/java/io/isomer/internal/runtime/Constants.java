@@ -10,31 +10,31 @@ import io.isomer.spi.TensorType;
 public final class Constants {
   private Constants() {}
 
-  public static Value zeros(Frame frame, TensorType type) {
-    return full(frame, type, type.dtype() == DType.STRING ? "" : 0);
+  public static Value zeros(OpContext context, TensorType type) {
+    return full(context, type, type.dtype() == DType.STRING ? "" : 0);
   }
 
   /** A tensor filled with a literal, which must fit. */
-  public static Value full(Frame frame, TensorType type, Object literal) {
+  public static Value full(OpContext context, TensorType type, Object literal) {
     if (type.dtype() != DType.STRING) {
-      return frame.run(
+      return context.run(
           OpCode.FILL, type, new Attributes.Element(Literals.bits(literal, type.dtype())));
     }
     String text = Literals.text(literal);
-    return frame.withinLimit(type).size() == 0
-        ? frame.uploadStrings(type, new String[0])
-        : frame
+    return context.withinLimit(type).size() == 0
+        ? context.uploadStrings(type, new String[0])
+        : context
             .uploadStrings(TensorType.of(DType.STRING), new String[] {text})
             .broadcastTo(type.dims());
   }
 
-  public static Value scalar(Frame frame, DType dtype, Object literal) {
-    return full(frame, TensorType.of(dtype), literal);
+  public static Value scalar(OpContext context, DType dtype, Object literal) {
+    return full(context, TensorType.of(dtype), literal);
   }
 
   /** The int64 values {@code start}, {@code start + 1} and so on. */
-  public static Value counting(Frame frame, long start, long count) {
-    return frame.run(
+  public static Value counting(OpContext context, long start, long count) {
+    return context.run(
         OpCode.RANGE, TensorType.of(DType.INT64, count), new Attributes.IntegerRange(start, 1));
   }
 }

@@ -21,11 +21,11 @@ final class Deferred {
     this.held = source.retain();
   }
 
-  synchronized @Nullable Pending pending(Frame frame) {
+  synchronized @Nullable Pending pending(OpContext context) {
     return made
         ? null
         : new Pending(
-            operation, List.of(frame.hold(held.retain(), operation.input(0), new Node())), false);
+            operation, List.of(context.hold(held.retain(), operation.input(0), new Node())), false);
   }
 
   synchronized Storage result(Allocator allocator) {

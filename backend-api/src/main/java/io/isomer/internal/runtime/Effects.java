@@ -1,6 +1,6 @@
 package io.isomer.internal.runtime;
 
-import io.isomer.internal.programs.Programs;
+import io.isomer.internal.compile.Programs;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -11,14 +11,14 @@ import java.util.function.UnaryOperator;
  * @param assigned those that it gives new values
  * @param read the others
  */
-public record Effects(List<Cell> assigned, List<Cell> read) {
+public record Effects(List<VariableState> assigned, List<VariableState> read) {
   /** Puts their present values round a program's own arguments. */
-  public List<Value> arguments(Frame frame, List<Value> own) {
-    return Programs.join(values(frame, assigned), own, values(frame, read));
+  public List<Value> arguments(OpContext context, List<Value> own) {
+    return Programs.join(values(context, assigned), own, values(context, read));
   }
 
-  private static List<Value> values(Frame frame, List<Cell> cells) {
-    return cells.stream().map(cell -> cell.read(frame)).toList();
+  private static List<Value> values(OpContext context, List<VariableState> cells) {
+    return cells.stream().map(variable -> variable.read(context)).toList();
   }
 
   /** Assigns a program's first results, and returns its own. */
@@ -33,24 +33,25 @@ public record Effects(List<Cell> assigned, List<Cell> read) {
    * Reads them all at one moment, and lets nobody else at the assigned ones until the program has
    * run.
    */
-  public List<Value> atomically(Frame frame, List<Value> own, UnaryOperator<List<Value>> program) {
+  public List<Value> atomically(
+      OpContext context, List<Value> own, UnaryOperator<List<Value>> program) {
     if (assigned.isEmpty() && read.isEmpty()) {
       return program.apply(own);
     }
     // Every thread locks in one order, so that no two wait for each other.
     Programs.join(assigned, read).stream()
-        .sorted(Comparator.comparingLong(cell -> cell.number))
-        .forEach(cell -> cell.lock.lock());
+        .sorted(Comparator.comparingLong(variable -> variable.number))
+        .forEach(variable -> variable.lock.lock());
     try {
       List<Value> arguments;
       try {
-        arguments = arguments(frame, own);
+        arguments = arguments(context, own);
       } finally {
-        read.forEach(cell -> cell.lock.unlock());
+        read.forEach(variable -> variable.lock.unlock());
       }
       return commit(program.apply(arguments));
     } finally {
-      assigned.forEach(cell -> cell.lock.unlock());
+      assigned.forEach(variable -> variable.lock.unlock());
     }
   }
 }

@@ -5,7 +5,7 @@ import io.isomer.BackendInfo;
 import io.isomer.Memory;
 import io.isomer.MemoryLimitException;
 import io.isomer.Scope;
-import io.isomer.internal.steps.LongSums;
+import io.isomer.internal.prims.LongSums;
 import io.isomer.spi.Engine;
 import io.isomer.spi.Operation;
 import java.lang.ref.Cleaner;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Owns one engine: every call to it enters here, and none does after it has been closed. */
 public final class EngineHost {
 
-  final Ledger ledger;
+  final MemoryTracker memory;
   final Allocator allocator;
 
   @SuppressWarnings("ThreadLocalUsage") // Each backend has its own stack of scopes.
@@ -33,7 +33,7 @@ public final class EngineHost {
 
   private final Cleaner.Cleanable closeEngine;
   private final BackendInfo info;
-  private final Gate gate = new Gate(this::shutDown);
+  private final CloseGuard guard = new CloseGuard(this::shutDown);
   private final BiFunction<EngineHost, String, Backend> binder;
 
   @SuppressWarnings("unchecked") // The engine only ever gets back its own handles.
@@ -41,8 +41,8 @@ public final class EngineHost {
     this.engine = (Engine<Object>) engine;
     this.info = engine.info();
     this.binder = binder;
-    this.ledger = new Ledger(info.memoryLimit());
-    this.allocator = new Allocator(this.engine, info, ledger);
+    this.memory = new MemoryTracker(info.memoryLimit());
+    this.allocator = new Allocator(this.engine, info, memory);
     // Every handle refers to the host, so a forgotten host has no storage left.
     this.closeEngine = Collector.CLEANER.register(this, engine::close);
   }
@@ -56,7 +56,7 @@ public final class EngineHost {
   }
 
   public Memory memory() {
-    return ledger;
+    return memory;
   }
 
   public Backend bind(String device) {
@@ -100,33 +100,33 @@ public final class EngineHost {
   }
 
   public void close() {
-    gate.close();
+    guard.close();
   }
 
-  /** Runs a call in a frame, and puts its name on any refusal. */
-  public <T> T call(String device, String name, Function<Frame, T> body) {
+  /** Runs a call in a context, and puts its name on any refusal. */
+  public <T> T call(String device, String name, Function<OpContext, T> body) {
     try {
       return enter(device, name, body);
     } catch (IllegalArgumentException | MemoryLimitException | OutOfMemoryError e) {
-      throw Wording.named(name, e);
+      throw ErrorMessages.named(name, e);
     }
   }
 
   /**
-   * Runs a body in a frame, and frees all that it does not publish. Exceptions pass as they are.
+   * Runs a body in a context, and frees all that it does not publish. Exceptions pass as they are.
    */
-  public <T> T enter(String device, String name, Function<Frame, T> body) {
-    if (!gate.tryEnter()) {
+  public <T> T enter(String device, String name, Function<OpContext, T> body) {
+    if (!guard.tryEnter()) {
       throw closed(name);
     }
-    Frame frame = new Frame(this, device, name);
+    OpContext context = new OpContext(this, device, name);
     try {
-      return body.apply(frame);
+      return body.apply(context);
     } finally {
       try {
-        frame.end();
+        context.end();
       } finally {
-        gate.leave();
+        guard.leave();
       }
     }
   }
@@ -135,19 +135,19 @@ public final class EngineHost {
    * Gives up one user of a storage, from outside any call. A closed backend has freed it already.
    */
   void release(Storage storage, int handles) {
-    if (gate.tryEnter()) {
+    if (guard.tryEnter()) {
       try {
-        ledger.countTensors(-handles);
+        memory.countTensors(-handles);
         allocator.release(storage);
       } finally {
-        gate.leave();
+        guard.leave();
       }
     }
   }
 
   private void shutDown() {
     try {
-      ledger.drain().forEach(allocator::free);
+      memory.drain().forEach(allocator::free);
     } finally {
       closeEngine.clean();
       Reference.reachabilityFence(this);
@@ -155,7 +155,7 @@ public final class EngineHost {
   }
 
   boolean isClosed() {
-    return gate.isClosed();
+    return guard.isClosed();
   }
 
   IllegalStateException closed(String call) {

@@ -1,12 +1,12 @@
 package io.isomer.internal.runtime;
 
-import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.invalid;
 
 import io.isomer.Backend;
 import io.isomer.DType;
 import io.isomer.Tensor;
-import io.isomer.internal.data.Printer;
-import io.isomer.internal.data.ReadableTensor;
+import io.isomer.internal.host.Printer;
+import io.isomer.internal.host.ReadableTensor;
 import io.isomer.internal.types.Checks;
 import io.isomer.spi.TensorType;
 import java.lang.ref.Reference;
@@ -29,14 +29,14 @@ final class Handle extends ReadableTensor {
     this.storage = storage;
     this.type = type;
     this.claim = new Claim(this);
-    host.ledger.countTensors(1);
+    host.memory.countTensors(1);
   }
 
   static Handle of(Tensor tensor, String name) {
     if (Checks.required(tensor, name) instanceof Handle handle) {
       return handle;
     }
-    throw refuse(name + " was not made by a backend");
+    throw invalid(name + " was not made by a backend");
   }
 
   /** Makes the caller a user of the storage, which then survives a close on another thread. */
@@ -65,12 +65,12 @@ final class Handle extends ReadableTensor {
     return host.call(
         storage.device,
         call,
-        frame -> {
-          Value value = frame.use(this, "the tensor");
+        context -> {
+          Value value = context.use(this, "the tensor");
           if (value.isTraced()) {
             throw Symbol.unreadable(call, type);
           }
-          return frame.untraced(() -> reader.apply(value.detached()));
+          return context.untraced(() -> reader.apply(value.detached()));
         });
   }
 
@@ -107,7 +107,7 @@ final class Handle extends ReadableTensor {
   @Override
   public Tensor duplicate() {
     return host.call(
-        storage.device, "duplicate", frame -> frame.publish(frame.use(this, "the tensor")));
+        storage.device, "duplicate", context -> context.publish(context.use(this, "the tensor")));
   }
 
   @Override

@@ -43,7 +43,7 @@ final class LeakTracker {
 
     private static String caller(Throwable trace) {
       return Arrays.stream(trace.getStackTrace())
-          .filter(frame -> !isOurs(frame) && !frame.getClassName().startsWith("java."))
+          .filter(context -> !isOurs(context) && !context.getClassName().startsWith("java."))
           .findFirst()
           .map(StackTraceElement::toString)
           .orElse("an unknown place");
@@ -56,8 +56,10 @@ final class LeakTracker {
           wasCollected);
     }
 
-    private static boolean isOurs(StackTraceElement frame) {
-      return frame.getClassName().matches("io\\.isomer\\.(internal\\..*|\\w+Ops|Tensor|Tape|TopK)");
+    private static boolean isOurs(StackTraceElement context) {
+      return context
+          .getClassName()
+          .matches("io\\.isomer\\.(internal\\..*|\\w+Ops|Tensor|Tape|TopK)");
     }
   }
 

@@ -1,6 +1,6 @@
 package io.isomer.internal.runtime;
 
-import io.isomer.internal.gradients.Mark;
+import io.isomer.internal.autodiff.Mark;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;

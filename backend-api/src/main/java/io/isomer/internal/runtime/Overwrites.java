@@ -1,7 +1,7 @@
 package io.isomer.internal.runtime;
 
 import io.isomer.DType;
-import io.isomer.internal.steps.Blocks;
+import io.isomer.internal.prims.Blocks;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import java.util.ArrayDeque;
@@ -35,14 +35,20 @@ public final class Overwrites implements AutoCloseable {
   }
 
   static boolean write(Value x, Value corner, Value block) {
-    Frame frame = x.frame();
+    OpContext context = x.context();
     Operation update =
         new Operation(
-            OpCode.UPDATE, List.of(x.type(), block.type(), corner.type()), x.type(), Frame.NONE);
+            OpCode.UPDATE,
+            List.of(x.type(), block.type(), corner.type()),
+            x.type(),
+            OpContext.NONE);
     return block.size() > 0
         && block.size() < x.size()
-        && frame.supports(update)
-        && frame.host().allocator.updateInPlace(update, new Value[] {x, block, corner}, x.device());
+        && context.supports(update)
+        && context
+            .host()
+            .allocator
+            .updateInPlace(update, new Value[] {x, block, corner}, x.device());
   }
 
   /** An {@link OpCode#UPDATE} that is the last use of {@code x}. */
@@ -57,10 +63,10 @@ public final class Overwrites implements AutoCloseable {
     return Blocks.write(x, corner, block);
   }
 
-  public void undo(Frame frame) {
+  public void undo(OpContext context) {
     for (List<Retained> write : written) {
-      List<Value> parts = Retained.in(frame, write);
-      frame.on(parts.get(0).device(), () -> write(parts.get(0), parts.get(1), parts.get(2)));
+      List<Value> parts = Retained.in(context, write);
+      context.on(parts.get(0).device(), () -> write(parts.get(0), parts.get(1), parts.get(2)));
     }
   }
 

@@ -1,11 +1,11 @@
 package io.isomer.internal.runtime;
 
-import io.isomer.internal.programs.Programs;
+import io.isomer.internal.compile.Programs;
 import io.isomer.spi.TensorType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A value that outlives its frame without a handle, or only its type and identity. */
+/** A value that outlives its context without a handle, or only its type and identity. */
 public final class Retained {
   private final EngineHost host;
   private final TensorType type;
@@ -14,7 +14,7 @@ public final class Retained {
   private @Nullable Storage storage;
 
   private Retained(Value value, @Nullable Storage storage) {
-    this.host = value.frame().host();
+    this.host = value.context().host();
     this.type = value.type();
     this.node = value.node();
     this.device = value.device();
@@ -33,12 +33,12 @@ public final class Retained {
     return Programs.map(values, Retained::of);
   }
 
-  public static List<Value> in(Frame frame, List<Retained> values) {
-    return Programs.map(values, value -> value.in(frame));
+  public static List<Value> in(OpContext context, List<Retained> values) {
+    return Programs.map(values, value -> value.in(context));
   }
 
-  public Place place() {
-    return new Place(type, device);
+  public TensorSpec spec() {
+    return new TensorSpec(type, device);
   }
 
   public Node node() {
@@ -49,10 +49,10 @@ public final class Retained {
     return type;
   }
 
-  public Value in(Frame frame) {
+  public Value in(OpContext context) {
     return storage == null
-        ? new Value(frame, null, type, node)
-        : frame.hold(storage.retain(), type, node);
+        ? new Value(context, null, type, node)
+        : context.hold(storage.retain(), type, node);
   }
 
   /** Lets the storage go. A second call does nothing. */

@@ -25,7 +25,7 @@ final class Storage {
 
   volatile long @Nullable [] stringSizes;
 
-  // Links of the ledger's list, guarded by the ledger.
+  // Links of the memory tracker's list, guarded by the memory tracker.
   @Nullable Storage older;
   @Nullable Storage newer;
 
@@ -53,11 +53,11 @@ final class Storage {
     return data instanceof Symbol symbol ? symbol : null;
   }
 
-  @Nullable Pending pending(Frame frame) {
+  @Nullable Pending pending(OpContext context) {
     if (data instanceof Symbol symbol && symbol.operation != null) {
       return new Pending(symbol.operation, symbol.inputs, symbol.needed);
     }
-    return data instanceof Deferred deferred ? deferred.pending(frame) : null;
+    return data instanceof Deferred deferred ? deferred.pending(context) : null;
   }
 
   /** Whether it owns its memory, and has this many users and no more. */

@@ -60,16 +60,16 @@ record StringSizes(long bytes, long longest) {
 
   /** Runs the same step on the sizes of the strings. */
   private static StringSizes measured(Operation step, Value[] inputs) {
-    Frame frame = inputs[0].frame();
+    OpContext context = inputs[0].context();
     LongSummaryStatistics sizes = new LongSummaryStatistics();
-    frame.nested(
+    context.nested(
         () -> {
           Value[] numbers =
               Arrays.stream(inputs)
                   .map(input -> input.dtype() == DType.STRING ? sizesOf(input) : input)
                   .toArray(Value[]::new);
           Value moved =
-              frame.run(
+              context.run(
                   step.code(), step.result().withDtype(DType.INT64), step.attributes(), numbers);
           moved.download(
               0,
@@ -93,7 +93,7 @@ record StringSizes(long bytes, long longest) {
             : Arrays.stream(strings.downloadStrings()).mapToLong(StringSizes::of).toArray();
     storage.stringSizes = sizes;
     return strings
-        .frame()
+        .context()
         .upload(
             strings.type().withDtype(DType.INT64),
             (offset, window) ->

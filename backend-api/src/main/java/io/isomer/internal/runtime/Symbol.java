@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Symbol {
   final Trace trace;
-  final Place place;
+  final TensorSpec spec;
   private final Storage storage;
 
   /** The operation that gives it and its inputs, once a program is being simplified. */
@@ -20,14 +20,14 @@ final class Symbol {
   List<Value> inputs = List.of();
   boolean needed;
 
-  Symbol(Trace trace, Place place) {
+  Symbol(Trace trace, TensorSpec spec) {
     this.trace = trace;
-    this.place = place;
-    this.storage = new Storage(this, place.device(), 0, null);
+    this.spec = spec;
+    this.storage = new Storage(this, spec.device(), 0, null);
   }
 
-  Value in(Frame frame) {
-    return new Value(frame, storage, place.type(), new Node());
+  Value in(OpContext context) {
+    return new Value(context, storage, spec.type(), new Node());
   }
 
   static IllegalStateException unreadable(String call, TensorType type) {

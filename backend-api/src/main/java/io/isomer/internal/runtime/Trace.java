@@ -1,9 +1,9 @@
 package io.isomer.internal.runtime;
 
-import io.isomer.internal.programs.Actions;
-import io.isomer.internal.programs.Programs;
-import io.isomer.internal.programs.Simplifier;
-import io.isomer.internal.steps.Definitions;
+import io.isomer.internal.compile.Actions;
+import io.isomer.internal.compile.Programs;
+import io.isomer.internal.compile.Simplifier;
+import io.isomer.internal.prims.Definitions;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
@@ -32,8 +32,8 @@ public final class Trace {
   /** Its symbols for captured tensors and for the first values of variables. */
   private final IdentityHashMap<Object, Symbol> hidden = new IdentityHashMap<>();
 
-  private final IdentityHashMap<Cell, Retained> variables = new IdentityHashMap<>();
-  private final IdentityHashMap<Cell, Symbol> assigned = new IdentityHashMap<>();
+  private final IdentityHashMap<VariableState, Retained> variables = new IdentityHashMap<>();
+  private final IdentityHashMap<VariableState, Symbol> assigned = new IdentityHashMap<>();
   private List<Symbol> arguments = List.of();
   private List<Symbol> results = List.of();
 
@@ -62,13 +62,13 @@ public final class Trace {
     return storage;
   }
 
-  void record(Frame frame, List<Place> places, UnaryOperator<List<Value>> function) {
-    arguments = places.stream().map(place -> new Symbol(this, place)).toList();
+  void record(OpContext context, List<TensorSpec> specs, UnaryOperator<List<Value>> function) {
+    arguments = specs.stream().map(spec -> new Symbol(this, spec)).toList();
     try {
-      frame.nestedMany(
+      context.nestedMany(
           () -> {
             results =
-                frame.tracedBy(this, () -> function.apply(values(frame, arguments))).stream()
+                context.tracedBy(this, () -> function.apply(values(context, arguments))).stream()
                     .map(this::symbolOf)
                     .toList();
             return List.of();
@@ -89,8 +89,8 @@ public final class Trace {
     return simplifier == null;
   }
 
-  public List<Place> results() {
-    return results.stream().map(symbol -> symbol.place).toList();
+  public List<TensorSpec> results() {
+    return results.stream().map(symbol -> symbol.spec).toList();
   }
 
   Tracer tracer() {
@@ -106,33 +106,33 @@ public final class Trace {
   }
 
   Value step(
-      Frame frame,
+      OpContext context,
       Operation operation,
       Value[] inputs,
-      @Nullable Refusal refusal,
+      @Nullable ValueCheck check,
       @Nullable Value witness) {
     if (simplifier != null) {
-      return simplifier.step(frame, operation, inputs);
+      return simplifier.step(context, operation, inputs);
     }
-    boolean checked = witness != null && Definitions.mayRefuse(operation);
+    boolean checked = witness != null && Definitions.mayThrow(operation);
     List<Value> read =
         checked
             ? Programs.join(List.of(inputs), List.of(Objects.requireNonNull(witness)))
             : List.of(inputs);
     return single(
-        frame,
-        new Actions.Call(operation, frame.device(), frame.manners(), checked ? refusal : null),
+        context,
+        new Actions.Call(operation, context.device(), context.flags(), checked ? check : null),
         operation,
         read);
   }
 
   /** Writes down a step that the engine supports, or one whose fallback must wait for values. */
-  Value emit(Frame frame, Operation operation, Value[] inputs, boolean supported) {
+  Value emit(OpContext context, Operation operation, Value[] inputs, boolean supported) {
     Program.Action action =
-        supported && frame.device().equals(tracer.device) && operation.code() != OpCode.TRANSFER
-            ? new Program.Compute(operation, frame.manners().contains(Manner.EXACT))
-            : new Actions.Call(operation, frame.device(), frame.manners(), null);
-    Value result = single(frame, action, operation, List.of(inputs));
+        supported && context.device().equals(tracer.device) && operation.code() != OpCode.TRANSFER
+            ? new Program.Compute(operation, context.flags().contains(OpFlag.EXACT))
+            : new Actions.Call(operation, context.device(), context.flags(), null);
+    Value result = single(context, action, operation, List.of(inputs));
     Symbol symbol = symbolOf(result);
     symbol.operation = operation;
     symbol.inputs = List.of(inputs);
@@ -140,49 +140,50 @@ public final class Trace {
   }
 
   private Value single(
-      Frame frame, Program.Action action, Operation operation, List<Value> inputs) {
-    return append(frame, action, inputs, List.of(new Place(operation.result(), frame.device())))
+      OpContext context, Program.Action action, Operation operation, List<Value> inputs) {
+    return append(
+            context, action, inputs, List.of(new TensorSpec(operation.result(), context.device())))
         .get(0);
   }
 
   public List<Value> append(
-      Frame frame, Program.Action action, List<Value> inputs, List<Place> places) {
+      OpContext context, Program.Action action, List<Value> inputs, List<TensorSpec> specs) {
     Line line =
         new Line(
             action,
             inputs.stream().map(this::symbolOf).toList(),
-            places.stream().map(place -> new Symbol(this, place)).toList());
+            specs.stream().map(spec -> new Symbol(this, spec)).toList());
     line.inputs.forEach(input -> input.needed = true);
     lines.add(line);
-    return values(frame, line.results);
+    return values(context, line.results);
   }
 
-  private static List<Value> values(Frame frame, List<Symbol> symbols) {
-    return symbols.stream().map(symbol -> symbol.in(frame)).toList();
+  private static List<Value> values(OpContext context, List<Symbol> symbols) {
+    return symbols.stream().map(symbol -> symbol.in(context)).toList();
   }
 
   private Symbol symbolOf(Value value) {
     Symbol own = value.storage().symbol();
-    return own != null && own.trace == this ? own : hidden(tracer.capture(value), value.place());
+    return own != null && own.trace == this ? own : hidden(tracer.capture(value), value.spec());
   }
 
-  private Symbol hidden(Object source, Place place) {
-    return hidden.computeIfAbsent(source, unused -> new Symbol(this, place));
+  private Symbol hidden(Object source, TensorSpec spec) {
+    return hidden.computeIfAbsent(source, unused -> new Symbol(this, spec));
   }
 
-  Value read(Frame frame, Cell variable) {
+  Value read(OpContext context, VariableState variable) {
     tracer.variables.add(variable);
     return variables
         .computeIfAbsent(
             variable,
-            unused -> Retained.of(variable.watched(hidden(variable, variable.place()).in(frame))))
-        .in(frame);
+            unused -> Retained.of(variable.watched(hidden(variable, variable.spec()).in(context))))
+        .in(context);
   }
 
-  void assign(Cell variable, Value value) {
+  void assign(VariableState variable, Value value) {
     tracer.assigned.add(variable);
     Symbol symbol = symbolOf(value);
-    Value own = symbol.in(value.frame());
+    Value own = symbol.in(value.context());
     own.node().standFor(value.node());
     assigned.put(variable, symbol);
     variables.put(variable, Retained.of(own));
@@ -193,10 +194,10 @@ public final class Trace {
     Effects effects = tracer.effects();
     List<Symbol> all =
         Programs.join(
-            effects.assigned().stream().map(cell -> hidden(cell, cell.place())).toList(),
+            effects.assigned().stream().map(variable -> hidden(variable, variable.spec())).toList(),
             arguments,
-            effects.read().stream().map(cell -> hidden(cell, cell.place())).toList(),
-            tracer.captured().stream().map(value -> hidden(value, value.place())).toList());
+            effects.read().stream().map(variable -> hidden(variable, variable.spec())).toList(),
+            tracer.captured().stream().map(value -> hidden(value, value.spec())).toList());
     IdentityHashMap<Symbol, Integer> numbers = new IdentityHashMap<>();
     all.forEach(symbol -> numbers.put(symbol, numbers.size()));
     lines.forEach(line -> line.results.forEach(symbol -> numbers.put(symbol, numbers.size())));
@@ -205,7 +206,7 @@ public final class Trace {
             symbols.stream().map(symbol -> Objects.requireNonNull(numbers.get(symbol))).toList();
     List<Symbol> last =
         effects.assigned().stream()
-            .map(cell -> assigned.getOrDefault(cell, hidden(cell, cell.place())))
+            .map(variable -> assigned.getOrDefault(variable, hidden(variable, variable.spec())))
             .toList();
     return Programs.pruned(
         new Program(
@@ -220,6 +221,6 @@ public final class Trace {
   }
 
   private static List<TensorType> types(List<Symbol> symbols) {
-    return symbols.stream().map(symbol -> symbol.place.type()).toList();
+    return symbols.stream().map(symbol -> symbol.spec.type()).toList();
   }
 }

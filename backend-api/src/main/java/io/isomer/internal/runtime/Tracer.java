@@ -1,6 +1,6 @@
 package io.isomer.internal.runtime;
 
-import io.isomer.internal.programs.Programs;
+import io.isomer.internal.compile.Programs;
 import io.isomer.spi.Operation;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -25,41 +25,41 @@ public final class Tracer implements AutoCloseable {
   /** The steps that the engine takes on each device; null if the functions are a user's. */
   final @Nullable BiPredicate<Operation, String> target;
 
-  final Set<Cell> variables = new LinkedHashSet<>();
-  final Set<Cell> assigned = new LinkedHashSet<>();
+  final Set<VariableState> variables = new LinkedHashSet<>();
+  final Set<VariableState> assigned = new LinkedHashSet<>();
 
   /** What keeps the user's tensors for later traces; null but for a compiled function. */
   final @Nullable Captures keeper;
 
   private final Map<Object, Retained> captured = new LinkedHashMap<>();
-  private final Frame frame;
+  private final OpContext context;
 
-  public Tracer(Frame frame, String device, @Nullable BiPredicate<Operation, String> target) {
-    this(frame, device, target, null);
+  public Tracer(OpContext context, String device, @Nullable BiPredicate<Operation, String> target) {
+    this(context, device, target, null);
   }
 
   public Tracer(
-      Frame frame,
+      OpContext context,
       String device,
       @Nullable BiPredicate<Operation, String> target,
       @Nullable Captures keeper) {
     this.keeper = keeper;
-    this.frame = frame;
+    this.context = context;
     this.device = device;
     this.target = target;
   }
 
   /** For the bodies of a branch or a loop, which are traced as the function round them is. */
-  public static Tracer inside(Frame frame) {
-    Trace outer = frame.trace();
+  public static Tracer inside(OpContext context) {
+    Trace outer = context.trace();
     return outer == null
-        ? new Tracer(frame, frame.device(), null)
-        : new Tracer(frame, outer.tracer().device, outer.tracer().target);
+        ? new Tracer(context, context.device(), null)
+        : new Tracer(context, outer.tracer().device, outer.tracer().target);
   }
 
-  public Trace trace(List<Place> arguments, UnaryOperator<List<Value>> function) {
-    Trace trace = new Trace(this, frame.trace());
-    trace.record(frame, arguments, function);
+  public Trace trace(List<TensorSpec> arguments, UnaryOperator<List<Value>> function) {
+    Trace trace = new Trace(this, context.trace());
+    trace.record(context, arguments, function);
     return trace;
   }
 
@@ -75,18 +75,18 @@ public final class Tracer implements AutoCloseable {
   }
 
   public List<Value> captures() {
-    return Retained.in(frame, captured());
+    return Retained.in(context, captured());
   }
 
   public Effects effects() {
     return new Effects(
         List.copyOf(assigned),
-        variables.stream().filter(cell -> !assigned.contains(cell)).toList());
+        variables.stream().filter(variable -> !assigned.contains(variable)).toList());
   }
 
   /** All that the programs take, given their own arguments. */
   public List<Value> arguments(List<Value> own) {
-    return Programs.join(effects().arguments(frame, own), captures());
+    return Programs.join(effects().arguments(context, own), captures());
   }
 
   @Override

@@ -2,7 +2,7 @@ package io.isomer.internal.runtime;
 
 import io.isomer.DType;
 import io.isomer.Tensor;
-import io.isomer.internal.gradients.Recorder;
+import io.isomer.internal.autodiff.Recorder;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
 
@@ -15,33 +15,33 @@ public final class Transfers {
     return Handle.of(tensor, "x").type;
   }
 
-  /** Brings a tensor of any backend and device to the frame's device. */
-  public static Value fetch(Frame frame, Tensor tensor) {
+  /** Brings a tensor of any backend and device to the context's device. */
+  public static Value fetch(OpContext context, Tensor tensor) {
     Handle handle = Handle.of(tensor, "x");
-    if (handle.host == frame.host()) {
-      return toDeviceOf(frame, frame.pin(handle));
+    if (handle.host == context.host()) {
+      return toDeviceOf(context, context.pin(handle));
     }
     Value copy =
         handle.host.enter(
             handle.storage.device,
-            frame.call(),
-            theirs -> copyThroughHost(frame, theirs.pin(handle, frame.trace())));
-    frame.noteInput(handle.node);
+            context.call(),
+            theirs -> copyThroughHost(context, theirs.pin(handle, context.trace())));
+    context.noteInput(handle.node);
     Recorder.noteCopyFromAnotherBackend(handle.node, copy);
     return copy;
   }
 
-  public static Value toDeviceOf(Frame frame, Value value) {
-    return value.device().equals(frame.device())
+  public static Value toDeviceOf(OpContext context, Value value) {
+    return value.device().equals(context.device())
         ? value
-        : frame.run(OpCode.TRANSFER, value.type(), Frame.NONE, value);
+        : context.run(OpCode.TRANSFER, value.type(), OpContext.NONE, value);
   }
 
-  public static Value copyThroughHost(Frame frame, Value source) {
+  public static Value copyThroughHost(OpContext context, Value source) {
     if (source.dtype() == DType.STRING) {
-      return frame.uploadStrings(source.type(), source.downloadStrings());
+      return context.uploadStrings(source.type(), source.downloadStrings());
     }
-    return frame.upload(
+    return context.upload(
         source.type(),
         (offset, window) ->
             source.download(offset, window.remaining(), (at, bytes) -> window.put(bytes)));

@@ -1,7 +1,7 @@
 package io.isomer.internal.runtime;
 
 import io.isomer.DType;
-import io.isomer.internal.programs.Actions;
+import io.isomer.internal.compile.Actions;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Engine;
@@ -15,24 +15,24 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tensor inside a {@link Frame}, and the vocabulary that operations are composed in. Its methods
- * infer result types but check nothing, and skip a step that would change nothing.
+ * A tensor inside a {@link OpContext}, and the vocabulary that operations are composed in. Its
+ * methods infer result types but check nothing, and skip a step that would change nothing.
  */
 public final class Value {
   private final @Nullable Storage storage;
   private final Node node;
-  private final Frame frame;
+  private final OpContext context;
   private final TensorType type;
 
-  Value(Frame frame, @Nullable Storage storage, TensorType type, Node node) {
+  Value(OpContext context, @Nullable Storage storage, TensorType type, Node node) {
     this.node = node;
-    this.frame = frame;
+    this.context = context;
     this.storage = storage;
     this.type = type;
   }
 
-  public Frame frame() {
-    return frame;
+  public OpContext context() {
+    return context;
   }
 
   public Node node() {
@@ -43,8 +43,8 @@ public final class Value {
     return storage().device;
   }
 
-  public Place place() {
-    return new Place(type, device());
+  public TensorSpec spec() {
+    return new TensorSpec(type, device());
   }
 
   /** Whether it stands for a value that only a run of its program will give. */
@@ -59,7 +59,7 @@ public final class Value {
 
   /** The step that gives it, if that has been put off: in a trace, or as a transpose. */
   public @Nullable Pending pending() {
-    return storage().pending(frame);
+    return storage().pending(context);
   }
 
   Storage storage() {
@@ -71,15 +71,15 @@ public final class Value {
 
   /** The same elements as a constant, which no gradient flows through. */
   public Value detached() {
-    Trace trace = frame.trace();
+    Trace trace = context.trace();
     return trace != null && trace.keepsGradients() && isTraced()
-        ? trace.append(frame, new Actions.Stop(), List.of(this), List.of(place())).get(0)
-        : new Value(frame, storage, type, new Node());
+        ? trace.append(context, new Actions.Stop(), List.of(this), List.of(spec())).get(0)
+        : new Value(context, storage, type, new Node());
   }
 
   /** The same elements under an identity of their own, through which gradients do flow. */
   public Value aliased() {
-    return frame.on(device(), () -> frame.run(OpCode.RESHAPE, type, Frame.NONE, this));
+    return context.on(device(), () -> context.run(OpCode.RESHAPE, type, OpContext.NONE, this));
   }
 
   public TensorType type() {
@@ -109,17 +109,17 @@ public final class Value {
   /** Lends the sink little-endian windows that start at position 0. */
   public void download(long offset, long length, Engine.Sink sink) {
     if (length > 0) {
-      frame.host().allocator.download(this, offset, length, sink);
+      context.host().allocator.download(this, offset, length, sink);
     }
   }
 
   public String[] downloadStrings() {
-    return size() == 0 ? new String[0] : frame.host().allocator.downloadStrings(this);
+    return size() == 0 ? new String[0] : context.host().allocator.downloadStrings(this);
   }
 
   /** A step whose result has this value's dtype and the given shape. */
   public Value shaped(OpCode code, long[] dims, Attributes attributes, Value... inputs) {
-    return frame.run(code, TensorType.of(dtype(), dims), attributes, inputs);
+    return context.run(code, TensorType.of(dtype(), dims), attributes, inputs);
   }
 
   public Value cast(DType dtype) {
@@ -127,7 +127,7 @@ public final class Value {
   }
 
   public Value reshape(long... dims) {
-    return Arrays.equals(dims, dims()) ? this : shaped(OpCode.RESHAPE, dims, Frame.NONE, this);
+    return Arrays.equals(dims, dims()) ? this : shaped(OpCode.RESHAPE, dims, OpContext.NONE, this);
   }
 
   public Value flatten() {
@@ -135,14 +135,14 @@ public final class Value {
   }
 
   public Value view(DType dtype, long... dims) {
-    return frame.run(OpCode.VIEW, TensorType.of(dtype, dims), Frame.NONE, this);
+    return context.run(OpCode.VIEW, TensorType.of(dtype, dims), OpContext.NONE, this);
   }
 
   public Value broadcastTo(long... dims) {
     TensorType result = TensorType.of(dtype(), dims);
     return result.size() == size()
         ? reshape(dims)
-        : frame.run(OpCode.BROADCAST, result, Frame.NONE, this);
+        : context.run(OpCode.BROADCAST, result, OpContext.NONE, this);
   }
 
   public Value transpose(int... order) {
@@ -260,15 +260,15 @@ public final class Value {
 
   /** A scalar of this value's dtype. */
   public Value constant(Object literal) {
-    return Constants.scalar(frame, dtype(), literal);
+    return Constants.scalar(context, dtype(), literal);
   }
 
   public Value unary(OpCode code) {
-    return frame.run(code, type, Frame.NONE, this);
+    return context.run(code, type, OpContext.NONE, this);
   }
 
   public Value unary(OpCode code, DType result) {
-    return frame.run(code, type.withDtype(result), Frame.NONE, this);
+    return context.run(code, type.withDtype(result), OpContext.NONE, this);
   }
 
   public Value binary(OpCode code, Value other) {
@@ -276,8 +276,8 @@ public final class Value {
   }
 
   public Value binary(OpCode code, Value other, DType result) {
-    return frame.run(
-        code, Shapes.broadcast(type, other.type).withDtype(result), Frame.NONE, this, other);
+    return context.run(
+        code, Shapes.broadcast(type, other.type).withDtype(result), OpContext.NONE, this, other);
   }
 
   public Value plus(Value other) {
@@ -399,7 +399,7 @@ public final class Value {
   public Value isNaN() {
     return dtype().isFloat() || dtype().isComplex()
         ? unary(OpCode.IS_NAN, DType.BOOL)
-        : Constants.zeros(frame, type.withDtype(DType.BOOL));
+        : Constants.zeros(context, type.withDtype(DType.BOOL));
   }
 
   public Value isFinite() {
@@ -435,7 +435,7 @@ public final class Value {
   /** Chooses between two values by this one, a bool. */
   public Value select(Value whenTrue, Value whenFalse) {
     TensorType result = Shapes.broadcast(Shapes.broadcast(whenTrue.type, whenFalse.type), type);
-    return frame.run(OpCode.WHERE, result, Frame.NONE, this, whenTrue, whenFalse);
+    return context.run(OpCode.WHERE, result, OpContext.NONE, this, whenTrue, whenFalse);
   }
 
   /** This value where a bool holds, and exactly 0 elsewhere. */
@@ -461,7 +461,7 @@ public final class Value {
     long[] dims = Shapes.reduced(dims(), axes, keepdims);
     if (size() == 0) {
       Value identity =
-          Constants.full(frame, TensorType.of(dtype(), dims), code == OpCode.PROD ? 1 : 0);
+          Constants.full(context, TensorType.of(dtype(), dims), code == OpCode.PROD ? 1 : 0);
       return code == OpCode.MEAN ? identity.dividedBy(identity) : identity;
     }
     return Shapes.count(type, axes) == 1 ? reshape(dims) : shaped(code, dims, axes(axes), this);
@@ -472,8 +472,8 @@ public final class Value {
     TensorType result =
         TensorType.of(dtype(), Objects.requireNonNull(Shapes.ofProduct(dims(), other.dims())));
     return dim(-1) == 0
-        ? Constants.zeros(frame, result)
-        : frame.run(OpCode.MATMUL, result, Frame.NONE, this, other);
+        ? Constants.zeros(context, result)
+        : context.run(OpCode.MATMUL, result, OpContext.NONE, this, other);
   }
 
   public static Attributes axes(int[] axes) {

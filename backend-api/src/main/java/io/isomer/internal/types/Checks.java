@@ -7,13 +7,13 @@ import org.jspecify.annotations.Nullable;
 public final class Checks {
   private Checks() {}
 
-  public static IllegalArgumentException refuse(String cause) {
+  public static IllegalArgumentException invalid(String cause) {
     return new IllegalArgumentException(cause);
   }
 
   public static <T> T required(@Nullable T argument, String name) {
     if (argument == null) {
-      throw refuse(name + " is null");
+      throw invalid(name + " is null");
     }
     return argument;
   }
@@ -21,7 +21,7 @@ public final class Checks {
   /** Any dtype but string. */
   public static DType numeric(DType dtype) {
     if (dtype == DType.STRING) {
-      throw refuse("needs numbers, not string");
+      throw invalid("needs numbers, not string");
     }
     return dtype;
   }
@@ -29,7 +29,7 @@ public final class Checks {
   /** A dtype that can be computed with. */
   public static DType arithmetic(DType dtype) {
     if (dtype.isFloat8()) {
-      throw refuse(dtype + " has no arithmetic: cast it first");
+      throw invalid(dtype + " has no arithmetic: cast it first");
     }
     return numeric(dtype);
   }
@@ -37,35 +37,35 @@ public final class Checks {
   /** An arithmetic dtype that has an order. */
   public static DType real(DType dtype) {
     if (dtype.isComplex()) {
-      throw refuse("needs real numbers, not " + dtype);
+      throw invalid("needs real numbers, not " + dtype);
     }
     return arithmetic(dtype);
   }
 
   public static DType notBool(DType dtype) {
     if (dtype == DType.BOOL) {
-      throw refuse("is not defined for bool: cast it first");
+      throw invalid("is not defined for bool: cast it first");
     }
     return dtype;
   }
 
   public static DType integer(DType dtype, String name) {
     if (!dtype.isInteger()) {
-      throw refuse(name + " must be integers, not " + dtype);
+      throw invalid(name + " must be integers, not " + dtype);
     }
     return dtype;
   }
 
   public static void castable(DType from, DType to) {
     if (from != to && (from == DType.STRING || to == DType.STRING)) {
-      throw refuse("cannot convert " + from + " to " + to);
+      throw invalid("cannot convert " + from + " to " + to);
     }
   }
 
   /** Guards the operations whose indices are int32. */
   public static void indexable(long length) {
     if (length > Integer.MAX_VALUE) {
-      throw refuse("an axis of " + length + " is too long for int32 indices");
+      throw invalid("an axis of " + length + " is too long for int32 indices");
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.isomer.internal.types;
 
-import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.invalid;
 
 import io.isomer.DType;
 import io.isomer.spi.SmallFloats;
@@ -49,7 +49,7 @@ public final class Literals {
     if (value instanceof String) {
       return DType.STRING;
     }
-    throw refuse(
+    throw invalid(
         "a "
             + Checks.required(value, "a literal").getClass().getTypeName()
             + " is not a number, boolean or string that Isomer reads");
@@ -61,7 +61,7 @@ public final class Literals {
   public static long bits(Object value, DType dtype) {
     DType type = javaType(value);
     if (type == DType.STRING || dtype == DType.STRING) {
-      throw refuse(
+      throw invalid(
           "cannot convert "
               + (type == DType.STRING ? "a string" : "the literal " + value)
               + " to "
@@ -85,11 +85,11 @@ public final class Literals {
   /** Checks that a literal is text that UTF-8 can hold. */
   public static String text(Object value) {
     if (!(value instanceof String text)) {
-      throw refuse("cannot convert the literal " + value + " to string");
+      throw invalid("cannot convert the literal " + value + " to string");
     }
     // A surrogate comes out as a code point of its own only when it has no partner.
     if (text.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
-      throw refuse("a string holds a lone surrogate, which UTF-8 cannot encode");
+      throw invalid("a string holds a lone surrogate, which UTF-8 cannot encode");
     }
     return text;
   }
@@ -155,7 +155,7 @@ public final class Literals {
         return whole.longValue();
       }
     }
-    throw refuse("the literal " + number + " does not fit " + dtype);
+    throw invalid("the literal " + number + " does not fit " + dtype);
   }
 
   /** A double whose last bit tells whether anything was lost, so that narrowing it rounds once. */

@@ -11,7 +11,7 @@ public final class Promotion {
       return a;
     }
     if (a == DType.STRING || b == DType.STRING || a.isFloat8() || b.isFloat8()) {
-      throw Checks.refuse(
+      throw Checks.invalid(
           a
               + " and "
               + b

@@ -1,6 +1,6 @@
 package io.isomer.internal.types;
 
-import static io.isomer.internal.types.Checks.refuse;
+import static io.isomer.internal.types.Checks.invalid;
 import static io.isomer.internal.types.Checks.required;
 
 import io.isomer.spi.TensorType;
@@ -19,7 +19,7 @@ public final class Shapes {
   public static long[] dims(Shape shape) {
     long[] dims = required(shape, "shape").asArray();
     if (dims == null) {
-      throw refuse("the shape has an unknown rank");
+      throw invalid("the shape has an unknown rank");
     }
     return dims.clone();
   }
@@ -59,7 +59,7 @@ public final class Shapes {
 
   private static IllegalArgumentException cannotReshape(
       TensorType source, long[] shape, String why) {
-    return refuse("cannot give " + source + " the shape " + Arrays.toString(shape) + ": " + why);
+    return invalid("cannot give " + source + " the shape " + Arrays.toString(shape) + ": " + why);
   }
 
   /** The shape that both broadcast to, with the dtype of the first. */
@@ -69,7 +69,7 @@ public final class Shapes {
     }
     long[] dims = broadcast(a.dims(), b.dims());
     if (dims == null) {
-      throw refuse(
+      throw invalid(
           "cannot broadcast the shapes "
               + Arrays.toString(a.dims())
               + " and "
@@ -107,7 +107,7 @@ public final class Shapes {
 
   public static void requireBroadcastsTo(TensorType source, TensorType target) {
     if (!Arrays.equals(broadcast(source.dims(), target.dims()), target.dims())) {
-      throw refuse(
+      throw invalid(
           "cannot broadcast " + source + " to the shape " + Arrays.toString(target.dims()));
     }
   }
@@ -133,7 +133,7 @@ public final class Shapes {
 
   public static int axis(int axis, int rank) {
     if (axis < -rank || axis >= rank) {
-      throw refuse("axis " + axis + " is out of range for rank " + rank);
+      throw invalid("axis " + axis + " is out of range for rank " + rank);
     }
     return axis < 0 ? axis + rank : axis;
   }
@@ -145,7 +145,7 @@ public final class Shapes {
     for (int i = 0; i < axes.length; i++) {
       resolved[i] = axis(axes[i], rank);
       if (seen.get(resolved[i])) {
-        throw refuse("axis " + resolved[i] + " is repeated in " + Arrays.toString(axes));
+        throw invalid("axis " + resolved[i] + " is repeated in " + Arrays.toString(axes));
       }
       seen.set(resolved[i]);
     }
@@ -199,7 +199,7 @@ public final class Shapes {
     try {
       return Math.addExact(a, b);
     } catch (ArithmeticException e) {
-      throw refuse("the dimension " + a + " + " + b + " overflows 64 bits");
+      throw invalid("the dimension " + a + " + " + b + " overflows 64 bits");
     }
   }
 
@@ -207,7 +207,7 @@ public final class Shapes {
     try {
       return Math.multiplyExact(a, b);
     } catch (ArithmeticException e) {
-      throw refuse("the dimension " + a + " * " + b + " overflows 64 bits");
+      throw invalid("the dimension " + a + " * " + b + " overflows 64 bits");
     }
   }
 

@@ -1,0 +1,55 @@
+package io.isomer.internal.autodiff;
+
+import org.jspecify.annotations.Nullable;
+
+/** One thing that a tape has noted. */
+abstract class Entry {
+  /** The number of tapes that had been opened when this was noted. */
+  final long tapesBefore = Recording.opened();
+
+  /** The tape's marks on the inputs; null for an input that it does not know. */
+  @Nullable Mark[] inputs;
+
+  /** Its place on the tape, or -1 if it was made away from the tape. */
+  int index = -1;
+
+  Entry(@Nullable Mark[] inputs) {
+    this.inputs = inputs;
+  }
+
+  int results() {
+    return 1;
+  }
+
+  /** Passes the cotangents of its results on to its inputs. At least one is not null. */
+  void backward(BackwardPass pass, @Nullable Cotangent[] cotangents) {}
+
+  /** Frees what it saved, and lets go of the entries before it. */
+  void free() {
+    inputs = new Mark[0];
+  }
+
+  /** A tensor or variable that is watched. */
+  static final class Leaf extends Entry {
+    Leaf() {
+      super(new Mark[0]);
+    }
+  }
+
+  /**
+   * A place where a gradient would be lost. Passing it is refused, but only if that is ever asked
+   * for.
+   */
+  static final class Cut extends Entry {
+    final String why;
+
+    /** For one made away from the tape: the number of entries that it may depend on. */
+    final int after;
+
+    Cut(@Nullable Mark[] inputs, String why, int after) {
+      super(inputs);
+      this.why = why;
+      this.after = after;
+    }
+  }
+}

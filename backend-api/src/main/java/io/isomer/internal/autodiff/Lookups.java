@@ -1,0 +1,57 @@
+package io.isomer.internal.autodiff;
+
+import io.isomer.internal.prims.Lookup;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.Value;
+import io.isomer.spi.TensorType;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The gradients of takes from one table. Scattering each alone would cost a whole table every time.
+ */
+final class Lookups {
+  private final List<Retained> ids = new ArrayList<>();
+  private final List<Retained> rows = new ArrayList<>();
+  private int axis;
+  private long elements;
+
+  /**
+   * Whether they can wait for one more: along the same axis, and together no larger than the table.
+   */
+  boolean admits(Lookup lookup) {
+    return isEmpty()
+        || (lookup.axis() == axis && elements + lookup.rows().size() <= lookup.table().size());
+  }
+
+  void add(Lookup lookup) {
+    axis = lookup.axis();
+    elements += lookup.rows().size();
+    ids.add(Retained.of(lookup.ids()));
+    rows.add(Retained.of(lookup.rows()));
+  }
+
+  boolean isEmpty() {
+    return ids.isEmpty();
+  }
+
+  /** Their sum, after which there are none. */
+  Value drain(OpContext context, TensorType table) {
+    Lookup all = new Lookup(table, axis, joined(context, ids), joined(context, rows));
+    release();
+    return all.scatter();
+  }
+
+  private static Value joined(OpContext context, List<Retained> parts) {
+    return Value.concatenate(parts.stream().map(part -> part.in(context)).toList(), 0);
+  }
+
+  void release() {
+    ids.forEach(Retained::release);
+    rows.forEach(Retained::release);
+    ids.clear();
+    rows.clear();
+    elements = 0;
+  }
+}

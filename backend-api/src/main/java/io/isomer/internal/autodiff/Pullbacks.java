@@ -1,0 +1,150 @@
+package io.isomer.internal.autodiff;
+
+import io.isomer.BackwardFunction;
+import io.isomer.internal.compile.Actions;
+import io.isomer.internal.compile.Programs;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.TensorSpec;
+import io.isomer.internal.runtime.Trace;
+import io.isomer.internal.runtime.Value;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Notes whole calls on tapes, and works out the gradients of functions of values. */
+public final class Pullbacks {
+  private Pullbacks() {}
+
+  /** Whether a tape would note a call on these values. */
+  public static boolean isNoted(List<Value> inputs) {
+    return !Recorder.tapesOf(inputs.toArray(Value[]::new)).isEmpty();
+  }
+
+  /**
+   * Tells the tapes that know a call's inputs of it, and counts them. The results must have
+   * identities of their own.
+   */
+  public static int note(String call, Pullback pullback, List<Value> inputs, List<Value> results) {
+    return note(call, pullback, inputs, List.of(), results);
+  }
+
+  /** The results of a function that ran on detached arguments, with a user's gradient attached. */
+  public static List<Value> custom(
+      OpContext context, BackwardFunction backward, List<Value> arguments, List<Value> computed) {
+    Trace trace = context.trace();
+    List<Value> results =
+        trace != null && trace.keepsGradients()
+            ? trace.append(
+                context,
+                new Actions.Custom(backward, arguments.size()),
+                Programs.join(arguments, computed),
+                TensorSpec.of(computed))
+            : computed.stream().map(Value::detached).toList();
+    context
+        .host()
+        .deferScopes(
+            note(CustomPullback.CALL, new CustomPullback(backward), arguments, computed, results));
+    return results;
+  }
+
+  private static int note(
+      String call,
+      Pullback pullback,
+      List<Value> arguments,
+      List<Value> computed,
+      List<Value> results) {
+    List<Recording> tapes =
+        results.isEmpty()
+            ? List.of()
+            : Recorder.tapesOf(Programs.join(arguments, computed).toArray(Value[]::new));
+    for (Recording tape : tapes) {
+      @Nullable Mark[] marks = new Mark[arguments.size() + 1];
+      for (int i = 0; i < arguments.size(); i++) {
+        marks[i] = tape.markOn(arguments.get(i).node());
+      }
+      if (computed.stream().anyMatch(result -> tape.markOn(result.node()) != null)) {
+        marks[arguments.size()] =
+            tape.cut(
+                "a watched tensor that the function captured, and that is not among its inputs");
+      }
+      Entry entry =
+          Recorder.isAway(tape, results.get(0))
+              ? null
+              : tape.add(new CallEntry(call, marks, pullback, arguments, results));
+      for (int slot = 0; slot < results.size(); slot++) {
+        if (Recorder.isInexact(results.get(slot).dtype())) {
+          results
+              .get(slot)
+              .node()
+              .mark(entry == null ? Recorder.awayFrom(tape, marks) : new Mark(tape, entry, slot));
+        }
+      }
+    }
+    return tapes.size();
+  }
+
+  /**
+   * Runs a function under a tape of its own, and gives the gradient of each wanted input that is
+   * reached.
+   */
+  public static List<@Nullable Value> of(
+      OpContext context,
+      UnaryOperator<List<Value>> function,
+      List<Value> inputs,
+      BitSet wanted,
+      List<@Nullable Value> cotangents) {
+    Recording tape = new Recording(context.host());
+    try {
+      List<Value> own = new ArrayList<>(inputs);
+      Map<Integer, Mark> sources = new HashMap<>();
+      wanted.stream()
+          .forEach(
+              i -> {
+                own.set(i, inputs.get(i).aliased());
+                sources.put(i, tape.watch(own.get(i).node()));
+              });
+      List<Value> results = function.apply(own);
+      try (BackwardPass pass =
+          new BackwardPass(tape, context.call(), List.copyOf(sources.values()))) {
+        for (int i = 0; i < results.size(); i++) {
+          Value cotangent = cotangents.get(i);
+          if (cotangent != null) {
+            pass.seed(results.get(i), cotangent);
+          }
+        }
+        pass.run(true);
+        List<@Nullable Value> gradients = new ArrayList<>();
+        for (int i = 0; i < inputs.size(); i++) {
+          Mark source = sources.get(i);
+          Cotangent reached = source == null ? null : pass.resultFor(source);
+          gradients.add(
+              reached == null
+                  ? null
+                  : context.on(inputs.get(i).device(), () -> reached.total(context)));
+        }
+        return gradients;
+      }
+    } finally {
+      tape.close();
+    }
+  }
+
+  /** With zeros, like the value at the same place, for each gradient that is missing. */
+  public static List<Value> orZeros(List<@Nullable Value> gradients, List<Value> likes) {
+    return IntStream.range(0, likes.size())
+        .mapToObj(i -> orZeros(gradients.get(i), likes.get(i)))
+        .toList();
+  }
+
+  public static Value orZeros(@Nullable Value gradient, Value like) {
+    return gradient != null
+        ? gradient
+        : like.context().on(like.device(), () -> Constants.zeros(like.context(), like.type()));
+  }
+}

@@ -1,0 +1,98 @@
+package io.isomer.internal.autodiff;
+
+import io.isomer.internal.runtime.EngineHost;
+import io.isomer.internal.runtime.Lineage;
+import io.isomer.internal.runtime.Node;
+import io.isomer.internal.runtime.Trace;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** The entries of one tape. Only its thread adds to them, but the cleaner may close it. */
+public final class Recording {
+  private static final AtomicLong OPENED = new AtomicLong();
+
+  final EngineHost host;
+
+  /** The trace in which it was opened. Steps of any other are not its to note. */
+  final @Nullable Trace trace;
+
+  final Thread thread = Thread.currentThread();
+  final long number = OPENED.incrementAndGet();
+  final List<Entry> entries = new ArrayList<>();
+  final Lineage lineage = new Lineage();
+
+  /** Set during its own backward pass, which it does not note. */
+  boolean paused;
+
+  private final List<Runnable> unwatch = new ArrayList<>();
+  private volatile int size;
+  private volatile boolean open = true;
+
+  Recording(EngineHost host) {
+    this.host = host;
+    this.trace = host.trace();
+  }
+
+  static long opened() {
+    return OPENED.get();
+  }
+
+  public boolean isOpen() {
+    return open;
+  }
+
+  boolean isOnThisThread() {
+    return thread.equals(Thread.currentThread());
+  }
+
+  @Nullable Mark markOn(Node node) {
+    for (Mark mark : node.marks()) {
+      if (mark.tape() == this) {
+        return mark;
+      }
+    }
+    return null;
+  }
+
+  synchronized Entry add(Entry entry) {
+    if (open) {
+      entry.index = entries.size();
+      entries.add(entry);
+      size = entries.size();
+    } else {
+      entry.free();
+    }
+    return entry;
+  }
+
+  /** Makes a node a source, unless the tape can already take a gradient with respect to it. */
+  Mark watch(Node node) {
+    Mark known = markOn(node);
+    return known != null && !(known.entry() instanceof Entry.Cut)
+        ? known
+        : watchAs(node, new Mark(this, add(new Entry.Leaf()), 0));
+  }
+
+  synchronized Mark watchAs(Node node, Mark mark) {
+    node.mark(mark);
+    // Weights outlive the tape, and should not make every later step look for one.
+    unwatch.add(() -> node.unmark(mark));
+    return mark;
+  }
+
+  /** The mark of a value that depends on this tape's, in a way that it could not note. */
+  Mark cut(String why) {
+    return new Mark(this, new Entry.Cut(new Mark[0], why, size), 0);
+  }
+
+  synchronized void close() {
+    open = false;
+    lineage.close();
+    unwatch.forEach(Runnable::run);
+    unwatch.clear();
+    entries.forEach(Entry::free);
+    entries.clear();
+  }
+}

@@ -1,0 +1,39 @@
+package io.isomer.internal.autodiff;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** A stretch of one thread's work whose intermediate values the tapes round it do not keep. */
+final class Remat {
+  private static final ThreadLocal<Remat> CURRENT = new ThreadLocal<>();
+
+  private final long tapesBefore = Recording.opened();
+
+  /** For each tape, the place at which the stretch starts. */
+  private final Map<Recording, Integer> starts = new HashMap<>();
+
+  private Remat() {}
+
+  /** A stretch inside another is simply part of it. */
+  static <T> T run(Supplier<T> work) {
+    Remat outer = CURRENT.get();
+    if (outer != null && outer.tapesBefore == Recording.opened()) {
+      return work.get();
+    }
+    CURRENT.set(new Remat());
+    try {
+      return work.get();
+    } finally {
+      CURRENT.set(outer);
+    }
+  }
+
+  /** Where the stretch starts that a tape's next entry is part of, or -1 if it is part of none. */
+  static int startOn(Recording tape) {
+    Remat current = CURRENT.get();
+    return current == null || tape.number > current.tapesBefore
+        ? -1
+        : current.starts.computeIfAbsent(tape, unused -> tape.entries.size());
+  }
+}

@@ -1,0 +1,163 @@
+package io.isomer.internal.compile;
+
+import static io.isomer.internal.types.Checks.invalid;
+
+import io.isomer.internal.prims.Lowering;
+import io.isomer.internal.runtime.ErrorMessages;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Overwrites;
+import io.isomer.internal.runtime.TensorSpec;
+import io.isomer.internal.runtime.Tracer;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.runtime.ValueCheck;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.Operation;
+import io.isomer.spi.Program;
+import io.isomer.spi.TensorType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Runs a function that was traced for one entry on a whole batch, step by step. */
+final class Batching {
+  private final OpContext context;
+  private final long count;
+
+  Batching(OpContext context, long count) {
+    this.context = context;
+    this.count = count;
+  }
+
+  /** Each result has a leading axis for the batch. */
+  List<Value> map(List<Batched> arguments, UnaryOperator<List<Value>> function) {
+    try (Tracer tracer = new Tracer(context, context.device(), null)) {
+      Program program = tracer.trace(Programs.map(arguments, Batching::entry), function).program();
+      if (!tracer.effects().assigned().isEmpty()) {
+        throw invalid(context.call() + ": the function must assign no variable");
+      }
+      List<Batched> all = Programs.join(arguments, shared(tracer.arguments(List.of())));
+      return ErrorMessages.as(context.call(), () -> run(program, all));
+    }
+  }
+
+  private static TensorSpec entry(Batched each) {
+    Value value = each.value();
+    return each.varies()
+        ? new TensorSpec(
+            TensorType.of(value.dtype(), Shapes.splice(value.dims(), 0, 1)), value.device())
+        : value.spec();
+  }
+
+  static List<Batched> varying(List<Value> values) {
+    return Programs.map(values, value -> new Batched(value, true));
+  }
+
+  private static List<Batched> shared(List<Value> values) {
+    return Programs.map(values, value -> new Batched(value, false));
+  }
+
+  /** Frees each value after its last use. */
+  private List<Value> run(Program program, List<Batched> arguments) {
+    List<Boolean> varies = new ArrayList<>(Programs.map(arguments, Batched::varies));
+    List<Value> results =
+        new Interpreter(context, new Overwrites(List.of()))
+            .run(
+                program,
+                Programs.map(arguments, Batched::value),
+                (step, inputs) -> {
+                  List<Batched> in =
+                      IntStream.range(0, inputs.size())
+                          .mapToObj(
+                              i -> new Batched(inputs.get(i), varies.get(step.inputs().get(i))))
+                          .toList();
+                  boolean any = in.stream().anyMatch(Batched::varies);
+                  varies.addAll(Collections.nCopies(step.results().size(), any));
+                  return any
+                      ? perform(step, in)
+                      : Interpreter.perform(context, step.action(), inputs);
+                });
+    return IntStream.range(0, results.size())
+        .mapToObj(
+            i -> new Batched(results.get(i), varies.get(program.results().get(i))).forEach(count))
+        .toList();
+  }
+
+  private List<Value> perform(Program.Step step, List<Batched> in) {
+    Program.Action action = step.action();
+    if (action instanceof Actions.Call call) {
+      return List.of(
+          context.on(call.device(), () -> context.in(call.flags(), () -> call(call, in))));
+    }
+    if (action instanceof Actions.Stop) {
+      return List.of(in.get(0).value().detached());
+    }
+    if (action instanceof Program.Scan scan) {
+      return scan(scan, in);
+    }
+    if (action instanceof Program.Branch && !in.get(0).varies()) {
+      return Flow.branch(
+          context,
+          in.get(0).value(),
+          action.bodies().stream()
+              .<Supplier<List<Value>>>map(body -> () -> run(body, Programs.from(in, 1)))
+              .toList());
+    }
+    return inTurn(action, in);
+  }
+
+  private Value call(Actions.Call call, List<Batched> in) {
+    Operation step = call.operation();
+    List<Batched> inputs = in.subList(0, step.inputs().size());
+    Supplier<Value> steps =
+        () -> {
+          Value direct = new BatchedSteps(context, step, inputs, count).run();
+          return direct != null
+              ? direct
+              : map(
+                      inputs,
+                      own -> List.of(Lowering.compose(context, step, own.toArray(Value[]::new))))
+                  .get(0);
+        };
+    ValueCheck check = call.check();
+    return check == null
+        ? steps.get()
+        : context.checked(in.get(inputs.size()).value(), check, steps);
+  }
+
+  private List<Value> scan(Program.Scan scan, List<Batched> in) {
+    int changing = scan.carried() + scan.scanned();
+    List<Value> whole = Programs.map(in.subList(0, changing), each -> each.forEach(count));
+    List<Value> results =
+        Flow.scan(
+            context,
+            whole.subList(0, scan.carried()),
+            Programs.map(Programs.from(whole, scan.carried()), rows -> rows.swapAxes(0, 1)),
+            scan.length(),
+            scan.reverse(),
+            own -> run(scan.body(), Programs.join(varying(own), Programs.from(in, changing))));
+    return Programs.join(
+        results.subList(0, scan.carried()),
+        Programs.map(Programs.from(results, scan.carried()), rows -> rows.swapAxes(0, 1)));
+  }
+
+  /** For a step that goes its own way in each entry, or calls a user's gradient. */
+  private List<Value> inTurn(Program.Action action, List<Batched> in) {
+    return Flow.scan(
+        context,
+        List.of(),
+        in.stream().filter(Batched::varies).map(Batched::value).toList(),
+        (int) count,
+        false,
+        own -> {
+          Iterator<Value> next = own.iterator();
+          return Interpreter.perform(
+              context,
+              action,
+              Programs.map(in, each -> each.varies() ? next.next() : each.value()));
+        });
+  }
+}

@@ -1,0 +1,267 @@
+package io.isomer.internal.compile;
+
+import static io.isomer.internal.types.Checks.invalid;
+
+import io.isomer.internal.autodiff.Pullback;
+import io.isomer.internal.autodiff.Pullbacks;
+import io.isomer.internal.host.Reader;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.Effects;
+import io.isomer.internal.runtime.ErrorMessages;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.TensorSpec;
+import io.isomer.internal.runtime.Trace;
+import io.isomer.internal.runtime.Tracer;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.runtime.VariableState;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.Program;
+import io.isomer.spi.TensorType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * Branches and loops over values. Outside a trace they are Java's own; inside one, each is a single
+ * step.
+ */
+public final class Flow {
+  private Flow() {}
+
+  /** Runs the branch that an int32 scalar names. */
+  static List<Value> branch(OpContext context, Value index, List<Supplier<List<Value>>> branches) {
+    if (!index.isTraced()) {
+      return branches.get((int) new Reader(index).longs()[0]).get();
+    }
+    try (Tracer tracer = Tracer.inside(context)) {
+      List<Trace> traces =
+          branches.stream().map(branch -> tracer.trace(List.of(), none -> branch.get())).toList();
+      List<TensorSpec> specs = traces.get(0).results();
+      for (Trace other : traces) {
+        if (!other.results().equals(specs)) {
+          throw invalid(
+              context.call() + ": one branch gives " + specs + ", but another " + other.results());
+        }
+      }
+      Program.Branch step = new Program.Branch(traces.stream().map(Trace::program).toList());
+      return finish(
+          context,
+          tracer,
+          step,
+          Programs.join(List.of(index), tracer.arguments(List.of())),
+          specs,
+          FlowGradients.of(step));
+    }
+  }
+
+  /**
+   * Repeats a body while a bool scalar holds, which the body gives anew after the carried values.
+   */
+  static List<Value> repeat(
+      OpContext context,
+      Value first,
+      List<Value> carry,
+      long mostTurns,
+      UnaryOperator<List<Value>> body) {
+    UnaryOperator<List<Value>> iteration = keepingTypes(context, carry, body);
+    if (context.trace() == null) {
+      try (Carry state = new Carry(context, Programs.join(carry, List.of(first)))) {
+        while (state.lastHolds()) {
+          state.advance(values -> iteration.apply(values.subList(0, carry.size())));
+        }
+        return state.values().subList(0, carry.size());
+      }
+    }
+    try (Tracer tracer = Tracer.inside(context)) {
+      Program program = tracer.trace(TensorSpec.of(carry), iteration).program();
+      List<Value> arguments = tracer.arguments(carry);
+      Program.While step = new Program.While(program, mostTurns);
+      return mostTurns >= 0 && Pullbacks.isNoted(arguments)
+          ? tracer.effects().commit(FlowGradients.asScan(context, step, first, arguments))
+          : finish(
+              context,
+              tracer,
+              step,
+              Programs.join(List.of(first), arguments),
+              TensorSpec.of(carry),
+              FlowGradients.ofOpenLoop());
+    }
+  }
+
+  /**
+   * Runs a body on the carried values and a row of each of {@code xs}. It gives the next carried
+   * values, then rows to stack.
+   */
+  public static List<Value> scan(
+      OpContext context,
+      List<Value> carry,
+      List<Value> xs,
+      int length,
+      boolean reverse,
+      UnaryOperator<List<Value>> body) {
+    UnaryOperator<List<Value>> iteration = keepingTypes(context, carry, body);
+    if (context.trace() == null && length > 0) {
+      return scanNow(context, carry, xs, length, reverse, iteration);
+    }
+    try (Tracer tracer = Tracer.inside(context)) {
+      Trace trace =
+          tracer.trace(
+              Programs.join(TensorSpec.of(carry), xs.stream().map(Flow::rowOf).toList()),
+              iteration);
+      List<TensorSpec> stacks =
+          stacked(context, Programs.from(trace.results(), carry.size()), length);
+      if (length == 0) {
+        return Programs.join(
+            carry,
+            stacks.stream()
+                .map(spec -> context.on(spec.device(), () -> Constants.zeros(context, spec.type())))
+                .toList());
+      }
+      Program program = trace.program();
+      List<Value> arguments = tracer.arguments(Programs.join(carry, xs));
+      int carried = tracer.effects().assigned().size() + carry.size();
+      // A gradient needs the carried values of every turn.
+      int saved = Pullbacks.isNoted(arguments) ? carried : 0;
+      Program.Scan step =
+          new Program.Scan(
+              new Program(
+                  program.arguments(),
+                  program.steps(),
+                  Programs.join(program.results(), Rewriter.range(0, saved))),
+              carried,
+              xs.size(),
+              length,
+              reverse);
+      List<TensorSpec> specs =
+          Programs.join(
+              TensorSpec.of(carry),
+              stacks,
+              stacked(context, TensorSpec.of(arguments.subList(0, saved)), length));
+      return finish(context, tracer, step, arguments, specs, FlowGradients.of(step))
+          .subList(0, carry.size() + stacks.size());
+    }
+  }
+
+  private static List<Value> scanNow(
+      OpContext context,
+      List<Value> carry,
+      List<Value> xs,
+      int length,
+      boolean reverse,
+      UnaryOperator<List<Value>> iteration) {
+    List<List<Value>> rows = new ArrayList<>();
+    try (Carry state = new Carry(context, carry)) {
+      for (int i = 0; i < length; i++) {
+        int at = reverse ? length - 1 - i : i;
+        List<Value> row =
+            state.advance(
+                values ->
+                    iteration.apply(
+                        Programs.join(
+                            values,
+                            xs.stream()
+                                .map(
+                                    x ->
+                                        context.on(
+                                            x.device(),
+                                            () ->
+                                                x.slice(0, at, 1, 1)
+                                                    .reshape(rowOf(x).type().dims())))
+                                .toList())));
+        if (i > 0 && !TensorSpec.of(row).equals(TensorSpec.of(rows.get(0)))) {
+          throw invalid(
+              context.call()
+                  + ": one turn gives "
+                  + TensorSpec.of(rows.get(0))
+                  + ", but another "
+                  + TensorSpec.of(row));
+        }
+        // Without rows to stack, a long loop holds nothing for each turn.
+        if (i == 0 || !row.isEmpty()) {
+          rows.add(row);
+        }
+      }
+      if (reverse) {
+        Collections.reverse(rows);
+      }
+      return Programs.join(
+          state.values(),
+          IntStream.range(0, rows.get(0).size())
+              .mapToObj(i -> stack(context, rows.stream().map(row -> row.get(i)).toList()))
+              .toList());
+    }
+  }
+
+  private static Value stack(OpContext context, List<Value> rows) {
+    long[] dims = Shapes.splice(rows.get(0).dims(), 0, 0, 1);
+    return context.on(
+        rows.get(0).device(),
+        () -> Value.concatenate(rows.stream().map(row -> row.reshape(dims)).toList(), 0));
+  }
+
+  private static TensorSpec rowOf(Value x) {
+    return new TensorSpec(TensorType.of(x.dtype(), Shapes.splice(x.dims(), 0, 1)), x.device());
+  }
+
+  private static List<TensorSpec> stacked(OpContext context, List<TensorSpec> rows, int length) {
+    return ErrorMessages.as(
+        context.call(),
+        () ->
+            rows.stream()
+                .map(
+                    row ->
+                        new TensorSpec(
+                            context.withinLimit(
+                                TensorType.of(
+                                    row.type().dtype(),
+                                    Shapes.splice(row.type().dims(), 0, 0, length))),
+                            row.device()))
+                .toList());
+  }
+
+  private static UnaryOperator<List<Value>> keepingTypes(
+      OpContext context, List<Value> carry, UnaryOperator<List<Value>> body) {
+    List<TensorSpec> specs = TensorSpec.of(carry);
+    return values -> {
+      List<Value> results = body.apply(values);
+      requireSame(context, specs, results.subList(0, specs.size()));
+      return results;
+    };
+  }
+
+  static void requireSame(OpContext context, List<TensorSpec> before, List<Value> after) {
+    if (!TensorSpec.of(after).equals(before)) {
+      throw invalid(
+          context.call()
+              + ": a loop must keep the types of what it carries, but "
+              + before
+              + " became "
+              + TensorSpec.of(after));
+    }
+  }
+
+  private static List<Value> finish(
+      OpContext context,
+      Tracer tracer,
+      Program.Action step,
+      List<Value> inputs,
+      List<TensorSpec> specs,
+      Pullback pullback) {
+    Effects effects = tracer.effects();
+    List<Value> results =
+        Objects.requireNonNull(context.trace())
+            .append(
+                context,
+                step,
+                inputs,
+                Programs.join(
+                    effects.assigned().stream().map(VariableState::spec).toList(), specs));
+    // A custom gradient in a body may have captured what the function round it made.
+    context.host().deferScopes(Pullbacks.note(context.call(), pullback, inputs, results));
+    return effects.commit(results);
+  }
+}

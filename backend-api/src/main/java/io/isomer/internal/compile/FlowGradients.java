@@ -1,0 +1,188 @@
+package io.isomer.internal.compile;
+
+import static io.isomer.internal.types.Checks.invalid;
+
+import io.isomer.DType;
+import io.isomer.internal.autodiff.Pullback;
+import io.isomer.internal.autodiff.Pullbacks;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Value;
+import io.isomer.spi.Program;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The gradients of traced branches and loops, which are branches and loops again. Each runs its
+ * body anew.
+ */
+final class FlowGradients {
+  private FlowGradients() {}
+
+  static Pullback of(Program.Branch branch) {
+    return (context, inputs, wanted, results, cotangents) -> {
+      List<Value> arguments = Programs.from(inputs, 1);
+      BitSet own = wanted.get(1, inputs.size());
+      List<Supplier<List<Value>>> backwards =
+          branch.bodies().stream()
+              .<Supplier<List<Value>>>map(
+                  body ->
+                      () ->
+                          picked(
+                              Pullbacks.orZeros(
+                                  through(context, body, arguments, own, cotangents), arguments),
+                              own))
+              .toList();
+      return spread(Flow.branch(context, inputs.get(0), backwards), wanted, inputs.size());
+    };
+  }
+
+  static Pullback ofOpenLoop() {
+    return (context, inputs, wanted, results, cotangents) -> {
+      throw invalid(
+          "while_loop: no gradient can pass an open-ended loop in a compiled function: give it maximumIterations, use scan or foriLoop with int bounds, or use stopGradient");
+    };
+  }
+
+  /** A bounded loop as a scan, whose turns do nothing once the condition has failed. */
+  static List<Value> asScan(
+      OpContext context, Program.While loop, Value first, List<Value> arguments) {
+    int carried = loop.body().results().size() - 1;
+    return Flow.scan(
+            context,
+            Programs.join(arguments.subList(0, carried), List.of(first)),
+            List.of(),
+            (int) loop.mostTurns(),
+            false,
+            state ->
+                Flow.branch(
+                    context,
+                    context.on(first.device(), () -> state.get(carried).cast(DType.INT32)),
+                    List.of(
+                        () -> state,
+                        () ->
+                            Interpreter.run(
+                                context,
+                                loop.body(),
+                                Programs.join(
+                                    state.subList(0, carried),
+                                    Programs.from(arguments, carried))))))
+        .subList(0, carried);
+  }
+
+  /**
+   * A scan the other way, over the carried values of each turn, which are the step's last results.
+   */
+  static Pullback of(Program.Scan scan) {
+    int carried = scan.carried();
+    int changing = carried + scan.scanned();
+    return (context, inputs, wanted, results, cotangents) -> {
+      BitSet floats = where(0, carried, i -> inputs.get(i).dtype().realPart().isFloat());
+      BitSet rows = where(carried, changing, wanted::get);
+      BitSet fixed = where(changing, inputs.size(), wanted::get);
+      BitSet seeded = where(carried, results.size(), i -> cotangents.get(i) != null);
+      List<Value> seeds = Pullbacks.orZeros(cotangents, results);
+      List<Value> zeros =
+          picked(inputs, fixed).stream()
+              .map(like -> widened(Pullbacks.orZeros(null, like)))
+              .toList();
+      List<Value> carry = Programs.join(picked(seeds, floats), zeros);
+      List<Value> xs =
+          Programs.join(
+              Programs.from(results, results.size() - carried),
+              inputs.subList(carried, changing),
+              picked(seeds, seeded));
+      List<Value> back =
+          Flow.scan(
+              context,
+              carry,
+              xs,
+              scan.length(),
+              !scan.reverse(),
+              iteration -> {
+                List<Value> arguments =
+                    Programs.join(
+                        iteration.subList(carry.size(), carry.size() + changing),
+                        Programs.from(inputs, changing));
+                List<Value> given =
+                    Programs.join(
+                        iteration.subList(0, floats.cardinality()),
+                        Programs.from(iteration, carry.size() + changing));
+                List<Value> gradients =
+                    Pullbacks.orZeros(
+                        through(
+                            context,
+                            scan.body(),
+                            arguments,
+                            union(floats, rows, fixed),
+                            spread(given, union(floats, seeded), results.size())),
+                        arguments);
+                Iterator<Value> sums = iteration.listIterator(floats.cardinality());
+                List<Value> added =
+                    picked(gradients, fixed).stream()
+                        .map(
+                            gradient ->
+                                context.on(
+                                    gradient.device(), () -> sums.next().plus(widened(gradient))))
+                        .toList();
+                return Programs.join(picked(gradients, floats), added, picked(gradients, rows));
+              });
+      List<Value> inOrder =
+          Programs.join(
+              back.subList(0, floats.cardinality()),
+              Programs.from(back, carry.size()),
+              back.subList(floats.cardinality(), carry.size()));
+      return spread(inOrder, union(floats, rows, fixed), inputs.size());
+    };
+  }
+
+  static List<@Nullable Value> through(
+      OpContext context,
+      Program program,
+      List<Value> arguments,
+      BitSet wanted,
+      List<@Nullable Value> cotangents) {
+    return Pullbacks.of(
+        context, own -> Interpreter.run(context, program, own), arguments, wanted, cotangents);
+  }
+
+  /** Small floats add up in float32, as on a tape. */
+  private static Value widened(Value x) {
+    return x.dtype().isHalf() || x.dtype().isFloat8()
+        ? x.context().on(x.device(), () -> x.cast(DType.FLOAT32))
+        : x;
+  }
+
+  static BitSet where(int from, int to, IntPredicate holds) {
+    BitSet specs = new BitSet();
+    IntStream.range(from, to).filter(holds).forEach(specs::set);
+    return specs;
+  }
+
+  private static BitSet union(BitSet... sets) {
+    BitSet all = new BitSet();
+    Arrays.stream(sets).forEach(all::or);
+    return all;
+  }
+
+  static List<Value> picked(List<? extends @Nullable Value> values, BitSet specs) {
+    return specs.stream().<Value>mapToObj(i -> Objects.requireNonNull(values.get(i))).toList();
+  }
+
+  /** Undoes {@link #picked}, with null at the other places. */
+  static List<@Nullable Value> spread(List<Value> values, BitSet specs, int size) {
+    List<@Nullable Value> all = new ArrayList<>();
+    Iterator<Value> next = values.iterator();
+    for (int i = 0; i < size; i++) {
+      all.add(specs.get(i) ? next.next() : null);
+    }
+    return all;
+  }
+}

@@ -1,0 +1,105 @@
+package io.isomer.internal.compile;
+
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.OpFlag;
+import io.isomer.internal.runtime.Pending;
+import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.Value;
+import io.isomer.spi.InvalidValueException;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sees each step of a program for an engine before it is written down, and spares those that need
+ * not run at each call.
+ */
+public final class Simplifier {
+  /** A constant up to this size is always worth keeping. */
+  private static final long SMALL_BYTES = 1 << 20;
+
+  /**
+   * A larger one may be this many times its inputs, which is what a cast from one byte to float32
+   * takes.
+   */
+  private static final int MOST_GROWTH = 4;
+
+  private final Map<Key, Retained> known = new HashMap<>();
+
+  private record Key(Operation operation, List<Object> inputs, String device, Set<OpFlag> flags) {}
+
+  public Value step(OpContext context, Operation operation, Value[] inputs) {
+    if (operation.code() == OpCode.RESHAPE) {
+      Pending earlier = inputs[0].isTraced() ? inputs[0].pending() : null;
+      if (earlier != null && earlier.operation().code() == OpCode.RESHAPE) {
+        return earlier.inputs().get(0).reshape(operation.result().dims());
+      }
+      if (inputs[0].type().equals(operation.result())) {
+        return inputs[0];
+      }
+    }
+    // Manners are part of the key, so that what remat replays is not taken from the first pass.
+    Key key =
+        new Key(
+            operation,
+            Arrays.stream(inputs).map(Value::identity).toList(),
+            context.device(),
+            context.flags());
+    Retained same = known.get(key);
+    if (same != null) {
+      return same.in(context);
+    }
+    Value folded = isWorthFolding(operation, inputs) ? folded(context, operation, inputs) : null;
+    Value cheaper = folded != null ? folded : PooledRelu.instead(operation, inputs);
+    Value result = cheaper != null ? cheaper : context.dispatch(operation, inputs);
+    known.put(key, Retained.of(result));
+    return result;
+  }
+
+  /** A fill stays a step, so that engines can see literals. */
+  private static boolean isWorthFolding(Operation operation, Value[] inputs) {
+    return operation.code() != OpCode.FILL
+        && Arrays.stream(inputs).allMatch(input -> !input.isTraced() || smallFill(input) != null)
+        && operation.result().byteSize() / MOST_GROWTH
+            <= Math.max(
+                SMALL_BYTES / MOST_GROWTH,
+                operation.inputs().stream().mapToLong(TensorType::byteSize).sum());
+  }
+
+  private static @Nullable Operation smallFill(Value value) {
+    Pending pending = value.isTraced() ? value.pending() : null;
+    return pending != null
+            && pending.operation().code() == OpCode.FILL
+            && value.type().byteSize() <= SMALL_BYTES
+        ? pending.operation()
+        : null;
+  }
+
+  private static @Nullable Value folded(OpContext context, Operation operation, Value[] inputs) {
+    try {
+      return context.untraced(
+          () ->
+              context.run(
+                  operation, Arrays.stream(inputs).map(Simplifier::made).toArray(Value[]::new)));
+    } catch (InvalidValueException refusedOnlyIfItEverRuns) {
+      return null;
+    }
+  }
+
+  private static Value made(Value input) {
+    Operation fill = smallFill(input);
+    return fill == null
+        ? input
+        : input.context().on(input.device(), () -> input.context().run(fill));
+  }
+
+  public void release() {
+    known.values().forEach(Retained::release);
+  }
+}

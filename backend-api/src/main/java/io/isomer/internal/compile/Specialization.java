@@ -1,0 +1,311 @@
+package io.isomer.internal.compile;
+
+import io.isomer.internal.autodiff.Pullback;
+import io.isomer.internal.autodiff.Pullbacks;
+import io.isomer.internal.runtime.Captures;
+import io.isomer.internal.runtime.CompiledCode;
+import io.isomer.internal.runtime.Effects;
+import io.isomer.internal.runtime.ErrorMessages;
+import io.isomer.internal.runtime.Lineage;
+import io.isomer.internal.runtime.Node;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.OpFlag;
+import io.isomer.internal.runtime.Overwrites;
+import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.TensorSpec;
+import io.isomer.internal.runtime.Trace;
+import io.isomer.internal.runtime.Tracer;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.runtime.VariableState;
+import io.isomer.spi.InvalidValueException;
+import io.isomer.spi.Operation;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiPredicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function as traced for one set of input types. It is compiled at its first run, and freed when
+ * its last user lets go.
+ */
+final class Specialization implements Pullback {
+  private final Traced source;
+  private final Effects effects;
+
+  /** Of its arguments, the variables included. */
+  private final List<TensorSpec> specs;
+
+  /** For each of the function's own results, which of its own arguments it was computed from. */
+  private final List<BitSet> usedArguments = new ArrayList<>();
+
+  private final String device;
+  private final Set<OpFlag> flags;
+  private final AtomicInteger users = new AtomicInteger(1);
+  private final Map<List<BitSet>, Reverse> reverses = new HashMap<>();
+  private volatile @Nullable Plan plan;
+
+  /** Only the constants that its steps name are its arguments: the engine has the others. */
+  private record Plan(Traced simplified, Traced steps, List<CompiledCode> compiled) {
+    void release() {
+      compiled.forEach(CompiledCode::release);
+      steps.release();
+      simplified.release();
+    }
+  }
+
+  /** A specialization for the gradients of those inputs that any reaches. */
+  private record Reverse(Specialization specialization, BitSet reached) {}
+
+  Specialization(
+      OpContext context,
+      List<TensorSpec> own,
+      Set<OpFlag> flags,
+      @Nullable Captures captures,
+      UnaryOperator<List<Value>> function) {
+    try (Tracer tracer = new Tracer(context, context.device(), null, captures);
+        Lineage lineage = new Lineage()) {
+      Trace trace =
+          tracer.trace(
+              own,
+              arguments -> {
+                arguments.forEach(argument -> lineage.follow(argument.node()));
+                List<Value> results = function.apply(arguments);
+                for (Value result : results) {
+                  usedArguments.add(lineage.ancestors(List.of(result.node())).get(0, own.size()));
+                }
+                return results;
+              });
+      this.effects = tracer.effects();
+      this.specs =
+          Programs.join(
+              effects.assigned().stream().map(VariableState::spec).toList(),
+              own,
+              effects.read().stream().map(VariableState::spec).toList());
+      this.device =
+          Programs.join(trace.results(), specs).stream()
+              .map(TensorSpec::device)
+              .findFirst()
+              .orElse(context.device());
+      this.flags = flags;
+      this.source = Traced.of(tracer, trace);
+    }
+  }
+
+  /** Whether it captured values of a trace round it, and so serves this call alone. */
+  boolean isPartOfATrace(OpContext context) {
+    return Retained.in(context, source.constants()).stream().anyMatch(Value::isTraced);
+  }
+
+  List<Value> call(OpContext context, List<Value> own) {
+    if (context.trace() != null) {
+      List<Value> arguments = effects.arguments(context, own);
+      return effects.commit(
+          derived(
+              arguments,
+              context.in(
+                  flags,
+                  () ->
+                      Interpreter.run(
+                          context, source.program(), withConstants(context, arguments)))));
+    }
+    return context.on(
+        device,
+        () ->
+            effects.atomically(
+                context, own, arguments -> derived(arguments, run(context, arguments))));
+  }
+
+  /** Each result is taken to be computed from every variable and constant. */
+  private List<Value> derived(List<Value> arguments, List<Value> results) {
+    int firstOwn = effects.assigned().size();
+    int endOfOwn = specs.size() - effects.read().size();
+    for (int input = 0; input < arguments.size() + source.constants().size(); input++) {
+      Node node =
+          input < arguments.size()
+              ? arguments.get(input).node()
+              : source.constants().get(input - arguments.size()).node();
+      for (int i = 0; i < usedArguments.size() && node.isFollowed(); i++) {
+        if (input < firstOwn || input >= endOfOwn || usedArguments.get(i).get(input - firstOwn)) {
+          Lineage.derive(results.get(firstOwn + i).node(), List.of(node));
+        }
+      }
+    }
+    return results;
+  }
+
+  private List<Value> withConstants(OpContext context, List<Value> arguments) {
+    return Programs.join(arguments, Retained.in(context, source.constants()));
+  }
+
+  private List<Value> run(OpContext context, List<Value> arguments) {
+    Plan ready = plan(context);
+    boolean marked = source.isMarked();
+    for (Value argument : arguments) {
+      marked |= argument.node().isMarked();
+    }
+    List<Value> inputs = marked ? withConstants(context, arguments) : arguments;
+    boolean noted = marked && Pullbacks.isNoted(inputs);
+    List<Value> results;
+    try (Overwrites overwrites =
+        new Overwrites(arguments.subList(0, noted ? 0 : effects.assigned().size()))) {
+      try {
+        results =
+            ErrorMessages.as(
+                context.call(),
+                () ->
+                    new Interpreter(context, overwrites)
+                        .run(ready.steps.program(), ready.steps.detached(context, arguments)));
+      } catch (RuntimeException | Error e) {
+        overwrites.undo(context);
+        if (!(e instanceof InvalidValueException)) {
+          throw e;
+        }
+        // The steps as they were traced meet the same value, and know how to word it.
+        results = Interpreter.run(context, source.program(), source.detached(context, arguments));
+      }
+    }
+    List<Value> own = Programs.map(results, Value::detached);
+    if (noted) {
+      context.host().deferScopes(Pullbacks.note(context.call(), this, inputs, own));
+    }
+    return own;
+  }
+
+  private Plan plan(OpContext context) {
+    Plan known = plan;
+    return known != null ? known : ErrorMessages.as(context.call(), () -> makePlan(context));
+  }
+
+  private synchronized Plan makePlan(OpContext context) {
+    if (plan == null) {
+      Traced simplified = lowered(context, context.host()::supports);
+      List<CompiledCode> compiled = new ArrayList<>();
+      try {
+        context.nestedMany(
+            () -> {
+              Map<Integer, Value> constants = new HashMap<>();
+              simplified
+                  .constants()
+                  .forEach(
+                      constant ->
+                          constants.put(specs.size() + constants.size(), constant.in(context)));
+              plan =
+                  new Plan(
+                      simplified,
+                      Traced.withoutUnusedConstants(
+                          Partitioner.plan(
+                              context,
+                              simplified.program(),
+                              constants,
+                              effects.assigned().size(),
+                              compiled),
+                          Retained.in(context, simplified.constants())),
+                      compiled);
+              return List.of();
+            });
+      } catch (RuntimeException | Error e) {
+        compiled.forEach(CompiledCode::release);
+        simplified.release();
+        throw e;
+      }
+    }
+    return Objects.requireNonNull(plan);
+  }
+
+  Traced lowered(OpContext context, BiPredicate<Operation, String> target) {
+    return context.on(device, () -> source.lowered(context, specs, flags, target));
+  }
+
+  Traced source() {
+    return source;
+  }
+
+  Effects effects() {
+    return effects;
+  }
+
+  String device() {
+    return device;
+  }
+
+  /**
+   * The gradient is compiled too. It computes the forward pass again, so a tape keeps nothing from
+   * inside.
+   */
+  @Override
+  public List<@Nullable Value> apply(
+      OpContext context,
+      List<Value> inputs,
+      BitSet wanted,
+      List<Value> results,
+      List<@Nullable Value> cotangents) {
+    BitSet seeded = FlowGradients.where(0, results.size(), i -> cotangents.get(i) != null);
+    List<Value> given =
+        Programs.join(inputs.subList(0, specs.size()), FlowGradients.picked(cotangents, seeded));
+    Reverse reverse = reverse(context, TensorSpec.of(given), wanted, seeded, results.size());
+    return FlowGradients.spread(
+        reverse.specialization.call(context, given), reverse.reached, inputs.size());
+  }
+
+  private synchronized Reverse reverse(
+      OpContext context, List<TensorSpec> given, BitSet wanted, BitSet seeded, int results) {
+    Reverse known = reverses.get(List.of(wanted, seeded));
+    if (known == null) {
+      BitSet reached = new BitSet();
+      known =
+          new Reverse(
+              new Specialization(
+                  context,
+                  given,
+                  flags,
+                  null,
+                  own -> {
+                    List<@Nullable Value> gradients =
+                        FlowGradients.through(
+                            context,
+                            source.program(),
+                            withConstants(context, own.subList(0, specs.size())),
+                            wanted,
+                            FlowGradients.spread(
+                                Programs.from(own, specs.size()), seeded, results));
+                    reached.or(
+                        FlowGradients.where(0, gradients.size(), i -> gradients.get(i) != null));
+                    return FlowGradients.picked(gradients, reached);
+                  }),
+              reached);
+      reverses.put(List.of(wanted, seeded), known);
+    }
+    return known;
+  }
+
+  @Override
+  public void retain() {
+    users.incrementAndGet();
+  }
+
+  @Override
+  public void release() {
+    if (users.decrementAndGet() > 0) {
+      return;
+    }
+    reverses.values().forEach(reverse -> reverse.specialization.release());
+    Plan made = plan;
+    if (made != null) {
+      made.release();
+    }
+    source.release();
+  }
+
+  @Override
+  public String toString() {
+    Plan made = plan;
+    return (made != null ? made.simplified : source).program().toString();
+  }
+}

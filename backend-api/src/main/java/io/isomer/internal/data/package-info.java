@@ -1,5 +1,0 @@
-/** Java data into tensors, and tensors into Java data and text. */
-@NullMarked
-package io.isomer.internal.data;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,96 @@
+package io.isomer.internal.ops;
+
+import static io.isomer.internal.types.Checks.invalid;
+
+import io.isomer.DType;
+import io.isomer.internal.host.Reader;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Value;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Checks that depend on values. In a trace each becomes a step, which is checked when the program
+ * runs.
+ */
+public final class Guards {
+  private Guards() {}
+
+  /**
+   * Has {@code refusal} throw if the witness is at fault.
+   *
+   * @param faults bools that tell the same without a read
+   */
+  static void require(Value witness, Supplier<Value> faults, Consumer<Value> refusal) {
+    if (!witness.isTraced()) {
+      refusal.accept(witness);
+    } else if (witness.size() > 0) {
+      Value index =
+          faults.get().flatten().reduce(OpCode.MAX, new int[] {0}, false).cast(DType.INT32);
+      // A table of one element has no index 1.
+      witness
+          .context()
+          .checked(witness, refusal, () -> index.reshape(1).take(OpCode.TAKE, index, 0));
+    }
+  }
+
+  /** Refuses the first index that lies outside a range. */
+  static Consumer<Value> indexRefusal(long least, long most, TensorType type, int axis) {
+    return indices ->
+        new Reader(indices)
+            .firstOutside(least, most)
+            .ifPresent(
+                index -> {
+                  throw invalid(
+                      "index " + index + " is out of range for axis " + axis + " of " + type);
+                });
+  }
+
+  static Value outside(Value integers, long least, long most) {
+    Value wide = asLongs(integers);
+    return wide.isLess(least).or(wide.constant(most).isLess(wide));
+  }
+
+  /** Saturates, since the top half of uint64 would wrap into the valid negative indices. */
+  public static Value asLongs(Value integers) {
+    return (integers.dtype() == DType.UINT64
+            ? integers.minimum(integers.constant(Long.MAX_VALUE))
+            : integers)
+        .cast(DType.INT64);
+  }
+
+  /** Refuses the call if any of some bools holds. */
+  static void refuseAny(Value faults, String cause) {
+    Value any = ReductionRules.any(faults, null, false);
+    require(
+        any,
+        () -> any,
+        known -> {
+          if (known.context().untraced(() -> new Reader(known).booleans()[0])) {
+            throw invalid(cause);
+          }
+        });
+  }
+
+  /**
+   * Reads an integer that decides a shape. A trace allows that only if it comes from captured
+   * tensors.
+   */
+  static long known(OpContext context, Supplier<Value> scalar) {
+    return context.untraced(() -> new Reader(scalar.get()).longs()[0]);
+  }
+
+  /** Refuses a traced tensor whose values would decide a shape. */
+  static Value readable(Value x) {
+    if (x.isTraced()) {
+      throw new IllegalStateException(
+          x.context().call()
+              + ": the shape of the result depends on the values of "
+              + x.type()
+              + ", which is being traced by compile: compute it outside");
+    }
+    return x;
+  }
+}

@@ -1,0 +1,125 @@
+package io.isomer.internal.ops;
+
+import static io.isomer.internal.types.Checks.invalid;
+
+import io.isomer.DType;
+import io.isomer.PadMode;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The rules of pad. */
+final class Pads {
+  private Pads() {}
+
+  static Value pad(Value x, long[][] widths, PadMode mode, @Nullable Object constant) {
+    if (widths.length != x.rank() && widths.length != 1) {
+      throw invalid(
+          x.type() + " needs one pair of widths, or one for each axis, not " + widths.length);
+    }
+    long[] before = new long[x.rank()];
+    long[] dims = x.dims();
+    for (int axis = 0; axis < dims.length; axis++) {
+      long[] pair =
+          Checks.required(widths[widths.length == 1 ? 0 : axis], "a pair of widths").clone();
+      if (pair.length != 2 || pair[0] < 0 || pair[1] < 0) {
+        throw invalid(
+            "the widths " + Arrays.toString(pair) + " must be two numbers, neither negative");
+      }
+      before[axis] = pair[0];
+      dims[axis] = Shapes.sum(Shapes.sum(pair[0], pair[1]), dims[axis]);
+      if (mode != PadMode.CONSTANT && x.dim(axis) == 0 && dims[axis] > 0) {
+        throw invalid("cannot extend the empty axis " + axis + " of " + x.type());
+      }
+    }
+    OpContext context = x.context();
+    TensorType result = context.withinLimit(TensorType.of(x.dtype(), dims));
+    if (mode == PadMode.CONSTANT) {
+      return x.pad(
+          before,
+          dims,
+          constant == null
+              ? Constants.zeros(context, TensorType.of(x.dtype()))
+              : CoreRules.filled(context, new long[0], constant, x.dtype()));
+    }
+    if (constant != null) {
+      throw invalid("constant_values is only for the constant mode");
+    }
+    return result.size() == 0
+        ? Constants.zeros(context, result)
+        : context.fold(
+            x,
+            0,
+            x.rank(),
+            (padded, axis) ->
+                extend(
+                    padded, axis.intValue(), before[axis.intValue()], dims[axis.intValue()], mode));
+  }
+
+  private static Value extend(Value x, int axis, long before, long paddedLength, PadMode mode) {
+    long length = x.dim(axis);
+    if (paddedLength == length) {
+      return x;
+    }
+    if (mode.compareTo(PadMode.WRAP) > 0) {
+      Checks.real(x.dtype());
+      long after = paddedLength - length - before;
+      return Value.concatenate(
+          List.of(
+              border(x, axis, 0, before, mode),
+              x,
+              border(x, axis, length - 1, after, mode).flip(axis)),
+          axis);
+    }
+    return x.take(
+        inside(Constants.counting(x.context(), -before, paddedLength), length, mode), axis);
+  }
+
+  /**
+   * The places of an axis that some beyond it stand for. The mirrors repeat it and its image, in
+   * turn.
+   */
+  static Value inside(Value places, long length, PadMode mode) {
+    if (mode == PadMode.EDGE || mode == PadMode.WRAP) {
+      return mode == PadMode.WRAP
+          ? places.mod(places.constant(length))
+          : places.clamped(0, length - 1);
+    }
+    long period = mode == PadMode.SYMMETRIC ? 2 * length : Math.max(1, 2 * length - 2);
+    Value phase = places.mod(places.constant(period));
+    return phase.minimum(
+        places.constant(mode == PadMode.SYMMETRIC ? period - 1 : period).minus(phase));
+  }
+
+  /** What is computed for the places beyond one end, from the outermost inwards. */
+  private static Value border(Value x, int axis, long end, long width, PadMode mode) {
+    int[] axes = {axis};
+    Value wide = x.dtype().isFloat() ? x : x.cast(DType.FLOAT64);
+    Value values =
+        switch (mode) {
+          case MAXIMUM -> ReductionRules.max(x, axes, true);
+          case MINIMUM -> ReductionRules.min(x, axes, true);
+          case MEAN -> ReductionRules.mean(wide, axes, true);
+          case MEDIAN -> QuantileRules.median(wide, axes, true);
+          default ->
+              CreationRules.linspace(
+                  Operands.of(
+                      wide.constant(0),
+                      wide.part(axis, end, 1).reshape(Shapes.splice(x.dims(), axis, 1))),
+                  width,
+                  false,
+                  x.dtype(),
+                  axis);
+        };
+    return (values.dtype() == x.dtype() ? values : values.unary(OpCode.ROUND))
+        .cast(x.dtype())
+        .broadcastTo(Shapes.splice(x.dims(), axis, 1, width));
+  }
+}

@@ -1,0 +1,187 @@
+package io.isomer.internal.ops;
+
+import static io.isomer.internal.types.Checks.invalid;
+import static io.isomer.internal.types.Checks.required;
+
+import io.isomer.DType;
+import io.isomer.DataFormat;
+import io.isomer.Padding;
+import io.isomer.internal.prims.Segments;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The rules that copy windows out of images, or add them back. */
+public final class Patches {
+  private final long[] lengths;
+  private final long[] sizes;
+  private final long[] strides;
+  private final long[] dilations;
+  private final long[] before;
+  private final long[] padded;
+  private final long[] counts;
+
+  /** A null padding is that of {@link Padding#SAME}. */
+  private Patches(
+      long[] lengths, int[] size, int[] stride, int[] dilation, int @Nullable [] padding) {
+    int axes = lengths.length;
+    this.lengths = lengths;
+    this.sizes = Windows.perAxis(size, axes, 1, "the size");
+    this.strides = Windows.perAxis(stride, axes, 1, "the stride");
+    this.dilations = Windows.perAxis(dilation, axes, 1, "the dilation");
+    this.before = padding == null ? new long[axes] : Windows.perAxis(padding, axes, 0, "padding");
+    this.padded = new long[axes];
+    this.counts = new long[axes];
+    for (int axis = 0; axis < axes; axis++) {
+      long reach = (sizes[axis] - 1) * dilations[axis] + 1;
+      long added =
+          padding != null
+              ? 2 * before[axis]
+              : Math.max(0, reach - 1 - Math.floorMod(lengths[axis] - 1, strides[axis]));
+      before[axis] = added / 2;
+      padded[axis] = Shapes.sum(lengths[axis], added);
+      counts[axis] = Math.max(0, Math.floorDiv(padded[axis] - reach, strides[axis]) + 1);
+    }
+  }
+
+  /** The places along one axis, with a row for each window. */
+  static Value windows(OpContext context, long count, long stride, long size, long dilation) {
+    return Constants.counting(context, 0, count)
+        .times(stride)
+        .withAxis(1)
+        .plus(Constants.counting(context, 0, size).times(dilation));
+  }
+
+  private static long product(long[] dims) {
+    return TensorType.of(DType.BOOL, dims).size();
+  }
+
+  /** The same in the flat, padded image. */
+  private Value places(OpContext context) {
+    Value flat = Constants.zeros(context, TensorType.of(DType.INT64, 1, 1));
+    for (int axis = 0; axis < lengths.length; axis++) {
+      Value own = windows(context, counts[axis], strides[axis], sizes[axis], dilations[axis]);
+      flat =
+          flat.times(padded[axis])
+              .reshape(flat.dim(0), 1, flat.dim(1), 1)
+              .plus(own.withAxis(1))
+              .reshape(flat.dim(0) * counts[axis], flat.dim(1) * sizes[axis]);
+    }
+    return flat;
+  }
+
+  /** Replaces the spatial axes, from {@code first} on, by one of windows and one of taps. */
+  private Value cut(Value x, int first) {
+    long[] offsets = Shapes.splice(new long[x.rank()], first, lengths.length, before);
+    Value whole =
+        x.pad(
+            offsets,
+            Shapes.splice(x.dims(), first, lengths.length, padded),
+            Constants.zeros(x.context(), TensorType.of(x.dtype())));
+    return whole
+        .reshape(Shapes.splice(x.dims(), first, lengths.length, product(padded)))
+        .take(places(x.context()), first);
+  }
+
+  public static Value unfold(
+      Value x, int[] kernelSize, int[] dilation, int[] padding, int[] stride) {
+    Formulas.requireRank(x, 4, 4, "x");
+    Value taken =
+        new Patches(
+                new long[] {x.dim(2), x.dim(3)},
+                kernelSize,
+                stride,
+                dilation,
+                required(padding, "padding"))
+            .cut(x, 2);
+    return taken.transposed().reshape(x.dim(0), x.dim(1) * taken.dim(3), taken.dim(2));
+  }
+
+  public static Value fold(
+      Value x, int[] outputSize, int[] kernelSize, int[] dilation, int[] padding, int[] stride) {
+    Formulas.requireRank(x, 3, 3, "x");
+    Checks.arithmetic(x.dtype());
+    Patches patches =
+        new Patches(
+            Windows.perAxis(outputSize, 2, 0, "output_size"),
+            kernelSize,
+            stride,
+            dilation,
+            required(padding, "padding"));
+    long taps = product(patches.sizes);
+    if (x.dim(1) % taps != 0 || x.dim(2) != product(patches.counts)) {
+      throw invalid(
+          x.type() + " must be (batch, channels × " + taps + ", " + product(patches.counts) + ")");
+    }
+    long planes = x.dim(0) * (x.dim(1) / taps);
+    Value sums =
+        Segments.reduce(
+            OpCode.SUM,
+            x.reshape(planes, taps * x.dim(2)).transposed(),
+            patches.places(x.context()).transposed().flatten(),
+            product(patches.padded));
+    return sums.transposed()
+        .reshape(x.dim(0), x.dim(1) / taps, patches.padded[0], patches.padded[1])
+        .part(2, patches.before[0], patches.lengths[0])
+        .part(3, patches.before[1], patches.lengths[1]);
+  }
+
+  public static Value extractPatches(
+      Value images,
+      int[] size,
+      int @Nullable [] strides,
+      int[] dilationRate,
+      Padding padding,
+      DataFormat dataFormat) {
+    return extract(
+        images,
+        required(size, "size").length == 3 ? 3 : 2,
+        size,
+        strides,
+        dilationRate,
+        padding,
+        dataFormat);
+  }
+
+  public static Value extractPatches3d(
+      Value volumes,
+      int[] size,
+      int @Nullable [] strides,
+      int[] dilationRate,
+      Padding padding,
+      DataFormat dataFormat) {
+    return extract(volumes, 3, size, strides, dilationRate, padding, dataFormat);
+  }
+
+  private static Value extract(
+      Value images,
+      int axes,
+      int[] size,
+      int @Nullable [] strides,
+      int[] dilation,
+      Padding padding,
+      DataFormat format) {
+    return ImageRules.channelsLast(
+        images,
+        axes,
+        format,
+        x -> {
+          Patches patches =
+              new Patches(
+                  Arrays.copyOfRange(x.dims(), 1, 1 + axes),
+                  size,
+                  strides == null ? size : strides,
+                  dilation,
+                  required(padding, "padding") == Padding.SAME ? null : new int[] {0});
+          Value taken = patches.cut(x, 1);
+          return taken.reshape(
+              Shapes.splice(new long[] {x.dim(0), taken.dim(2) * x.dim(-1)}, 1, 0, patches.counts));
+        });
+  }
+}

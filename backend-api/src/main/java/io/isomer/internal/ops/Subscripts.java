@@ -1,0 +1,129 @@
+package io.isomer.internal.ops;
+
+import static io.isomer.internal.types.Checks.invalid;
+import static io.isomer.internal.types.Checks.required;
+
+import io.isomer.DType;
+import io.isomer.Span;
+import io.isomer.Tensor;
+import io.isomer.internal.prims.Blocks;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** NumPy's basic indexing, with at most one tensor among the parts of the key. */
+public final class Subscripts {
+  private static final Pattern SPAN =
+      Pattern.compile("([+-]?\\d+)?:([+-]?\\d+)?(?::([+-]?\\d+)?)?");
+
+  private enum Marker {
+    ELLIPSIS,
+    NEW_AXIS
+  }
+
+  private Subscripts() {}
+
+  public static Value getItem(Value x, Object[] key) {
+    return select(x, key).of(x);
+  }
+
+  public static Value setItem(Value x, Value value, Object[] key) {
+    return select(x, key).replace(x, value, Blocks::write);
+  }
+
+  /** As {@link #setItem(Value, Value, Object[])}, with another way to write a block. */
+  public static Value setItem(Value x, Value value, Object[] key, BlockWriter writer) {
+    return select(x, key).replace(x, value, writer);
+  }
+
+  /** Gives a tensor with the block at a corner replaced. */
+  public interface BlockWriter {
+    Value write(Value x, Value corner, Value block);
+  }
+
+  private static Selection select(Value x, Object[] key) {
+    return new Selection(
+        x.type(),
+        expanded(
+            x,
+            Arrays.stream(required(key, "key"))
+                .flatMap(part -> parse(x.context(), part))
+                .toList()));
+  }
+
+  static int axesOf(Object part) {
+    return part instanceof Marker
+        ? 0
+        : part instanceof Value mask && mask.dtype() == DType.BOOL ? mask.rank() : 1;
+  }
+
+  /** The parts with whole axes in place of the ellipsis, or else after them. */
+  private static List<Object> expanded(Value x, List<Object> parts) {
+    int named = parts.stream().mapToInt(Subscripts::axesOf).sum();
+    if (named > x.rank()) {
+      throw invalid("the key names " + named + " axes, but " + x.type() + " has " + x.rank());
+    }
+    if (parts.indexOf(Marker.ELLIPSIS) != parts.lastIndexOf(Marker.ELLIPSIS)) {
+      throw invalid("a key takes at most one ellipsis");
+    }
+    List<Object> all = new ArrayList<>(parts);
+    int at = parts.contains(Marker.ELLIPSIS) ? parts.indexOf(Marker.ELLIPSIS) : parts.size();
+    all.remove(Marker.ELLIPSIS);
+    all.addAll(at, Collections.nCopies(x.rank() - named, Span.all()));
+    return all;
+  }
+
+  private static Stream<Object> parse(OpContext context, @Nullable Object part) {
+    if (part instanceof String text) {
+      return Arrays.stream(text.split(",", -1)).map(item -> parse(item.strip()));
+    }
+    if (part instanceof Integer
+        || part instanceof Long
+        || part instanceof Short
+        || part instanceof Byte) {
+      return Stream.of(((Number) part).longValue());
+    }
+    if (part instanceof Tensor tensor) {
+      return Stream.of(context.use(tensor, "the key"));
+    }
+    if (part instanceof Span) {
+      return Stream.of(part);
+    }
+    throw invalid(
+        "a part of the key is "
+            + (part == null ? "null" : "a " + part.getClass().getTypeName())
+            + ", not an integer, a Span, a string or a tensor");
+  }
+
+  private static Object parse(String text) {
+    if (text.equals("...") || text.equals("None")) {
+      return text.equals("None") ? Marker.NEW_AXIS : Marker.ELLIPSIS;
+    }
+    Matcher span =
+        SPAN.matcher(
+            String.join(":", Arrays.stream(text.split(":", -1)).map(String::strip).toList()));
+    try {
+      return span.matches()
+          ? new Span(
+              number(span.group(1)),
+              number(span.group(2)),
+              Objects.requireNonNullElse(number(span.group(3)), 1L))
+          : Long.valueOf(text);
+    } catch (NumberFormatException e) {
+      throw invalid(
+          "\"" + text + "\" is not a 64-bit integer, a slice such as 1:-1:2, ... or None");
+    }
+  }
+
+  private static @Nullable Long number(@Nullable String digits) {
+    return digits == null ? null : Long.valueOf(digits);
+  }
+}

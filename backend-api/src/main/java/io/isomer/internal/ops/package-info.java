@@ -1,0 +1,5 @@
+/** What each operation means: its checks, its result type and its steps. Rules call each other. */
+@NullMarked
+package io.isomer.internal.ops;
+
+import org.jspecify.annotations.NullMarked;

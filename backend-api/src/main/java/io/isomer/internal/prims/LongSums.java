@@ -1,0 +1,176 @@
+package io.isomer.internal.prims;
+
+import io.isomer.DType;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Long float sums as trees of short ones, which keep their digits even if added term by term. */
+public final class LongSums {
+  /** A sum of this many terms is within the specification's cap in any order. */
+  private static final int SHORT = 1024;
+
+  /** Short enough that the errors of all levels of a tree together stay within that cap. */
+  private static final int BLOCK = 256;
+
+  private static final int SMALLEST_BLOCK = 16;
+
+  private LongSums() {}
+
+  /** Whether a step adds up more floats than may be added term by term. */
+  public static boolean covers(Operation step) {
+    long terms =
+        switch (step.code()) {
+          case SUM, MEAN -> step.input(0).size() / step.result().size();
+          case SOFTMAX, LOG_SOFTMAX -> Shapes.count(step.input(0), step.axes());
+          case CUMSUM -> step.input(0).dim(step.axis());
+          case AVERAGE_POOL -> step.dtype() == DType.FLOAT64 ? 0 : windowSize(step);
+          default -> 0;
+        };
+    return terms > SHORT && step.dtype().realPart().isFloat();
+  }
+
+  private static long windowSize(Operation step) {
+    List<Long> sizes = step.attributes(Attributes.Window.class).sizes();
+    return IntStream.range(0, sizes.size())
+        .mapToLong(axis -> Math.min(sizes.get(axis), step.input(0).dim(axis + 1)))
+        .reduce(1, (a, b) -> a * b);
+  }
+
+  /** The step in shorter sums, or null if its own fallback is made of sums. */
+  static @Nullable Value compose(Operation step, Value x) {
+    return switch (step.code()) {
+      case SUM -> sum(step, x);
+      case CUMSUM -> cumsum(x, step.axis());
+      case AVERAGE_POOL -> averagePool(step, x);
+      default -> null;
+    };
+  }
+
+  /** Sums each run of neighbouring axes in turn, the last run first. */
+  private static Value sum(Operation step, Value x) {
+    int[] axes = step.axes();
+    Value partial = x;
+    for (int last = axes.length - 1, first = last; last >= 0; last = --first) {
+      while (first > 0 && axes[first - 1] == axes[first] - 1) {
+        first--;
+      }
+      partial =
+          sumOfRows(
+              partial, x.type().size(0, axes[first]), x.type().size(axes[first], axes[last] + 1));
+    }
+    return partial.reshape(step.result().dims());
+  }
+
+  /** Sums the middle axis of x, read as (outer, length, inner). */
+  private static Value sumOfRows(Value x, long outer, long length) {
+    long inner = x.size() / outer / length;
+    if (length <= BLOCK) {
+      return sumOf(x.reshape(outer, length, inner), 1);
+    }
+    long block = blockFor(length);
+    long count = length / block;
+    Value sums =
+        x.context()
+            .nested(
+                () ->
+                    sumOf(
+                        rows(x, outer, length, 0, count * block)
+                            .reshape(outer, count, block, inner),
+                        2));
+    Value total = sumOfRows(sums, outer, count);
+    return count * block == length
+        ? total
+        : total.plus(
+            sumOfRows(
+                rows(x, outer, length, count * block, length % block), outer, length % block));
+  }
+
+  private static Value sumOf(Value x, int axis) {
+    return x.reduce(OpCode.SUM, new int[] {axis}, false);
+  }
+
+  /**
+   * Cut from a vector where that will do, since an engine may share the start of one without a
+   * copy.
+   */
+  private static Value rows(Value x, long outer, long length, long first, long count) {
+    long inner = x.size() / outer / length;
+    return count == length
+        ? x
+        : outer == 1
+            ? x.flatten().slice(0, first * inner, count * inner, 1)
+            : x.reshape(outer, length * inner).slice(1, first * inner, count * inner, 1);
+  }
+
+  /** A block that divides the length, if there is one, since a remainder costs a copy. */
+  private static long blockFor(long length) {
+    for (int block = BLOCK; block >= SMALLEST_BLOCK; block--) {
+      if (length % block == 0) {
+        return block;
+      }
+    }
+    return BLOCK;
+  }
+
+  /** The running sum within each block, plus the running sum of the blocks before it. */
+  private static Value cumsum(Value x, int axis) {
+    long outer = x.type().size(0, axis);
+    long length = x.dim(axis);
+    if (length <= BLOCK) {
+      return x.shaped(OpCode.CUMSUM, x.dims(), new Attributes.Axis(axis), x);
+    }
+    long inner = x.size() / outer / length;
+    long block = blockFor(length);
+    long blocks = (length + block - 1) / block;
+    Value nothing = x.constant(-0.0);
+    Value sums =
+        x.context()
+            .nested(
+                () -> {
+                  Value within =
+                      x.context()
+                          .nested(
+                              () ->
+                                  cumsum(
+                                      x.reshape(outer, length, inner)
+                                          .pad(
+                                              new long[3],
+                                              new long[] {outer, blocks * block, inner},
+                                              nothing)
+                                          .reshape(outer, blocks, block, inner),
+                                      2));
+                  Value totals =
+                      within.slice(
+                          new long[] {0, 0, block - 1, 0},
+                          new long[] {1, 1, 1, 1},
+                          new long[] {outer, blocks - 1, 1, inner});
+                  return within.plus(
+                      cumsum(totals, 1)
+                          .pad(
+                              new long[] {0, 1, 0, 0},
+                              new long[] {outer, blocks, 1, inner},
+                              nothing));
+                });
+    return sums.reshape(outer, blocks * block, inner).slice(1, 0, length, 1).reshape(x.dims());
+  }
+
+  /** A window over the whole input is a mean. Any other is summed in float64. */
+  private static Value averagePool(Operation step, Value x) {
+    Attributes.Window window = step.attributes(Attributes.Window.class);
+    int[] spatial = IntStream.range(1, x.rank() - 1).toArray();
+    if (Shapes.count(step.result(), spatial) == 1
+        && window.padBefore().stream().allMatch(before -> before == 0)
+        && windowSize(step) == Shapes.count(x.type(), spatial)) {
+      return x.reduce(OpCode.MEAN, spatial, true);
+    }
+    return x.context()
+        .run(step.code(), step.result().withDtype(DType.FLOAT64), window, x.cast(DType.FLOAT64))
+        .cast(x.dtype());
+  }
+}

@@ -1,0 +1,158 @@
+package io.isomer.internal.prims;
+
+import io.isomer.DType;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The steps on batches of matrices, with their results unpacked. */
+public final class Matrices {
+  private Matrices() {}
+
+  public static Value conj(Value x) {
+    DType part = x.dtype().realPart();
+    return x.dtype().isComplex()
+        ? x.unary(OpCode.REAL, part)
+            .binary(OpCode.COMPLEX, x.unary(OpCode.IMAG, part).negative(), x.dtype())
+        : x;
+  }
+
+  public static Value adjoint(Value x) {
+    return conj(x).transposed();
+  }
+
+  /** Float64, or complex128 for a complex dtype. */
+  public static DType widest(DType dtype) {
+    return dtype.isComplex() ? DType.COMPLEX128 : DType.FLOAT64;
+  }
+
+  /** The spacing at 1 of the floats in which a dtype is computed. */
+  static double epsilon(DType dtype) {
+    return dtype.realPart() == DType.FLOAT64 ? Math.ulp(1.0) : Math.ulp(1f);
+  }
+
+  /**
+   * For a derivative that does not exist: NaN for each matrix in which x has a flagged element that
+   * is not 0, and else 0. It is linear, by way of an overflow, so its gradient behaves alike: NaN
+   * in the flagged elements unless the cotangent is 0. The last two axes of the result are 1.
+   */
+  public static Value nanUnlessZero(Value x, Value flags) {
+    Value huge = Constants.scalar(x.context(), DType.FLOAT64, Double.MAX_VALUE).onlyWhere(flags);
+    Value wide = x.onlyWhere(flags).cast(widest(x.dtype()));
+    Value parts =
+        x.dtype().isComplex()
+            ? wide.unary(OpCode.REAL, DType.FLOAT64)
+                .plus(wide.unary(OpCode.IMAG, DType.FLOAT64).times(Math.E))
+            : wide;
+    int[] axes = {parts.rank() - 2, parts.rank() - 1};
+    Value total = parts.times(huge).times(huge).reduce(OpCode.SUM, axes, true);
+    Value any = huge.broadcastTo(parts.dims()).reduce(OpCode.MAX, axes, true);
+    return total.minus(total).times(any).times(any).cast(x.dtype());
+  }
+
+  private static Value indices(Value x, int axis) {
+    return Constants.counting(x.context(), 0, x.dim(axis));
+  }
+
+  private static Value belowDiagonal(Value x) {
+    return indices(x, -1).isLess(indices(x, -2).withAxis(1));
+  }
+
+  static Value onDiagonal(Value x) {
+    return indices(x, -1).isEqual(indices(x, -2).withAxis(1));
+  }
+
+  public static Value upper(Value x) {
+    return x.unless(belowDiagonal(x), 0);
+  }
+
+  public static Value strictlyLower(Value x) {
+    return x.onlyWhere(belowDiagonal(x));
+  }
+
+  public static Value unitLower(Value x) {
+    return strictlyLower(x).unless(onDiagonal(x), 1);
+  }
+
+  public static Value identityLike(Value x) {
+    return onDiagonal(x).cast(x.dtype());
+  }
+
+  /** Of square matrices. */
+  public static Value diagonal(Value x) {
+    return flat(x).slice(x.rank() - 2, 0, x.dim(-1), x.dim(-1) + 1);
+  }
+
+  private static Value flat(Value x) {
+    return x.reshape(Shapes.splice(x.dims(), x.rank() - 2, 2, x.dim(-2) * x.dim(-1)));
+  }
+
+  /**
+   * Runs a factorisation. The values of {@code EIGH} and {@code SVD}, and the rows of {@code LU},
+   * have the dtype of x.
+   */
+  public static List<Value> factors(OpCode code, Value x) {
+    long size = shapes(code, x.type()).stream().mapToLong(TensorType::size).sum();
+    return unpacked(
+        code,
+        x.type(),
+        x.shaped(code, Shapes.splice(x.dims(), x.rank() - 2, 2, size), OpContext.NONE, x));
+  }
+
+  static List<Value> unpacked(OpCode code, TensorType input, Value packed) {
+    List<Value> parts = new ArrayList<>();
+    long start = 0;
+    for (TensorType shape : shapes(code, input)) {
+      parts.add(
+          packed
+              .part(-1, start, shape.size())
+              .reshape(Shapes.splice(packed.dims(), packed.rank() - 1, 1, shape.dims())));
+      start += shape.size();
+    }
+    return parts;
+  }
+
+  private static List<TensorType> shapes(OpCode code, TensorType input) {
+    TensorType own = TensorType.of(input.dtype(), input.dim(-2), input.dim(-1));
+    TensorType square = TensorType.of(input.dtype(), input.dim(-1), input.dim(-1));
+    TensorType vector = TensorType.of(input.dtype(), input.dim(-1));
+    return switch (code) {
+      case LU -> List.of(square, vector);
+      case QR -> List.of(own, square);
+      case SVD -> List.of(vector, own, square);
+      default -> List.of(vector, square);
+    };
+  }
+
+  /** The leading axes of both are the same. */
+  public static Value solveTriangle(Value a, Value b, boolean lower) {
+    return b.shaped(OpCode.TRIANGULAR_SOLVE, b.dims(), new Attributes.Triangle(lower), a, b);
+  }
+
+  /** Solves by the results of {@code LU}. */
+  public static Value solve(List<Value> lu, Value b) {
+    Value factors = lu.get(0);
+    Value ones = factors.unless(onDiagonal(factors), 1);
+    return solveTriangle(
+        factors, solveTriangle(ones, rows(b, lu.get(1).detached().cast(DType.INT32)), true), false);
+  }
+
+  /** Picks each matrix's rows from the batch as a whole, which needs no index for each element. */
+  public static Value rows(Value x, Value order) {
+    long count = x.type().size(0, x.rank() - 2);
+    Value flat =
+        order
+            .cast(DType.INT64)
+            .reshape(count, order.dim(-1))
+            .plus(Constants.counting(x.context(), 0, count).times(x.dim(-2)).withAxis(1));
+    return x.reshape(count * x.dim(-2), x.dim(-1))
+        .take(flat, 0)
+        .reshape(Shapes.splice(x.dims(), x.rank() - 2, 1, order.dim(-1)));
+  }
+}

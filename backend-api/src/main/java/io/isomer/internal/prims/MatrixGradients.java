@@ -1,0 +1,206 @@
+package io.isomer.internal.prims;
+
+import static io.isomer.internal.prims.Matrices.adjoint;
+import static io.isomer.internal.prims.Matrices.conj;
+import static io.isomer.internal.prims.Matrices.identityLike;
+import static io.isomer.internal.prims.Matrices.nanUnlessZero;
+import static io.isomer.internal.prims.Matrices.solveTriangle;
+import static io.isomer.internal.prims.Matrices.strictlyLower;
+import static io.isomer.internal.prims.Matrices.unitLower;
+import static io.isomer.internal.prims.Matrices.upper;
+
+import io.isomer.DType;
+import io.isomer.internal.runtime.Value;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
+import java.util.List;
+
+/**
+ * The gradients of the factorisations. Those that are not holomorphic are written for the conjugate
+ * of the cotangent, as in the literature. A matrix gets NaN if the cotangent reaches a factor that
+ * has no derivative, such as the vector of a repeated value.
+ */
+final class MatrixGradients {
+  /** Values this many roundings of the largest apart count as equal: kernels split ties so far. */
+  private static final int TIED = 8;
+
+  private MatrixGradients() {}
+
+  static Value triangularSolve(VjpContext s, int input) {
+    boolean lower = s.operation.attributes(Attributes.Triangle.class).lower();
+    Value ofB = solveTriangle(s.x().transposed(), s.g(), !lower);
+    if (input == 1) {
+      return ofB;
+    }
+    Value ofA = ofB.matmul(s.y().transposed()).negative();
+    return lower ? upper(ofA.transposed()).transposed() : upper(ofA);
+  }
+
+  /** The rules that run this step send no cotangent to a singular matrix. */
+  static Value lu(VjpContext s, int input) {
+    List<Value> results = parts(s, s.y());
+    Value g = parts(s, s.g()).get(0);
+    Value l = unitLower(results.get(0)).transposed();
+    Value u = upper(results.get(0));
+    Value middle =
+        strictlyLower(l.matmul(strictlyLower(g))).plus(upper(upper(g).matmul(u.transposed())));
+    Value permuted =
+        solveTriangle(
+            l, solveTriangle(invertible(u), middle.transposed(), false).transposed(), false);
+    return Matrices.rows(
+        permuted, results.get(1).detached().cast(DType.INT32).unary(OpCode.ARGSORT, DType.INT32));
+  }
+
+  static Value cholesky(VjpContext s, int input) {
+    Value u = adjoint(s.y());
+    Value product = u.matmul(conj(s.g()));
+    Value half = strictlyLower(product).plus(product.times(identityLike(u).times(0.5)));
+    return conj(solveTriangle(u, timesInverseAdjoint(half, u), false));
+  }
+
+  /** A column that depends on those before it leaves the factors open from there on. */
+  static Value qr(VjpContext s, int input) {
+    Value q = parts(s, s.y()).get(0);
+    Value r = parts(s, s.y()).get(1);
+    List<Value> g = parts(s, conj(s.g()));
+    Value lengths = sizes(r).reduce(OpCode.MAX, new int[] {r.rank() - 2}, true);
+    Value lost = Matrices.diagonal(sizes(r)).withAxis(-2).isAtMost(lengths.times(rounding(r)));
+    Value counts = lost.cast(DType.INT32);
+    Value open =
+        counts
+            .shaped(OpCode.CUMSUM, counts.dims(), new Attributes.Axis(r.rank() - 1), counts)
+            .isGreater(0);
+    Value ofQ = g.get(0);
+    Value ofR = upper(g.get(1));
+    Value half = upper(ofR.matmul(adjoint(r)).minus(adjoint(q).matmul(ofQ)));
+    Value hermitian = half.plus(adjoint(half)).times(identityLike(r).times(-0.5).plus(1));
+    return conj(timesInverseAdjoint(ofQ.plus(q.matmul(hermitian)), open.select(identityLike(r), r)))
+        .plus(nanUnlessZero(ofQ, open))
+        .plus(nanUnlessZero(ofR, open));
+  }
+
+  static Value svd(VjpContext s, int input) {
+    if (s.g().dim(-1) == s.x().dim(-1)) {
+      List<Value> all = Matrices.factors(OpCode.SVD, s.x());
+      return conj(all.get(1).times(conj(s.g()).withAxis(-2)).matmul(adjoint(all.get(2))));
+    }
+    List<Value> results = parts(s, s.y());
+    List<Value> g = parts(s, conj(s.g()));
+    Value values = results.get(0);
+    Value u = results.get(1);
+    Value v = results.get(2);
+    Value ofU = adjoint(u).matmul(g.get(1));
+    Value turnOfU = ofU.minus(adjoint(ofU));
+    Value ofV = adjoint(v).matmul(g.get(2));
+    Value turnOfV = ofV.minus(adjoint(ofV));
+    Value row = values.withAxis(-2);
+    Value ties = ties(row);
+    Value zero = sizes(row).isAtMost(noise(row));
+    Value skipped = ties.or(Matrices.onDiagonal(v));
+    // Sums and differences of the values, since their squares may be out of range.
+    Value turns =
+        over(turnOfU.plus(turnOfV), row.minus(row.transposed()), skipped)
+            .plus(over(turnOfU.minus(turnOfV), row.plus(row.transposed()), skipped))
+            .times(0.5);
+    Value diagonal = g.get(0).withAxis(-2).plus(over(turnOfU, row, zero).times(0.5));
+    Value left = u.matmul(turns.plus(diagonal.onlyWhere(Matrices.onDiagonal(v))));
+    boolean tall = u.dim(-2) > u.dim(-1);
+    left = tall ? left.plus(over(g.get(1).minus(u.matmul(ofU)), row, zero)) : left;
+    // A value of 0 ties with the rest of the left null space, and leaves a complex phase open.
+    Value tied = any(ties, -2);
+    Value open = tall || u.dtype().isComplex() ? tied.or(zero) : tied;
+    Value usesVectors =
+        largest(g.get(1)).plus(largest(g.get(2))).isGreater(0).or(noise(row).isEqual(0));
+    return conj(left.matmul(adjoint(v)))
+        .plus(nanUnlessZero(g.get(1), open))
+        .plus(nanUnlessZero(g.get(2), tied))
+        .plus(ofUnequal(g.get(0), ties.and(usesVectors)))
+        .plus(nanUnlessZero(g.get(0).withAxis(-2), open.and(row.isEqual(0)).and(usesVectors)));
+  }
+
+  static Value eigh(VjpContext s, int input) {
+    Value v = parts(s, s.y()).get(1);
+    return conj(v).matmul(inEigenbasis(s));
+  }
+
+  static Value eig(VjpContext s, int input) {
+    List<Value> lu = Matrices.factors(OpCode.LU, parts(s, s.y()).get(1).transposed());
+    Value right = inEigenbasis(s);
+    // A defective matrix has too few eigenvectors.
+    Value defective = any(Matrices.diagonal(lu.get(0)).withAxis(-2).isEqual(0), -1);
+    return Matrices.solve(List.of(invertible(lu.get(0)), lu.get(1)), right)
+        .plus(nanUnlessZero(right, defective));
+  }
+
+  /** The gradient, times the transposed eigenvectors on the left. */
+  private static Value inEigenbasis(VjpContext s) {
+    List<Value> results = parts(s, s.y());
+    List<Value> g = parts(s, s.g());
+    Value v = results.get(1).transposed();
+    Value row = results.get(0).withAxis(-2);
+    Value ties = ties(row);
+    Value tied = any(ties, -2);
+    Value usesVectors = largest(g.get(1)).isGreater(0);
+    return over(v.matmul(g.get(1)), row.minus(row.transposed()), ties.or(Matrices.onDiagonal(v)))
+        .plus(g.get(0).withAxis(-2).onlyWhere(Matrices.onDiagonal(v)))
+        .matmul(v)
+        .plus(nanUnlessZero(g.get(1), tied))
+        .plus(ofUnequal(g.get(0), ties.and(usesVectors.or(noise(row).isEqual(0)))))
+        .plus(nanUnlessZero(g.get(0).withAxis(-2), tied.and(row.isEqual(0)).and(usesVectors)));
+  }
+
+  /**
+   * A function such as V f(w) Vᴴ uses tied vectors even where f(w) is 0, which hides their
+   * cotangent. It shows in that of the values: at a value of 0, or here, in being unequal for a
+   * pair. Where no vector is used, such cotangents give a subgradient.
+   */
+  private static Value ofUnequal(Value ofValues, Value pairs) {
+    Value g = ofValues.withAxis(-2);
+    Value differences = g.minus(g.transposed());
+    return nanUnlessZero(differences, pairs.and(largest(g).times(1e-3).isLess(sizes(differences))));
+  }
+
+  /** For each pair of different places in a row, whether their values are equal to within noise. */
+  private static Value ties(Value row) {
+    Value gaps = sizes(row.minus(row.transposed()));
+    return gaps.isAtMost(noise(row)).and(Matrices.onDiagonal(gaps).not());
+  }
+
+  private static Value noise(Value row) {
+    return largest(row).times(rounding(row));
+  }
+
+  private static double rounding(Value x) {
+    return TIED * Matrices.epsilon(x.dtype());
+  }
+
+  private static Value sizes(Value x) {
+    return x.detached().unary(OpCode.ABS, x.dtype().realPart());
+  }
+
+  private static Value largest(Value x) {
+    return sizes(x).reduce(OpCode.MAX, new int[] {x.rank() - 2, x.rank() - 1}, true);
+  }
+
+  private static Value any(Value flags, int fromEnd) {
+    return flags.reduce(OpCode.MAX, new int[] {flags.rank() + fromEnd}, true);
+  }
+
+  /** A quotient, with 0 where it is skipped. */
+  private static Value over(Value x, Value divisor, Value skipped) {
+    return x.dividedBy(divisor.unless(skipped, 1)).unless(skipped, 0);
+  }
+
+  /** With 1 for each 0 on the diagonal, which no engine need solve with. */
+  private static Value invertible(Value triangle) {
+    return triangle.unless(Matrices.onDiagonal(triangle).and(triangle.isEqual(0)), 1);
+  }
+
+  private static Value timesInverseAdjoint(Value x, Value upper) {
+    return adjoint(solveTriangle(upper, adjoint(x), false));
+  }
+
+  private static List<Value> parts(VjpContext s, Value packed) {
+    return Matrices.unpacked(s.operation.code(), s.operation.input(0), packed);
+  }
+}

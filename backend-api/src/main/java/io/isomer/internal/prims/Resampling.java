@@ -1,0 +1,149 @@
+package io.isomer.internal.prims;
+
+import io.isomer.DType;
+import io.isomer.Interpolation;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import java.util.function.LongFunction;
+
+/**
+ * The weights by which each place of a resized axis draws on the places of the old one.
+ *
+ * @param places a row of int64 places inside the old axis, for each new one
+ * @param weights their float64 shares
+ */
+public record Resampling(Value places, Value weights) {
+  /**
+   * With pixels at their centres. To antialias, the kernel widens with the old pixels that a new
+   * one covers.
+   */
+  public static Resampling of(
+      OpContext context, long length, long count, Interpolation kernel, boolean antialias) {
+    double step = (double) length / (double) count;
+    double widening = antialias ? Math.max(1, step) : 1;
+    double radius = radius(kernel) * widening;
+    long taps = Math.min(length, (long) Math.ceil(2 * radius));
+    Value centres =
+        Constants.counting(context, 0, count)
+            .cast(DType.FLOAT64)
+            .plus(0.5)
+            .times(step)
+            .plus(-0.5)
+            .withAxis(1);
+    Value places =
+        centres
+            .plus(1 - radius)
+            .unary(OpCode.FLOOR)
+            .cast(DType.INT64)
+            .clamped(0, length - taps)
+            .plus(Constants.counting(context, 0, taps));
+    return new Resampling(
+        places, shares(centres.minus(places.cast(DType.FLOAT64)).dividedBy(widening), kernel));
+  }
+
+  private static int radius(Interpolation kernel) {
+    return switch (kernel) {
+      case NEAREST, BILINEAR -> 1;
+      case BICUBIC -> 2;
+      case LANCZOS3 -> 3;
+      case LANCZOS5 -> 5;
+    };
+  }
+
+  /** The kernel at these distances, scaled so that each row adds up to 1, or else is 0. */
+  public static Value shares(Value distances, Interpolation kernel) {
+    Value x = distances.abs();
+    int radius = radius(kernel);
+    Value curve =
+        switch (kernel) {
+          case NEAREST, BILINEAR -> x.negative().plus(1);
+          case BICUBIC ->
+              x.isLess(1)
+                  .select(
+                      x.times(1.5).plus(-2.5).times(x).times(x).plus(1),
+                      x.times(-0.5).plus(2.5).times(x).plus(-4).times(x).plus(2));
+          case LANCZOS3, LANCZOS5 -> {
+            Value centre = x.isLess(1e-8);
+            Value angle = x.unless(centre, 1).times(Math.PI);
+            yield angle
+                .sin()
+                .times(angle.dividedBy(radius).sin())
+                .times(radius)
+                .dividedBy(angle.times(angle))
+                .unless(centre, 1);
+          }
+        };
+    Value raw = curve.onlyWhere(x.isLess(radius));
+    Value total = raw.sum(-1).withAxis(-1);
+    Value none = total.abs().isLess(1e-4);
+    return raw.dividedBy(total.unless(none, 1)).unless(none, 0);
+  }
+
+  /** A tap at a time, so that nothing is larger than the result. */
+  public Value along(Value x, int axis) {
+    return overTaps(
+        x, tap -> x.take(places.part(1, tap, 1).flatten(), axis).times(weight(tap, x, axis)));
+  }
+
+  private Value back(Value g, int axis, long length) {
+    Value rows = g.moveAxis(axis, 0);
+    Value flat = rows.reshape(rows.dim(0), rows.size() / rows.dim(0));
+    return overTaps(
+            g,
+            tap ->
+                Segments.reduce(
+                    OpCode.SUM,
+                    flat.times(weight(tap, flat, 0)),
+                    places.part(1, tap, 1).flatten(),
+                    length))
+        .reshape(Shapes.splice(rows.dims(), 0, 1, length))
+        .moveAxis(0, axis);
+  }
+
+  private Value overTaps(Value x, LongFunction<Value> term) {
+    return x.context()
+        .fold(
+            x.context().nested(() -> term.apply(0)),
+            1,
+            places.dim(1),
+            (sum, tap) -> sum.plus(term.apply(tap)));
+  }
+
+  private Value weight(long tap, Value x, int axis) {
+    return weights
+        .part(1, tap, 1)
+        .cast(x.dtype())
+        .reshape(Shapes.splice(Shapes.withRank(new long[0], x.rank() - axis), 0, 1, places.dim(0)));
+  }
+
+  static Value resize(Operation step, Value[] inputs) {
+    return inputs[0]
+        .context()
+        .fold(
+            inputs[0],
+            1,
+            3,
+            (x, axis) -> bilinear(x.context(), step, axis.intValue()).along(x, axis.intValue()));
+  }
+
+  static Value gradientOfResize(VjpContext s, int input) {
+    return s.g()
+        .context()
+        .fold(
+            s.g(),
+            1,
+            3,
+            (g, axis) ->
+                bilinear(g.context(), s.operation, axis.intValue())
+                    .back(g, axis.intValue(), s.dims(0)[axis.intValue()]));
+  }
+
+  private static Resampling bilinear(OpContext context, Operation step, int axis) {
+    return of(
+        context, step.input(0).dim(axis), step.result().dim(axis), Interpolation.BILINEAR, false);
+  }
+}

@@ -1,0 +1,121 @@
+package io.isomer.internal.prims;
+
+import io.isomer.DType;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import java.util.List;
+
+/**
+ * Combines rows by their ids. Without a kernel it sorts them and scans each run: a product with
+ * one-hot rows would be quadratic and spread NaN, and differences of a running sum would cancel.
+ */
+public final class Segments {
+  private Segments() {}
+
+  /** A {@link OpCode#SCATTER} of a matrix by int64 ids, all in range. Either may be empty. */
+  public static Value reduce(OpCode reduction, Value rows, Value ids, long length) {
+    TensorType result = TensorType.of(rows.dtype(), length, rows.dim(1));
+    Checks.indexable(ids.size());
+    return rows.size() == 0
+        ? Constants.zeros(rows.context(), result)
+        : rows.context()
+            .run(OpCode.SCATTER, result, new Attributes.Reduction(reduction), rows, ids);
+  }
+
+  static Value scatter(Operation step, Value[] inputs) {
+    OpCode combine =
+        switch (step.attributes(Attributes.Reduction.class).code()) {
+          case SUM -> OpCode.ADD;
+          case PROD -> OpCode.MULTIPLY;
+          case MAX -> OpCode.MAXIMUM;
+          default -> OpCode.MINIMUM;
+        };
+    OpContext context = inputs[0].context();
+    Value order = inputs[1].unary(OpCode.ARGSORT, DType.INT32);
+    Value ids = inputs[1].take(order, 0);
+    Value totals =
+        context.nested(
+            () ->
+                Value.concatenate(
+                    List.of(
+                        scan(combine, inputs[0].take(order, 0), ids),
+                        Constants.zeros(
+                            context, TensorType.of(step.dtype(), 1, step.result().dim(1)))),
+                    0));
+    return totals.take(context.nested(() -> lastPlaces(ids, step.result().dim(0))), 0);
+  }
+
+  /** Each row combined with all before it that have its id. The reach doubles at each round. */
+  private static Value scan(OpCode combine, Value rows, Value ids) {
+    long count = ids.size();
+    return rows.context()
+        .fold(
+            rows,
+            0,
+            rounds(count),
+            (partial, round) -> {
+              long reach = 1L << round;
+              Value later = partial.slice(0, reach, count - reach, 1);
+              Value joined =
+                  sameAsBefore(ids, reach)
+                      .select(partial.slice(0, 0, count - reach, 1).binary(combine, later), later);
+              return Value.concatenate(List.of(partial.slice(0, 0, reach, 1), joined), 0);
+            });
+  }
+
+  private static Value sameAsBefore(Value ids, long reach) {
+    long count = ids.size() - reach;
+    return ids.slice(0, reach, count, 1).isEqual(ids.slice(0, 0, count, 1)).reshape(count, 1);
+  }
+
+  /**
+   * For each id, its last place among the sorted ids, by bisection; or their count, if it is not
+   * there.
+   */
+  private static Value lastPlaces(Value ids, long length) {
+    Value wanted = Constants.counting(ids.context(), 0, length);
+    Value last = ids.constant(ids.size() - 1);
+    int rounds = rounds(ids.size());
+    Value found =
+        ids.context()
+            .fold(
+                Constants.zeros(ids.context(), wanted.type()),
+                0,
+                rounds,
+                (place, round) -> {
+                  Value further = place.plus(1L << (rounds - 1 - round)).minimum(last);
+                  return ids.take(further, 0).isAtMost(wanted).select(further, place);
+                });
+    return ids.take(found, 0).isEqual(wanted).select(found, ids.constant(ids.size()));
+  }
+
+  /**
+   * For each row, the product of the other rows that have its id. It never divides, so zeros are no
+   * trouble.
+   */
+  static Value productOfOthers(Value rows, Value ids) {
+    Value order = ids.unary(OpCode.ARGSORT, DType.INT32);
+    Value sortedRows = rows.take(order, 0);
+    Value sortedIds = ids.take(order, 0);
+    Value others =
+        productBefore(sortedRows, sortedIds)
+            .times(productBefore(sortedRows.flip(0), sortedIds.flip(0)).flip(0));
+    return others.take(order.unary(OpCode.ARGSORT, DType.INT32), 0);
+  }
+
+  private static Value productBefore(Value rows, Value ids) {
+    Value one = rows.constant(1);
+    Value running = scan(OpCode.MULTIPLY, rows, ids).slice(0, 0, ids.size() - 1, 1);
+    return sameAsBefore(ids, 1).select(running, one).pad(new long[] {1, 0}, rows.dims(), one);
+  }
+
+  private static int rounds(long count) {
+    return Long.SIZE - Long.numberOfLeadingZeros(count - 1);
+  }
+}

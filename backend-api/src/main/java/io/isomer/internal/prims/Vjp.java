@@ -1,0 +1,48 @@
+package io.isomer.internal.prims;
+
+import io.isomer.internal.runtime.Value;
+import java.util.function.IntPredicate;
+
+/**
+ * The vector-Jacobian product of a step. It is made of steps itself, so it has gradients too.
+ *
+ * @param saves what a tape must keep for it
+ * @param rule the cotangent of one input. The tape sums that over broadcast axes, and casts it.
+ */
+public record Vjp(Saves saves, Rule rule) {
+  /** Works out the cotangent of one input. For complex numbers it does not conjugate, as in JAX. */
+  @FunctionalInterface
+  public interface Rule {
+    Value of(VjpContext step, int input);
+  }
+
+  /**
+   * The values that a rule reads, given which inputs the tape knows. Indices and masks are always
+   * kept.
+   */
+  public enum Saves {
+    NOTHING,
+    INPUTS,
+    RESULT,
+    EVERYTHING,
+    /** For a product, each factor's cotangent needs only the other. */
+    OTHER_INPUT,
+    /** The second input, and for its own cotangent the result. */
+    DIVISOR,
+    FIRST_INPUT;
+
+    public boolean input(int input, IntPredicate known) {
+      return switch (this) {
+        case NOTHING, RESULT -> false;
+        case INPUTS, EVERYTHING -> true;
+        case OTHER_INPUT -> known.test(1 - input);
+        case DIVISOR -> input == 1;
+        case FIRST_INPUT -> input == 0;
+      };
+    }
+
+    public boolean result(IntPredicate known) {
+      return this == RESULT || this == EVERYTHING || (this == DIVISOR && known.test(1));
+    }
+  }
+}

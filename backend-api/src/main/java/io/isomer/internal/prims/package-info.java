@@ -1,0 +1,5 @@
+/** All that is known of each step that an engine can be asked for. */
+@NullMarked
+package io.isomer.internal.prims;
+
+import org.jspecify.annotations.NullMarked;

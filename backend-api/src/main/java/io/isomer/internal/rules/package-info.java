@@ -1,5 +1,0 @@
-/** What each operation means: its checks, its result type and its steps. Rules call each other. */
-@NullMarked
-package io.isomer.internal.rules;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,404 @@
+package io.isomer.internal.runtime;
+
+import static io.isomer.internal.types.Checks.invalid;
+
+import io.isomer.Tensor;
+import io.isomer.internal.autodiff.Recorder;
+import io.isomer.internal.prims.Definitions;
+import io.isomer.internal.prims.Lowering;
+import io.isomer.internal.prims.OpDefinition;
+import io.isomer.internal.prims.Products;
+import io.isomer.internal.types.Checks;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.Engine;
+import io.isomer.spi.InvalidValueException;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One public call in progress. It pins the call's inputs, owns every intermediate result, and sends
+ * each step through {@link #run}, the one dispatch point.
+ */
+public final class OpContext {
+  public static final Attributes NONE = new Attributes.None();
+
+  private final EngineHost host;
+  private final String call;
+  private final Arena arena;
+  private String device;
+  private boolean deviceFixed;
+  private boolean dispatched;
+  private @Nullable Trace trace;
+  private Set<OpFlag> flags = Set.of();
+  private @Nullable ValueCheck check;
+  private @Nullable Value witness;
+
+  /** Those of its inputs that a {@link Lineage} follows. */
+  private @Nullable List<Node> followed;
+
+  OpContext(EngineHost host, String device, String call) {
+    this.host = host;
+    this.device = device;
+    this.call = call;
+    this.arena = new Arena(host.allocator);
+    this.trace = host.trace();
+  }
+
+  /**
+   * Pins an argument. The first one decides the device, so all are used before anything is made.
+   */
+  public Value use(Tensor tensor, String name) {
+    Value value = useOnAnyDevice(tensor, name);
+    if (deviceFixed && !device.equals(value.device())) {
+      throw invalid(
+          name
+              + " is on "
+              + value.device()
+              + " but the other operands are on "
+              + device
+              + ": move it with array");
+    }
+    device = value.device();
+    deviceFixed = true;
+    return value;
+  }
+
+  public Value useOnAnyDevice(Tensor tensor, String name) {
+    Handle handle = Handle.of(tensor, name);
+    if (handle.host != host) {
+      String other = handle.host.info().name();
+      throw invalid(
+          name
+              + " belongs to another backend ("
+              + (other.equals(host.info().name()) ? "a second instance of " : "")
+              + other
+              + "): bring it over with array");
+    }
+    return pin(handle);
+  }
+
+  public @Nullable Value useIfGiven(@Nullable Tensor tensor, String name) {
+    return tensor == null ? null : use(tensor, name);
+  }
+
+  public List<Value> useAll(List<Tensor> tensors) {
+    return Checks.required(tensors, "the list").stream()
+        .map(tensor -> use(tensor, "a tensor of the list"))
+        .toList();
+  }
+
+  Value pin(Handle handle) {
+    return pin(handle, trace);
+  }
+
+  /** The compiled functions that {@code user} is tracing, on any backend, keep the tensor. */
+  Value pin(Handle handle, @Nullable Trace user) {
+    Symbol symbol = handle.storage.symbol();
+    if (symbol != null && !symbol.trace.encloses(trace)) {
+      throw Symbol.leaked(call, handle.type);
+    }
+    Storage storage = user == null || symbol != null ? handle.pin(call) : user.pin(handle, call);
+    noteInput(handle.node);
+    return hold(storage, handle.type, handle.node);
+  }
+
+  void noteInput(Node input) {
+    if (input.isFollowed()) {
+      followed = followed == null ? new ArrayList<>(2) : followed;
+      followed.add(input);
+    }
+  }
+
+  /** Notes that a result was computed from all inputs of this call. */
+  public Value derived(Value result) {
+    if (followed != null) {
+      Lineage.derive(result.node(), followed);
+    }
+    return result;
+  }
+
+  public Value run(OpCode code, TensorType result, Attributes attributes, Value... inputs) {
+    return result.size() == 0 && code != OpCode.FILL
+        ? Constants.zeros(this, result)
+        : run(
+            new Operation(code, listOf(inputs, Value::type), withinLimit(result), attributes),
+            inputs);
+  }
+
+  /**
+   * Hands one step to the trace, or else dispatches it. Then any tape that knows an input notes the
+   * step.
+   */
+  public Value run(Operation operation, Value... inputs) {
+    dispatched = true;
+    Value value =
+        trace == null
+            ? dispatch(operation, inputs)
+            : trace.step(this, operation, inputs, check, witness);
+    for (Value input : inputs) {
+      if (input.node().isMarked()) {
+        Recorder.note(operation, inputs, value);
+        break;
+      }
+    }
+    return value;
+  }
+
+  /**
+   * Gives a step to the engine, now or in a program, or composes it from others if the engine
+   * declines.
+   */
+  public Value dispatch(Operation operation, Value[] inputs) {
+    Value absorbed =
+        operation.code() == OpCode.MATMUL
+            ? Products.absorb(operation, inputs[0], inputs[1])
+            : operation.code() == OpCode.TRANSPOSE ? Products.undo(operation, inputs[0]) : null;
+    if (absorbed != null) {
+      return absorbed;
+    }
+    if (!supports(operation)) {
+      return trace != null && Definitions.of(operation.code()).kind() == OpDefinition.Kind.DENSE
+          ? trace.emit(this, operation, inputs, false)
+          : lowered(operation, inputs);
+    }
+    return trace == null
+        ? hold(host.allocator.execute(operation, inputs, device), operation.result())
+        : trace.emit(this, operation, inputs, true);
+  }
+
+  public boolean supports(Operation operation) {
+    return trace == null ? host.supports(operation, device) : trace.supports(operation, device);
+  }
+
+  /**
+   * Runs steps whose engine may meet an invalid value, which {@code words} finds in the witness and
+   * refuses.
+   */
+  public Value checked(Value witness, Consumer<Value> words, Supplier<Value> steps) {
+    return checked(witness, new ValueCheck(call, words), steps);
+  }
+
+  public Value checked(Value argument, ValueCheck wording, Supplier<Value> steps) {
+    check = wording;
+    witness = argument;
+    try {
+      return steps.get();
+    } catch (InvalidValueException e) {
+      wording.words().accept(argument);
+      throw e;
+    } finally {
+      check = null;
+      witness = null;
+    }
+  }
+
+  public <T> T in(OpFlag flag, Supplier<T> steps) {
+    return in(Set.of(flag), steps);
+  }
+
+  /** Runs some steps in these manners, besides those already in force. */
+  public <T> T in(Set<OpFlag> more, Supplier<T> steps) {
+    if (trace == null || flags.containsAll(more)) {
+      return steps.get();
+    }
+    Set<OpFlag> before = flags;
+    flags = Stream.concat(before.stream(), more.stream()).collect(Collectors.toUnmodifiableSet());
+    try {
+      return steps.get();
+    } finally {
+      flags = before;
+    }
+  }
+
+  public Set<OpFlag> flags() {
+    return flags;
+  }
+
+  public @Nullable Trace trace() {
+    return trace;
+  }
+
+  /** Runs some steps at once, though a trace may be open. */
+  public <T> T untraced(Supplier<T> steps) {
+    return trace == null ? steps.get() : tracedBy(null, steps);
+  }
+
+  <T> T tracedBy(@Nullable Trace inner, Supplier<T> steps) {
+    Trace outer = trace;
+    trace = inner;
+    host.setTrace(inner);
+    try {
+      return steps.get();
+    } finally {
+      trace = outer;
+      host.setTrace(outer);
+    }
+  }
+
+  /**
+   * The parts get values that no tape knows, so that gradients do not depend on what an engine
+   * declines.
+   */
+  private Value lowered(Operation operation, Value[] inputs) {
+    Value[] unseen = new Value[inputs.length];
+    Arrays.setAll(unseen, i -> inputs[i].detached());
+    return nested(() -> Lowering.compose(this, operation, unseen)).detached();
+  }
+
+  /** Runs some steps on another device. */
+  public <T> T on(String other, Supplier<T> steps) {
+    String own = device;
+    device = other;
+    try {
+      return steps.get();
+    } finally {
+      device = own;
+    }
+  }
+
+  /** Nearly every step has at most two inputs, and a list of those needs no array. */
+  static <I, T> List<T> listOf(I[] inputs, Function<I, T> part) {
+    return switch (inputs.length) {
+      case 0 -> List.of();
+      case 1 -> List.of(part.apply(inputs[0]));
+      case 2 -> List.of(part.apply(inputs[0]), part.apply(inputs[1]));
+      default -> Arrays.stream(inputs).map(part).collect(Collectors.toUnmodifiableList());
+    };
+  }
+
+  /** Refuses a type that is past the backend's limit. */
+  public TensorType withinLimit(TensorType type) {
+    long limit = host.info().maxTensorBytes();
+    if (type.byteSize() > limit) {
+      throw invalid(
+          type
+              + " needs "
+              + type.byteSize()
+              + " bytes, past the limit of "
+              + limit
+              + " for one tensor on the backend "
+              + backendName());
+    }
+    return type;
+  }
+
+  public String backendName() {
+    return host.info().name();
+  }
+
+  public Value upload(TensorType type, Engine.Source source) {
+    dispatched = true;
+    return hold(host.allocator.upload(withinLimit(type), device, source), type);
+  }
+
+  public Value uploadStrings(TensorType type, String[] values) {
+    dispatched = true;
+    return hold(host.allocator.uploadStrings(withinLimit(type), device, values), type);
+  }
+
+  /** Runs some steps, and at once frees all that they made but their result. */
+  public Value nested(Supplier<Value> steps) {
+    int mark = arena.mark();
+    Value result = steps.get();
+    arena.keepOnly(mark, result.storage());
+    return result;
+  }
+
+  /** As {@link #nested}, with several results. */
+  public List<Value> nestedMany(Supplier<List<Value>> steps) {
+    int mark = arena.mark();
+    List<Value> results = steps.get();
+    arena.keepOnly(mark, results.stream().map(Value::storage).toArray(Storage[]::new));
+    return results;
+  }
+
+  /** Folds a step over a range of indices, holding one partial result at a time. */
+  public Value fold(Value first, long from, long to, BiFunction<Value, Long, Value> step) {
+    int mark = arena.mark();
+    Value partial = first;
+    for (long index = from; index < to; index++) {
+      partial = step.apply(partial, index);
+      arena.keepOnly(mark, partial.storage());
+    }
+    return partial;
+  }
+
+  /** As {@link #fold}, with several values carried from each of a number of rounds to the next. */
+  public Value[] foldMany(Value[] first, int rounds, BiFunction<Value[], Integer, Value[]> step) {
+    int mark = arena.mark();
+    Value[] partial = first;
+    for (int round = 0; round < rounds; round++) {
+      partial = step.apply(partial, round);
+      arena.keepOnly(mark, Arrays.stream(partial).map(Value::storage).toArray(Storage[]::new));
+    }
+    return partial;
+  }
+
+  /** The handle for an operation's result. One that took no step is still shown to the engine. */
+  public Tensor result(Value value) {
+    return publish(derived(dispatched ? value : run(OpCode.RESHAPE, value.type(), NONE, value)));
+  }
+
+  /** The handles for several results: all of them, or none. */
+  public List<Tensor> results(List<Value> values) {
+    List<Tensor> tensors = new ArrayList<>(values.size());
+    try {
+      values.forEach(value -> tensors.add(result(value)));
+    } catch (RuntimeException | Error e) {
+      tensors.forEach(Tensor::close);
+      throw e;
+    }
+    return List.copyOf(tensors);
+  }
+
+  /** A handle on a value, with its identity. */
+  public Tensor publish(Value value) {
+    Handle handle = new Handle(host, arena.handOver(value.storage()), value.type(), value.node());
+    ThreadScope scope = host.innermostScope.get();
+    if (scope != null) {
+      scope.adopt(handle);
+    }
+    return handle;
+  }
+
+  /** As {@link #publish}, for a value that the context goes on using. */
+  public Tensor lend(Value value) {
+    return publish(hold(value.storage().retain(), value.type(), value.node()));
+  }
+
+  public EngineHost host() {
+    return host;
+  }
+
+  public String call() {
+    return call;
+  }
+
+  public String device() {
+    return device;
+  }
+
+  private Value hold(Storage storage, TensorType type) {
+    return hold(storage, type, new Node());
+  }
+
+  Value hold(Storage storage, TensorType type, Node node) {
+    return new Value(this, arena.add(storage), type, node);
+  }
+
+  void end() {
+    arena.releaseFrom(0);
+  }
+}

@@ -1,0 +1,275 @@
+package io.isomer.internal.runtime;
+
+import static io.isomer.internal.types.Checks.invalid;
+
+import io.isomer.DType;
+import io.isomer.Tensor;
+import io.isomer.Variable;
+import io.isomer.Watchable;
+import io.isomer.internal.compile.Actions;
+import io.isomer.internal.ops.BlockRules;
+import io.isomer.internal.ops.Subscripts;
+import io.isomer.internal.prims.Blocks;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
+import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
+import org.tensorflow.ndarray.Shape;
+
+/** A variable: a handle that no scope knows of, and that can be exchanged. */
+public final class VariableState implements Variable {
+  private static final AtomicLong MADE = new AtomicLong();
+
+  final long number = MADE.incrementAndGet();
+  final ReentrantLock lock = new ReentrantLock();
+  private final EngineHost host;
+  private final TensorType type;
+  private final String device;
+
+  /** Has the marks of the tapes that watch the variable itself, which each new value inherits. */
+  private final Node watchers = new Node();
+
+  private volatile Handle current;
+
+  private VariableState(Value value) {
+    this.host = value.context().host();
+    this.type = value.type();
+    this.device = value.device();
+    this.current = new Handle(host, host.allocator.real(value).retain(), type, new Node());
+  }
+
+  public static Variable of(EngineHost host, Tensor initialValue) {
+    if (host.trace() != null) {
+      throw new IllegalStateException(
+          "variable: a compiled function's Java code runs only when it is traced, so it cannot make a variable: make it outside, and capture it");
+    }
+    return host.call(
+        host.defaultDevice(),
+        "variable",
+        context -> new VariableState(context.use(initialValue, "the initial value")));
+  }
+
+  public static VariableState of(Watchable variable, OpContext context) {
+    if (!(variable instanceof VariableState state) || state.host != context.host()) {
+      throw invalid("the variable belongs to another backend");
+    }
+    return state;
+  }
+
+  /**
+   * Hands a tape the present value, and the node whose marks later values inherit. No assignment
+   * comes between.
+   */
+  public void watch(OpContext context, BiConsumer<Node, Node> tape) {
+    locked(
+        () -> {
+          tape.accept(read(context).node(), watchers);
+          return this;
+        });
+  }
+
+  public TensorSpec spec() {
+    return new TensorSpec(type, device);
+  }
+
+  public Value read(OpContext context) {
+    return locked(
+        () -> {
+          if (current.claim.isClosed()) {
+            throw new IllegalStateException(
+                context.call()
+                    + ": the variable "
+                    + type
+                    + " is closed"
+                    + current.claim.whereClosed());
+          }
+          Trace trace = context.trace();
+          return trace == null ? context.pin(current) : trace.read(context, this);
+        });
+  }
+
+  /** Takes a new value. Outside a trace the caller holds the lock. */
+  void store(Value value) {
+    Trace trace = value.context().trace();
+    if (trace != null) {
+      trace.assign(
+          this,
+          type.dtype().isFloat() && type.size() > 0
+              ? assigned(standIn(value.context()), value)
+              : watched(value.detached()));
+      return;
+    }
+    Handle old = current;
+    current =
+        new Handle(
+            host, host.allocator.real(value).retain(), type, watched(value.detached()).node());
+    old.close();
+  }
+
+  /** Has the tapes that watch the variable watch this value of it. */
+  Value watched(Value value) {
+    value.node().standFor(watchers);
+    return value;
+  }
+
+  /**
+   * The variable itself, as a tensor that a trace captures, so that a tape round the program sees
+   * it among the inputs. Nothing reads its elements.
+   */
+  private Value standIn(OpContext context) {
+    Value zero =
+        context.on(
+            device, () -> context.untraced(() -> Constants.scalar(context, type.dtype(), 0)));
+    Operation zeros = new Operation(OpCode.BROADCAST, List.of(zero.type()), type, OpContext.NONE);
+    return context.hold(
+        new Storage(new Deferred(zeros, zero.storage()), device, 0, null), type, watchers);
+  }
+
+  /** A new value of a variable. Its gradient is the variable's, and does not reach its source. */
+  public static Value assigned(Value variable, Value value) {
+    Trace trace = value.context().trace();
+    Value result =
+        trace != null && trace.keepsGradients()
+            ? trace
+                .append(
+                    value.context(),
+                    new Actions.Assign(),
+                    List.of(variable, value),
+                    List.of(value.spec()))
+                .get(0)
+            : value.detached();
+    result.node().standFor(variable.node());
+    return result;
+  }
+
+  @Override
+  public DType dtype() {
+    return type.dtype();
+  }
+
+  @Override
+  public Shape shape() {
+    return Shape.of(type.dims());
+  }
+
+  @Override
+  public Tensor value() {
+    return host.call(device, "value", context -> context.publish(read(context)));
+  }
+
+  @Override
+  public void assign(Tensor value) {
+    update(
+        "assign",
+        value,
+        (old, given) -> {
+          if (!given.type().equals(type)) {
+            throw misfit(given);
+          }
+          return given;
+        });
+  }
+
+  @Override
+  public void assignAdd(Tensor delta) {
+    update("assign_add", delta, (old, given) -> old.plus(fitting(given)));
+  }
+
+  @Override
+  public void assignSub(Tensor delta) {
+    update("assign_sub", delta, (old, given) -> old.minus(fitting(given)));
+  }
+
+  @Override
+  public void assignSlice(Tensor startIndices, Tensor updates) {
+    update(
+        "assign_slice",
+        updates,
+        (old, block) -> {
+          if (block.dtype() != type.dtype()) {
+            throw misfit(block);
+          }
+          Value corner =
+              BlockRules.corner(
+                  type, old.context().use(startIndices, "start_indices"), block.dims());
+          return overwritten(old, corner, block);
+        });
+  }
+
+  @Override
+  public void assignItem(Tensor value, Object... key) {
+    update(
+        "assign_item",
+        value,
+        (old, given) -> Subscripts.setItem(old, given, key, VariableState::overwritten));
+  }
+
+  private static Value overwritten(Value old, Value corner, Value block) {
+    return Overwrites.isOnlyTheVariables(old) && Overwrites.write(old, corner, block)
+        ? old
+        : Blocks.write(old, corner, block);
+  }
+
+  private Value fitting(Value delta) {
+    if (Checks.notBool(Checks.arithmetic(type.dtype())) != delta.dtype()) {
+      throw misfit(delta);
+    }
+    Shapes.requireBroadcastsTo(delta.type(), type);
+    return delta;
+  }
+
+  private IllegalArgumentException misfit(Value given) {
+    return invalid("the value is " + given.type() + ", but the variable is " + type);
+  }
+
+  private void update(String call, Tensor argument, BinaryOperator<Value> change) {
+    locked(
+        () ->
+            host.call(
+                device,
+                call,
+                context -> {
+                  Value given = context.use(argument, "the value");
+                  if (!given.device().equals(device)) {
+                    throw invalid(
+                        "the value is on "
+                            + given.device()
+                            + " but the variable is on "
+                            + device
+                            + ": move it with array");
+                  }
+                  store(change.apply(read(context).detached(), given.detached()));
+                  return this;
+                }));
+  }
+
+  private <T> T locked(Supplier<T> work) {
+    lock.lock();
+    try {
+      return work.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    locked(
+        () -> {
+          current.close();
+          return this;
+        });
+  }
+
+  @Override
+  public String toString() {
+    return locked(() -> "Variable " + current);
+  }
+}

@@ -1,5 +1,0 @@
-/** All that is known of each step that an engine can be asked for. */
-@NullMarked
-package io.isomer.internal.steps;
-
-import org.jspecify.annotations.NullMarked;
