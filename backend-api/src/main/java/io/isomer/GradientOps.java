@@ -2,8 +2,8 @@ package io.isomer;
 
 import io.isomer.internal.autodiff.Differentiation;
 import io.isomer.internal.calls.Calls;
+import io.isomer.internal.ops.VariableImpl;
 import io.isomer.internal.runtime.Value;
-import io.isomer.internal.runtime.VariableState;
 import io.isomer.internal.types.Checks;
 import java.util.Collections;
 import java.util.List;
@@ -117,6 +117,6 @@ public interface GradientOps {
 
   /** A new variable with this value, on the value's device. */
   default Variable variable(Tensor initialValue) {
-    return VariableState.of(Calls.host(this), initialValue);
+    return VariableImpl.of(Calls.host(this), initialValue);
   }
 }

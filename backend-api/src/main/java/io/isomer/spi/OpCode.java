@@ -1,7 +1,7 @@
 package io.isomer.spi;
 
-import io.isomer.internal.prims.Definitions;
-import io.isomer.internal.prims.OpDefinition;
+import java.util.EnumSet;
+import java.util.Set;
 
 /**
  * What an {@link Engine} can be asked to do. The specification gives the values.
@@ -264,13 +264,32 @@ public enum OpCode {
    */
   RESIZE;
 
+  private static final Set<OpCode> MOVES =
+      EnumSet.of(
+          RESHAPE,
+          VIEW,
+          TRANSPOSE,
+          BROADCAST,
+          CONCATENATE,
+          SLICE,
+          TAKE,
+          TAKE_ALONG_AXIS,
+          WHERE,
+          TRANSFER,
+          PAD,
+          TILE,
+          GATHER,
+          GATHER_ALONG_AXIS,
+          UPDATE);
+
   /** Whether a complete engine must write it. The set never grows. */
   public boolean isPrimitive() {
-    return Definitions.of(this).decomposition() == null;
+    // The primitives are declared first.
+    return compareTo(MATMUL) <= 0;
   }
 
   /** Whether it only moves elements, so that it keeps their bits and takes every dtype. */
   public boolean movesData() {
-    return Definitions.of(this).kind() == OpDefinition.Kind.MOVES;
+    return MOVES.contains(this);
   }
 }

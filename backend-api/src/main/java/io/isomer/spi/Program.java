@@ -1,9 +1,9 @@
 package io.isomer.spi;
 
-import io.isomer.internal.compile.ProgramText;
-import io.isomer.internal.compile.Programs;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A traced function, as {@link Engine#compile} gets it. Immutable.
@@ -42,6 +42,16 @@ public record Program(List<TensorType> arguments, List<Step> steps, List<Integer
     /** The programs that it runs. */
     default List<Program> bodies() {
       return List.of();
+    }
+
+    /** The operation that it runs, or null if it is another kind of step. */
+    default @Nullable Operation operation() {
+      return null;
+    }
+
+    /** The device that it runs on, or null for the program's. */
+    default @Nullable String device() {
+      return null;
     }
   }
 
@@ -113,7 +123,22 @@ public record Program(List<TensorType> arguments, List<Step> steps, List<Integer
    * program it is {@link Integer#MAX_VALUE}.
    */
   public int[] lastUses() {
-    return Programs.lastUses(this);
+    int count = arguments.size();
+    for (Step step : steps) {
+      count += step.results().size();
+    }
+    int[] last = new int[count];
+    int next = arguments.size();
+    for (int i = 0; i < steps.size(); i++) {
+      Step step = steps.get(i);
+      Arrays.fill(last, next, next + step.results().size(), i);
+      next += step.results().size();
+      for (int input : step.inputs()) {
+        last[input] = i;
+      }
+    }
+    results.forEach(result -> last[result] = Integer.MAX_VALUE);
+    return last;
   }
 
   /** One line for each step, for people to read. The layout may change. */

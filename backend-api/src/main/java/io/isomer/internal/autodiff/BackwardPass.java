@@ -30,13 +30,13 @@ final class BackwardPass implements AutoCloseable {
   private final IdentityHashMap<Entry, @Nullable Cotangent[]> cotangents = new IdentityHashMap<>();
   private final IdentityHashMap<Entry, Retained> replayed = new IdentityHashMap<>();
 
-  BackwardPass(Recording tape, String call, List<Mark> wanted) {
+  BackwardPass(Recording tape, String call, List<TapeMark> wanted) {
     this.tape = tape;
     this.call = call;
     this.entries = List.copyOf(tape.entries);
     wanted.forEach(source -> sources.set(source.entry().index));
     for (Entry entry : entries) {
-      for (Mark input : entry.inputs) {
+      for (TapeMark input : entry.inputs) {
         if (leadsToASource(input)) {
           onTheWay.set(entry.index);
         }
@@ -45,7 +45,7 @@ final class BackwardPass implements AutoCloseable {
     tape.paused = true;
   }
 
-  boolean leadsToASource(@Nullable Mark mark) {
+  boolean leadsToASource(@Nullable TapeMark mark) {
     if (mark == null) {
       return false;
     }
@@ -64,7 +64,7 @@ final class BackwardPass implements AutoCloseable {
   }
 
   /** Where to add what flows to a tensor, or null if that would reach no source. */
-  @Nullable Cotangent cotangentOf(@Nullable Mark mark, TensorType type, String device) {
+  @Nullable Cotangent cotangentOf(@Nullable TapeMark mark, TensorType type, String device) {
     if (mark == null || !leadsToASource(mark)) {
       return null;
     }
@@ -84,7 +84,7 @@ final class BackwardPass implements AutoCloseable {
     }
   }
 
-  void requireNoCut(@Nullable Mark mark, String prefix) {
+  void requireNoCut(@Nullable TapeMark mark, String prefix) {
     if (mark != null && mark.entry() instanceof Entry.Cut cut && leadsToASource(mark)) {
       throw invalid(
           prefix
@@ -134,7 +134,7 @@ final class BackwardPass implements AutoCloseable {
   }
 
   /** What has reached a source, or null if nothing has. */
-  @Nullable Cotangent resultFor(Mark source) {
+  @Nullable Cotangent resultFor(TapeMark source) {
     @Nullable Cotangent[] slots = cotangents.get(source.entry());
     return slots == null ? null : slots[source.slot()];
   }

@@ -27,7 +27,7 @@ final class CallEntry extends Entry {
    */
   CallEntry(
       String call,
-      @Nullable Mark[] marks,
+      @Nullable TapeMark[] marks,
       Pullback pullback,
       List<Value> arguments,
       List<Value> results) {

@@ -8,12 +8,12 @@ abstract class Entry {
   final long tapesBefore = Recording.opened();
 
   /** The tape's marks on the inputs; null for an input that it does not know. */
-  @Nullable Mark[] inputs;
+  @Nullable TapeMark[] inputs;
 
   /** Its place on the tape, or -1 if it was made away from the tape. */
   int index = -1;
 
-  Entry(@Nullable Mark[] inputs) {
+  Entry(@Nullable TapeMark[] inputs) {
     this.inputs = inputs;
   }
 
@@ -26,13 +26,13 @@ abstract class Entry {
 
   /** Frees what it saved, and lets go of the entries before it. */
   void free() {
-    inputs = new Mark[0];
+    inputs = new TapeMark[0];
   }
 
   /** A tensor or variable that is watched. */
   static final class Leaf extends Entry {
     Leaf() {
-      super(new Mark[0]);
+      super(new TapeMark[0]);
     }
   }
 
@@ -46,7 +46,7 @@ abstract class Entry {
     /** For one made away from the tape: the number of entries that it may depend on. */
     final int after;
 
-    Cut(@Nullable Mark[] inputs, String why, int after) {
+    Cut(@Nullable TapeMark[] inputs, String why, int after) {
       super(inputs);
       this.why = why;
       this.after = after;

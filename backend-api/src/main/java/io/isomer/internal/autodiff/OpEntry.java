@@ -29,7 +29,8 @@ final class OpEntry extends Entry {
   /** Where its {@link Remat} starts, or -1. Inside one, it saves only what came from outside. */
   final int rematStart;
 
-  OpEntry(Recording tape, Operation step, Value[] values, @Nullable Mark[] marks, Value result) {
+  OpEntry(
+      Recording tape, Operation step, Value[] values, @Nullable TapeMark[] marks, Value result) {
     super(marks);
     OpDefinition definition = Definitions.of(step.code());
     this.step = step;
@@ -55,15 +56,15 @@ final class OpEntry extends Entry {
   }
 
   /** The tape decides this, and not the values, so that traced code rounds as eager code does. */
-  private static boolean multipliesByATranspose(Operation step, @Nullable Mark[] marks) {
-    Mark right = step.code() == OpCode.MATMUL && step.input(1).rank() == 2 ? marks[1] : null;
+  private static boolean multipliesByATranspose(Operation step, @Nullable TapeMark[] marks) {
+    TapeMark right = step.code() == OpCode.MATMUL && step.input(1).rank() == 2 ? marks[1] : null;
     return right != null
         && right.entry() instanceof OpEntry source
         && Products.canAbsorb(source.step);
   }
 
   private boolean isReplayed(int input) {
-    Mark mark = inputs[input];
+    TapeMark mark = inputs[input];
     return rematStart >= 0
         && mark != null
         && mark.entry() instanceof OpEntry earlier

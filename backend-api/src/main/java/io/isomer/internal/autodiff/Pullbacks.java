@@ -1,13 +1,13 @@
 package io.isomer.internal.autodiff;
 
 import io.isomer.BackwardFunction;
-import io.isomer.internal.compile.Actions;
-import io.isomer.internal.compile.Programs;
+import io.isomer.internal.runtime.Actions;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Trace;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -43,7 +43,7 @@ public final class Pullbacks {
             ? trace.append(
                 context,
                 new Actions.Custom(backward, arguments.size()),
-                Programs.join(arguments, computed),
+                Lists.join(arguments, computed),
                 TensorSpec.of(computed))
             : computed.stream().map(Value::detached).toList();
     context
@@ -62,9 +62,9 @@ public final class Pullbacks {
     List<Recording> tapes =
         results.isEmpty()
             ? List.of()
-            : Recorder.tapesOf(Programs.join(arguments, computed).toArray(Value[]::new));
+            : Recorder.tapesOf(Lists.join(arguments, computed).toArray(Value[]::new));
     for (Recording tape : tapes) {
-      @Nullable Mark[] marks = new Mark[arguments.size() + 1];
+      @Nullable TapeMark[] marks = new TapeMark[arguments.size() + 1];
       for (int i = 0; i < arguments.size(); i++) {
         marks[i] = tape.markOn(arguments.get(i).node());
       }
@@ -82,7 +82,8 @@ public final class Pullbacks {
           results
               .get(slot)
               .node()
-              .mark(entry == null ? Recorder.awayFrom(tape, marks) : new Mark(tape, entry, slot));
+              .mark(
+                  entry == null ? Recorder.awayFrom(tape, marks) : new TapeMark(tape, entry, slot));
         }
       }
     }
@@ -102,7 +103,7 @@ public final class Pullbacks {
     Recording tape = new Recording(context.host());
     try {
       List<Value> own = new ArrayList<>(inputs);
-      Map<Integer, Mark> sources = new HashMap<>();
+      Map<Integer, TapeMark> sources = new HashMap<>();
       wanted.stream()
           .forEach(
               i -> {
@@ -121,7 +122,7 @@ public final class Pullbacks {
         pass.run(true);
         List<@Nullable Value> gradients = new ArrayList<>();
         for (int i = 0; i < inputs.size(); i++) {
-          Mark source = sources.get(i);
+          TapeMark source = sources.get(i);
           Cotangent reached = source == null ? null : pass.resultFor(source);
           gradients.add(
               reached == null

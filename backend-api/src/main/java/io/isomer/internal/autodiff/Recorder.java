@@ -5,7 +5,6 @@ import static io.isomer.internal.types.Checks.invalid;
 import io.isomer.DType;
 import io.isomer.internal.prims.Definitions;
 import io.isomer.internal.prims.OpDefinition;
-import io.isomer.internal.runtime.Node;
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
@@ -14,62 +13,50 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the tapes that know a step's inputs of that step. */
-public final class Recorder {
+final class Recorder {
   private Recorder() {}
 
-  public static void note(Operation step, Value[] inputs, Value result) {
+  static void note(Recording tape, Operation step, Value[] inputs, Value result) {
     OpDefinition definition = Definitions.of(step.code());
     if (definition.kind() == OpDefinition.Kind.DECIDES || step.result().dtype() == DType.BOOL) {
       return;
     }
-    for (Recording tape : tapesOf(inputs)) {
-      @Nullable Mark[] marks = new Mark[inputs.length];
-      Mark bits = null;
-      boolean known = false;
-      for (int i = 0; i < marks.length; i++) {
-        marks[i] = definition.isData(i) ? tape.markOn(inputs[i].node()) : null;
-        known |= marks[i] != null;
-        bits = marks[i] != null && !isInexact(inputs[i].dtype()) ? marks[i] : bits;
-      }
-      boolean loses = known && (step.code() == OpCode.VIEW || bits != null);
-      if (!loses && !(known && definition.gradient() != null && isInexact(step.result().dtype()))) {
-        continue;
-      }
-      if (isAway(tape, result)) {
-        result.node().mark(awayFrom(tape, marks));
-      } else if (loses) {
-        // An integer has a mark only if it came from a view of floats, and so hands that cut on.
-        String why =
-            bits != null && bits.entry() instanceof Entry.Cut cut
-                ? cut.why
-                : "the view of " + step.input(0) + " as " + step.result().dtype();
-        result.node().mark(new Mark(tape, tape.add(new Entry.Cut(marks, why, 0)), 0));
-      } else {
-        requireNoOtherThreadsTape(inputs);
-        result
-            .node()
-            .mark(new Mark(tape, tape.add(new OpEntry(tape, step, inputs, marks, result)), 0));
-      }
+    @Nullable TapeMark[] marks = new TapeMark[inputs.length];
+    TapeMark bits = null;
+    boolean known = false;
+    for (int i = 0; i < marks.length; i++) {
+      marks[i] = definition.isData(i) ? tape.markOn(inputs[i].node()) : null;
+      known |= marks[i] != null;
+      bits = marks[i] != null && !isInexact(inputs[i].dtype()) ? marks[i] : bits;
     }
-  }
-
-  public static void noteCopyFromAnotherBackend(Node source, Value copy) {
-    source.marks().stream()
-        .map(Mark::tape)
-        .filter(Recording::isOpen)
-        .forEach(tape -> copy.node().mark(tape.cut("array's copy from one backend to another")));
+    boolean loses = known && (step.code() == OpCode.VIEW || bits != null);
+    if (!loses && !(known && definition.gradient() != null && isInexact(step.result().dtype()))) {
+      return;
+    }
+    if (isAway(tape, result)) {
+      result.node().mark(awayFrom(tape, marks));
+    } else if (loses) {
+      // An integer has a mark only if it came from a view of floats, and so hands that cut on.
+      String why =
+          bits != null && bits.entry() instanceof Entry.Cut cut
+              ? cut.why
+              : "the view of " + step.input(0) + " as " + step.result().dtype();
+      result.node().mark(new TapeMark(tape, tape.add(new Entry.Cut(marks, why, 0)), 0));
+    } else {
+      requireNoOtherThreadsTape(inputs);
+      result
+          .node()
+          .mark(new TapeMark(tape, tape.add(new OpEntry(tape, step, inputs, marks, result)), 0));
+    }
   }
 
   /** The tapes that know any of these values, and are noting. */
   static List<Recording> tapesOf(Value[] values) {
     List<Recording> tapes = new ArrayList<>(2);
     for (Value value : values) {
-      for (Mark mark : value.node().marks()) {
+      for (TapeMark mark : TapeMark.on(value.node())) {
         Recording tape = mark.tape();
-        if (tape.isOpen()
-            && tape.trace == value.context().trace()
-            && !(tape.isOnThisThread() && tape.paused)
-            && !tapes.contains(tape)) {
+        if (tape.isNoting(value) && !tapes.contains(tape)) {
           tapes.add(tape);
         }
       }
@@ -81,8 +68,8 @@ public final class Recorder {
     return !tape.isOnThisThread() || tape.host != result.context().host();
   }
 
-  static Mark awayFrom(Recording tape, @Nullable Mark[] inputs) {
-    for (Mark mark : inputs) {
+  static TapeMark awayFrom(Recording tape, @Nullable TapeMark[] inputs) {
+    for (TapeMark mark : inputs) {
       if (mark != null && mark.entry().index < 0) {
         return mark;
       }
@@ -97,7 +84,7 @@ public final class Recorder {
   /** This thread's tape cannot see how such a tensor depends on what it watches. */
   private static void requireNoOtherThreadsTape(Value[] inputs) {
     for (Value input : inputs) {
-      for (Mark mark : input.node().marks()) {
+      for (TapeMark mark : TapeMark.on(input.node())) {
         Recording other = mark.tape();
         if (other.isOpen()
             && other.trace == input.context().trace()

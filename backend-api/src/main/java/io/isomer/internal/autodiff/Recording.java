@@ -2,15 +2,18 @@ package io.isomer.internal.autodiff;
 
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Lineage;
+import io.isomer.internal.runtime.Mark;
 import io.isomer.internal.runtime.Node;
 import io.isomer.internal.runtime.Trace;
+import io.isomer.internal.runtime.Value;
+import io.isomer.spi.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of one tape. Only its thread adds to them, but the cleaner may close it. */
-public final class Recording {
+final class Recording implements Mark.Observer {
   private static final AtomicLong OPENED = new AtomicLong();
 
   final EngineHost host;
@@ -39,6 +42,26 @@ public final class Recording {
     return OPENED.get();
   }
 
+  @Override
+  public void observe(Operation operation, Value[] inputs, Value result) {
+    if (isNoting(result)) {
+      Recorder.note(this, operation, inputs, result);
+    }
+  }
+
+  @Override
+  public void observeCopy(Value copy) {
+    if (open) {
+      copy.node().mark(cut("array's copy from one backend to another"));
+    }
+  }
+
+  /** Whether it records the ops of the call that holds this value. */
+  boolean isNoting(Value value) {
+    return open && trace == value.context().trace() && !(isOnThisThread() && paused);
+  }
+
+  @Override
   public boolean isOpen() {
     return open;
   }
@@ -47,8 +70,8 @@ public final class Recording {
     return thread.equals(Thread.currentThread());
   }
 
-  @Nullable Mark markOn(Node node) {
-    for (Mark mark : node.marks()) {
+  @Nullable TapeMark markOn(Node node) {
+    for (TapeMark mark : TapeMark.on(node)) {
       if (mark.tape() == this) {
         return mark;
       }
@@ -68,14 +91,14 @@ public final class Recording {
   }
 
   /** Makes a node a source, unless the tape can already take a gradient with respect to it. */
-  Mark watch(Node node) {
-    Mark known = markOn(node);
+  TapeMark watch(Node node) {
+    TapeMark known = markOn(node);
     return known != null && !(known.entry() instanceof Entry.Cut)
         ? known
-        : watchAs(node, new Mark(this, add(new Entry.Leaf()), 0));
+        : watchAs(node, new TapeMark(this, add(new Entry.Leaf()), 0));
   }
 
-  synchronized Mark watchAs(Node node, Mark mark) {
+  synchronized TapeMark watchAs(Node node, TapeMark mark) {
     node.mark(mark);
     // Weights outlive the tape, and should not make every later step look for one.
     unwatch.add(() -> node.unmark(mark));
@@ -83,8 +106,8 @@ public final class Recording {
   }
 
   /** The mark of a value that depends on this tape's, in a way that it could not note. */
-  Mark cut(String why) {
-    return new Mark(this, new Entry.Cut(new Mark[0], why, size), 0);
+  TapeMark cut(String why) {
+    return new TapeMark(this, new Entry.Cut(new TapeMark[0], why, size), 0);
   }
 
   synchronized void close() {

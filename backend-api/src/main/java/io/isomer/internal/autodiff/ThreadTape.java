@@ -7,7 +7,6 @@ import io.isomer.Tape;
 import io.isomer.Tensor;
 import io.isomer.Variable;
 import io.isomer.Watchable;
-import io.isomer.internal.compile.Programs;
 import io.isomer.internal.runtime.Collector;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.EngineHost;
@@ -16,6 +15,7 @@ import io.isomer.internal.runtime.Node;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.runtime.VariableState;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.TensorType;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
@@ -34,7 +34,7 @@ final class ThreadTape implements Tape {
   /** The name of the public call that refusals get; null if the user holds this tape. */
   private final @Nullable String transform;
 
-  private record Source(Node node, Mark mark, TensorType type, String device) {}
+  private record Source(Node node, TapeMark mark, TensorType type, String device) {}
 
   /** What a backward pass starts from. */
   private record Seeds(List<Node> targets, List<Node> cotangents) {}
@@ -68,7 +68,7 @@ final class ThreadTape implements Tape {
   }
 
   private void watchVariable(Node value, Node laterValues) {
-    Mark mark = recording.watch(value);
+    TapeMark mark = recording.watch(value);
     if (recording.markOn(laterValues) == null) {
       recording.watchAs(laterValues, mark);
       recording.lineage.followAs(laterValues, value);
@@ -153,7 +153,7 @@ final class ThreadTape implements Tape {
       String device = recording.host.defaultDevice();
       Seeds seeds = pass.inContext(device, context -> seeding.apply(pass, context));
       pass.run(transform != null);
-      List<Node> nodes = Programs.map(wanted, Source::node);
+      List<Node> nodes = Lists.map(wanted, Source::node);
       if (isLoss
           && !wanted.isEmpty()
           && wanted.stream().allMatch(source -> pass.resultFor(source.mark()) == null)
@@ -162,11 +162,11 @@ final class ThreadTape implements Tape {
       }
       // A tape round this one takes even a constant gradient as computed from these.
       Node all = new Node();
-      Lineage.derive(all, Programs.join(seeds.targets, seeds.cotangents, nodes));
+      Lineage.derive(all, Lists.join(seeds.targets, seeds.cotangents, nodes));
       return pass.inContext(
           device,
           context -> {
-            List<Value> gradients = Programs.map(wanted, source -> gradient(pass, context, source));
+            List<Value> gradients = Lists.map(wanted, source -> gradient(pass, context, source));
             gradients.forEach(gradient -> Lineage.derive(gradient.node(), List.of(all)));
             return gradients.stream().map(context::publish).toList();
           });
@@ -206,10 +206,10 @@ final class ThreadTape implements Tape {
     if (!result.dtype().isFloat()) {
       throw invalid("the result is " + result.type() + ", but only real floats have gradients");
     }
-    for (Mark mark :
+    for (TapeMark mark :
         recording.markOn(result.node()) == null && transform == null
-            ? result.node().marks()
-            : List.<Mark>of()) {
+            ? TapeMark.on(result.node())
+            : List.<TapeMark>of()) {
       Recording other = mark.tape();
       if (mark.entry() instanceof OpEntry
           && (!other.isOnThisThread() || mark.entry().tapesBefore < recording.number)) {
@@ -226,7 +226,7 @@ final class ThreadTape implements Tape {
 
   private Source source(OpContext context, Watchable source) {
     Value value = differentiable(context, source);
-    Mark mark = recording.markOn(value.node());
+    TapeMark mark = recording.markOn(value.node());
     if (mark == null || mark.entry() instanceof Entry.Cut) {
       throw invalid(
           "the source "

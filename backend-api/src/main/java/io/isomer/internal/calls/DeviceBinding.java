@@ -4,12 +4,31 @@ import io.isomer.Backend;
 import io.isomer.BackendInfo;
 import io.isomer.Memory;
 import io.isomer.Scope;
+import io.isomer.internal.host.TensorImpl;
+import io.isomer.internal.prims.Prims;
 import io.isomer.internal.runtime.EngineHost;
+import io.isomer.internal.runtime.Handle;
+import io.isomer.internal.runtime.Node;
+import io.isomer.internal.runtime.Storage;
 import io.isomer.internal.types.Checks;
 import io.isomer.spi.Engine;
+import io.isomer.spi.TensorType;
 
 /** A backend as seen from one device. */
 public final class DeviceBinding extends Binding implements Backend {
+  private static final EngineHost.Facade FACADE =
+      new EngineHost.Facade() {
+        @Override
+        public Backend bind(EngineHost host, String device) {
+          return new DeviceBinding(host, device, false);
+        }
+
+        @Override
+        public Handle newTensor(EngineHost host, Storage storage, TensorType type, Node node) {
+          return new TensorImpl(host, storage, type, node);
+        }
+      };
+
   private final boolean ownsHost;
 
   private DeviceBinding(EngineHost host, String device, boolean ownsHost) {
@@ -18,10 +37,7 @@ public final class DeviceBinding extends Binding implements Backend {
   }
 
   public static Backend open(Engine<?> engine) {
-    EngineHost host =
-        new EngineHost(
-            Checks.required(engine, "engine"),
-            (shared, device) -> new DeviceBinding(shared, device, false));
+    EngineHost host = new EngineHost(Checks.required(engine, "engine"), new Prims(), FACADE);
     return new DeviceBinding(host, host.info().devices().get(0), true);
   }
 

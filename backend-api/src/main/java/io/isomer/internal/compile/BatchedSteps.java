@@ -6,6 +6,7 @@ import io.isomer.internal.prims.Segments;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Operation;
@@ -84,7 +85,7 @@ final class BatchedSteps {
   }
 
   private static List<Long> led(long first, List<Long> rest) {
-    return Programs.join(List.of(first), rest);
+    return Lists.join(List.of(first), rest);
   }
 
   private Value whole(Attributes attributes) {
@@ -102,9 +103,9 @@ final class BatchedSteps {
   /** For a step on images: those of all entries make one batch. */
   private Value merged(List<Value> shared) {
     List<Value> images =
-        Programs.map(in.subList(0, in.size() - shared.size()), each -> each.forEach(count));
+        Lists.map(in.subList(0, in.size() - shared.size()), each -> each.forEach(count));
     Value[] inputs =
-        Programs.join(Programs.map(images, each -> each.reshape(joined(each.dims()))), shared)
+        Lists.join(Lists.map(images, each -> each.reshape(joined(each.dims()))), shared)
             .toArray(Value[]::new);
     return inputs[0]
         .shaped(step.code(), joined(result.dims()), step.attributes(), inputs)

@@ -3,13 +3,13 @@ package io.isomer.internal.compile;
 import static io.isomer.internal.types.Checks.invalid;
 
 import io.isomer.internal.prims.Lowering;
+import io.isomer.internal.runtime.Actions;
 import io.isomer.internal.runtime.ErrorMessages;
 import io.isomer.internal.runtime.OpContext;
-import io.isomer.internal.runtime.Overwrites;
 import io.isomer.internal.runtime.TensorSpec;
-import io.isomer.internal.runtime.Tracer;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.runtime.ValueCheck;
+import io.isomer.internal.types.Lists;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
@@ -35,11 +35,11 @@ final class Batching {
   /** Each result has a leading axis for the batch. */
   List<Value> map(List<Batched> arguments, UnaryOperator<List<Value>> function) {
     try (Tracer tracer = new Tracer(context, context.device(), null)) {
-      Program program = tracer.trace(Programs.map(arguments, Batching::entry), function).program();
+      Program program = tracer.trace(Lists.map(arguments, Batching::entry), function).program();
       if (!tracer.effects().assigned().isEmpty()) {
         throw invalid(context.call() + ": the function must assign no variable");
       }
-      List<Batched> all = Programs.join(arguments, shared(tracer.arguments(List.of())));
+      List<Batched> all = Lists.join(arguments, shared(tracer.arguments(List.of())));
       return ErrorMessages.as(context.call(), () -> run(program, all));
     }
   }
@@ -53,21 +53,21 @@ final class Batching {
   }
 
   static List<Batched> varying(List<Value> values) {
-    return Programs.map(values, value -> new Batched(value, true));
+    return Lists.map(values, value -> new Batched(value, true));
   }
 
   private static List<Batched> shared(List<Value> values) {
-    return Programs.map(values, value -> new Batched(value, false));
+    return Lists.map(values, value -> new Batched(value, false));
   }
 
   /** Frees each value after its last use. */
   private List<Value> run(Program program, List<Batched> arguments) {
-    List<Boolean> varies = new ArrayList<>(Programs.map(arguments, Batched::varies));
+    List<Boolean> varies = new ArrayList<>(Lists.map(arguments, Batched::varies));
     List<Value> results =
         new Interpreter(context, new Overwrites(List.of()))
             .run(
                 program,
-                Programs.map(arguments, Batched::value),
+                Lists.map(arguments, Batched::value),
                 (step, inputs) -> {
                   List<Batched> in =
                       IntStream.range(0, inputs.size())
@@ -103,7 +103,7 @@ final class Batching {
           context,
           in.get(0).value(),
           action.bodies().stream()
-              .<Supplier<List<Value>>>map(body -> () -> run(body, Programs.from(in, 1)))
+              .<Supplier<List<Value>>>map(body -> () -> run(body, Lists.from(in, 1)))
               .toList());
     }
     return inTurn(action, in);
@@ -130,18 +130,18 @@ final class Batching {
 
   private List<Value> scan(Program.Scan scan, List<Batched> in) {
     int changing = scan.carried() + scan.scanned();
-    List<Value> whole = Programs.map(in.subList(0, changing), each -> each.forEach(count));
+    List<Value> whole = Lists.map(in.subList(0, changing), each -> each.forEach(count));
     List<Value> results =
         Flow.scan(
             context,
             whole.subList(0, scan.carried()),
-            Programs.map(Programs.from(whole, scan.carried()), rows -> rows.swapAxes(0, 1)),
+            Lists.map(Lists.from(whole, scan.carried()), rows -> rows.swapAxes(0, 1)),
             scan.length(),
             scan.reverse(),
-            own -> run(scan.body(), Programs.join(varying(own), Programs.from(in, changing))));
-    return Programs.join(
+            own -> run(scan.body(), Lists.join(varying(own), Lists.from(in, changing))));
+    return Lists.join(
         results.subList(0, scan.carried()),
-        Programs.map(Programs.from(results, scan.carried()), rows -> rows.swapAxes(0, 1)));
+        Lists.map(Lists.from(results, scan.carried()), rows -> rows.swapAxes(0, 1)));
   }
 
   /** For a step that goes its own way in each entry, or calls a user's gradient. */
@@ -155,9 +155,7 @@ final class Batching {
         own -> {
           Iterator<Value> next = own.iterator();
           return Interpreter.perform(
-              context,
-              action,
-              Programs.map(in, each -> each.varies() ? next.next() : each.value()));
+              context, action, Lists.map(in, each -> each.varies() ? next.next() : each.value()));
         });
   }
 }

@@ -8,6 +8,7 @@ import io.isomer.internal.runtime.ErrorMessages;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.ScopeRole;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -31,15 +32,15 @@ final class Callbacks {
   static List<Value> use(OpContext context, List<Tensor> tensors, String all, String each) {
     return ErrorMessages.as(
         context.call(),
-        () -> Programs.map(required(tensors, all), tensor -> context.useOnAnyDevice(tensor, each)));
+        () -> Lists.map(required(tensors, all), tensor -> context.useOnAnyDevice(tensor, each)));
   }
 
   /** The results of a call, each of which was computed from all that the call used. */
   static List<Tensor> publish(OpContext context, List<Value> values) {
-    return lend(context, Programs.map(values, context::derived));
+    return lend(context, Lists.map(values, context::derived));
   }
 
   static List<Tensor> lend(OpContext context, List<Value> values) {
-    return List.copyOf(Programs.map(values, context::lend));
+    return List.copyOf(Lists.map(values, context::lend));
   }
 }

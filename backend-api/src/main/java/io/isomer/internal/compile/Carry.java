@@ -4,6 +4,7 @@ import io.isomer.internal.host.Reader;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Retained;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -40,7 +41,7 @@ final class Carry implements AutoCloseable {
           List<Retained> next = Retained.of(results.subList(0, held.size()));
           close();
           held = next;
-          return Programs.from(results, held.size());
+          return Lists.from(results, held.size());
         });
   }
 

@@ -15,6 +15,7 @@ import io.isomer.internal.runtime.OpFlag;
 import io.isomer.internal.runtime.Retained;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import java.lang.ref.Cleaner;
@@ -107,7 +108,7 @@ public final class CompiledFunction implements Compiled {
                 lowered.program(),
                 Callbacks.lend(
                     context,
-                    Programs.join(
+                    Lists.join(
                         specialization.effects().arguments(context, List.of()),
                         Retained.in(context, lowered.constants()))));
           } finally {

@@ -10,10 +10,9 @@ import io.isomer.internal.runtime.Effects;
 import io.isomer.internal.runtime.ErrorMessages;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.TensorSpec;
-import io.isomer.internal.runtime.Trace;
-import io.isomer.internal.runtime.Tracer;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.runtime.VariableState;
+import io.isomer.internal.types.Lists;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
@@ -38,21 +37,22 @@ public final class Flow {
       return branches.get((int) new Reader(index).longs()[0]).get();
     }
     try (Tracer tracer = Tracer.inside(context)) {
-      List<Trace> traces =
+      List<ProgramBuilder> traces =
           branches.stream().map(branch -> tracer.trace(List.of(), none -> branch.get())).toList();
       List<TensorSpec> specs = traces.get(0).results();
-      for (Trace other : traces) {
+      for (ProgramBuilder other : traces) {
         if (!other.results().equals(specs)) {
           throw invalid(
               context.call() + ": one branch gives " + specs + ", but another " + other.results());
         }
       }
-      Program.Branch step = new Program.Branch(traces.stream().map(Trace::program).toList());
+      Program.Branch step =
+          new Program.Branch(traces.stream().map(ProgramBuilder::program).toList());
       return finish(
           context,
           tracer,
           step,
-          Programs.join(List.of(index), tracer.arguments(List.of())),
+          Lists.join(List.of(index), tracer.arguments(List.of())),
           specs,
           FlowGradients.of(step));
     }
@@ -69,7 +69,7 @@ public final class Flow {
       UnaryOperator<List<Value>> body) {
     UnaryOperator<List<Value>> iteration = keepingTypes(context, carry, body);
     if (context.trace() == null) {
-      try (Carry state = new Carry(context, Programs.join(carry, List.of(first)))) {
+      try (Carry state = new Carry(context, Lists.join(carry, List.of(first)))) {
         while (state.lastHolds()) {
           state.advance(values -> iteration.apply(values.subList(0, carry.size())));
         }
@@ -86,7 +86,7 @@ public final class Flow {
               context,
               tracer,
               step,
-              Programs.join(List.of(first), arguments),
+              Lists.join(List.of(first), arguments),
               TensorSpec.of(carry),
               FlowGradients.ofOpenLoop());
     }
@@ -108,21 +108,19 @@ public final class Flow {
       return scanNow(context, carry, xs, length, reverse, iteration);
     }
     try (Tracer tracer = Tracer.inside(context)) {
-      Trace trace =
+      ProgramBuilder trace =
           tracer.trace(
-              Programs.join(TensorSpec.of(carry), xs.stream().map(Flow::rowOf).toList()),
-              iteration);
-      List<TensorSpec> stacks =
-          stacked(context, Programs.from(trace.results(), carry.size()), length);
+              Lists.join(TensorSpec.of(carry), xs.stream().map(Flow::rowOf).toList()), iteration);
+      List<TensorSpec> stacks = stacked(context, Lists.from(trace.results(), carry.size()), length);
       if (length == 0) {
-        return Programs.join(
+        return Lists.join(
             carry,
             stacks.stream()
                 .map(spec -> context.on(spec.device(), () -> Constants.zeros(context, spec.type())))
                 .toList());
       }
       Program program = trace.program();
-      List<Value> arguments = tracer.arguments(Programs.join(carry, xs));
+      List<Value> arguments = tracer.arguments(Lists.join(carry, xs));
       int carried = tracer.effects().assigned().size() + carry.size();
       // A gradient needs the carried values of every turn.
       int saved = Pullbacks.isNoted(arguments) ? carried : 0;
@@ -131,13 +129,13 @@ public final class Flow {
               new Program(
                   program.arguments(),
                   program.steps(),
-                  Programs.join(program.results(), Rewriter.range(0, saved))),
+                  Lists.join(program.results(), Rewriter.range(0, saved))),
               carried,
               xs.size(),
               length,
               reverse);
       List<TensorSpec> specs =
-          Programs.join(
+          Lists.join(
               TensorSpec.of(carry),
               stacks,
               stacked(context, TensorSpec.of(arguments.subList(0, saved)), length));
@@ -161,7 +159,7 @@ public final class Flow {
             state.advance(
                 values ->
                     iteration.apply(
-                        Programs.join(
+                        Lists.join(
                             values,
                             xs.stream()
                                 .map(
@@ -188,7 +186,7 @@ public final class Flow {
       if (reverse) {
         Collections.reverse(rows);
       }
-      return Programs.join(
+      return Lists.join(
           state.values(),
           IntStream.range(0, rows.get(0).size())
               .mapToObj(i -> stack(context, rows.stream().map(row -> row.get(i)).toList()))
@@ -258,8 +256,7 @@ public final class Flow {
                 context,
                 step,
                 inputs,
-                Programs.join(
-                    effects.assigned().stream().map(VariableState::spec).toList(), specs));
+                Lists.join(effects.assigned().stream().map(VariableState::spec).toList(), specs));
     // A custom gradient in a body may have captured what the function round it made.
     context.host().deferScopes(Pullbacks.note(context.call(), pullback, inputs, results));
     return effects.commit(results);

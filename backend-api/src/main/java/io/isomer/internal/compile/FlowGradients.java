@@ -7,6 +7,7 @@ import io.isomer.internal.autodiff.Pullback;
 import io.isomer.internal.autodiff.Pullbacks;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.Program;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,7 +29,7 @@ final class FlowGradients {
 
   static Pullback of(Program.Branch branch) {
     return (context, inputs, wanted, results, cotangents) -> {
-      List<Value> arguments = Programs.from(inputs, 1);
+      List<Value> arguments = Lists.from(inputs, 1);
       BitSet own = wanted.get(1, inputs.size());
       List<Supplier<List<Value>>> backwards =
           branch.bodies().stream()
@@ -57,7 +58,7 @@ final class FlowGradients {
     int carried = loop.body().results().size() - 1;
     return Flow.scan(
             context,
-            Programs.join(arguments.subList(0, carried), List.of(first)),
+            Lists.join(arguments.subList(0, carried), List.of(first)),
             List.of(),
             (int) loop.mostTurns(),
             false,
@@ -71,9 +72,8 @@ final class FlowGradients {
                             Interpreter.run(
                                 context,
                                 loop.body(),
-                                Programs.join(
-                                    state.subList(0, carried),
-                                    Programs.from(arguments, carried))))))
+                                Lists.join(
+                                    state.subList(0, carried), Lists.from(arguments, carried))))))
         .subList(0, carried);
   }
 
@@ -93,10 +93,10 @@ final class FlowGradients {
           picked(inputs, fixed).stream()
               .map(like -> widened(Pullbacks.orZeros(null, like)))
               .toList();
-      List<Value> carry = Programs.join(picked(seeds, floats), zeros);
+      List<Value> carry = Lists.join(picked(seeds, floats), zeros);
       List<Value> xs =
-          Programs.join(
-              Programs.from(results, results.size() - carried),
+          Lists.join(
+              Lists.from(results, results.size() - carried),
               inputs.subList(carried, changing),
               picked(seeds, seeded));
       List<Value> back =
@@ -108,13 +108,13 @@ final class FlowGradients {
               !scan.reverse(),
               iteration -> {
                 List<Value> arguments =
-                    Programs.join(
+                    Lists.join(
                         iteration.subList(carry.size(), carry.size() + changing),
-                        Programs.from(inputs, changing));
+                        Lists.from(inputs, changing));
                 List<Value> given =
-                    Programs.join(
+                    Lists.join(
                         iteration.subList(0, floats.cardinality()),
-                        Programs.from(iteration, carry.size() + changing));
+                        Lists.from(iteration, carry.size() + changing));
                 List<Value> gradients =
                     Pullbacks.orZeros(
                         through(
@@ -132,12 +132,12 @@ final class FlowGradients {
                                 context.on(
                                     gradient.device(), () -> sums.next().plus(widened(gradient))))
                         .toList();
-                return Programs.join(picked(gradients, floats), added, picked(gradients, rows));
+                return Lists.join(picked(gradients, floats), added, picked(gradients, rows));
               });
       List<Value> inOrder =
-          Programs.join(
+          Lists.join(
               back.subList(0, floats.cardinality()),
-              Programs.from(back, carry.size()),
+              Lists.from(back, carry.size()),
               back.subList(floats.cardinality(), carry.size()));
       return spread(inOrder, union(floats, rows, fixed), inputs.size());
     };

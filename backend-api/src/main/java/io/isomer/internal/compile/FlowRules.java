@@ -13,6 +13,7 @@ import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Lists;
 import io.isomer.internal.types.Promotion;
 import java.util.Collections;
 import java.util.List;
@@ -107,7 +108,7 @@ public final class FlowRules {
     UnaryOperator<List<Value>> iteration =
         values -> {
           List<Value> next = next(context, values, values, body);
-          return Programs.join(next, List.of(holds.apply(next)));
+          return Lists.join(next, List.of(holds.apply(next)));
         };
     Value first = holds.apply(carry);
     if (most < 0) {
@@ -143,7 +144,7 @@ public final class FlowRules {
         carry.isEmpty() ? context.device() : carry.get(0).device(),
         () -> {
           List<Value> state =
-              Programs.join(List.of(Constants.scalar(context, DType.INT32, lower)), carry);
+              Lists.join(List.of(Constants.scalar(context, DType.INT32, lower)), carry);
           List<Value> last =
               Flow.scan(
                   context,
@@ -152,10 +153,10 @@ public final class FlowRules {
                   (int) iterations,
                   false,
                   values ->
-                      Programs.join(
+                      Lists.join(
                           List.of(values.get(0).plus(1)),
-                          indexed(context, values.get(0), Programs.from(values, 1), body)));
-          return Callbacks.publish(context, Programs.from(last, 1));
+                          indexed(context, values.get(0), Lists.from(values, 1), body)));
+          return Callbacks.publish(context, Lists.from(last, 1));
         });
   }
 
@@ -187,7 +188,7 @@ public final class FlowRules {
         carry,
         -1,
         (iteration, values) ->
-            Programs.join(indexed(context, iteration, values, body), List.of(always)));
+            Lists.join(indexed(context, iteration, values, body), List.of(always)));
   }
 
   /**
@@ -206,17 +207,17 @@ public final class FlowRules {
         Flow.repeat(
             context,
             first.and(from.isLess(to)),
-            Programs.join(List.of(from), carry),
+            Lists.join(List.of(from), carry),
             most,
             values -> {
-              List<Value> results = body.apply(values.get(0), Programs.from(values, 1));
+              List<Value> results = body.apply(values.get(0), Lists.from(values, 1));
               Value iteration = values.get(0).plus(1);
-              return Programs.join(
+              return Lists.join(
                   List.of(iteration),
                   results.subList(0, carry.size()),
                   List.of(results.get(carry.size()).and(iteration.isLess(to))));
             });
-    return Callbacks.publish(context, Programs.from(last, 1));
+    return Callbacks.publish(context, Lists.from(last, 1));
   }
 
   private static List<Value> indexed(
@@ -226,9 +227,9 @@ public final class FlowRules {
       BiFunction<Tensor, List<Tensor>, List<Tensor>> body) {
     return next(
         context,
-        Programs.join(List.of(index), carry),
+        Lists.join(List.of(index), carry),
         carry,
-        all -> body.apply(all.get(0), Programs.from(all, 1)));
+        all -> body.apply(all.get(0), Lists.from(all, 1)));
   }
 
   private static List<Value> next(
@@ -272,7 +273,7 @@ public final class FlowRules {
                               required(
                                   f.apply(
                                       tensors.subList(0, carry.size()),
-                                      Programs.from(tensors, carry.size())),
+                                      Lists.from(tensors, carry.size())),
                                   context.call() + ": the result of f");
                           if (iteration.carry().size() != carry.size()) {
                             throw invalid(
@@ -282,9 +283,9 @@ public final class FlowRules {
                                     + " carried values, but returned "
                                     + iteration.carry().size());
                           }
-                          return Programs.join(iteration.carry(), iteration.outputs());
+                          return Lists.join(iteration.carry(), iteration.outputs());
                         })));
-    return new Scanned(all.subList(0, carry.size()), Programs.from(all, carry.size()));
+    return new Scanned(all.subList(0, carry.size()), Lists.from(all, carry.size()));
   }
 
   private static int rows(List<Value> xs, @Nullable Integer length) {

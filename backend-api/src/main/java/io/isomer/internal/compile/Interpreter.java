@@ -1,13 +1,14 @@
 package io.isomer.internal.compile;
 
 import io.isomer.internal.autodiff.Pullbacks;
+import io.isomer.internal.runtime.Actions;
 import io.isomer.internal.runtime.ErrorMessages;
 import io.isomer.internal.runtime.OpContext;
-import io.isomer.internal.runtime.Overwrites;
 import io.isomer.internal.runtime.Retained;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.runtime.ValueCheck;
 import io.isomer.internal.runtime.VariableState;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.Program;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,18 +48,18 @@ final class Interpreter {
       BiFunction<Program.Step, List<Value>, List<Value>> meaning) {
     if (program.steps().size() == 1) {
       List<Value> values =
-          Programs.join(
+          Lists.join(
               arguments,
               meaning.apply(
                   program.steps().get(0),
-                  Programs.picked(arguments, program.steps().get(0).inputs())));
-      return Programs.picked(values, program.results());
+                  Lists.picked(arguments, program.steps().get(0).inputs())));
+      return Lists.picked(values, program.results());
     }
-    int[] last = Programs.lastUses(program);
+    int[] last = program.lastUses();
     List<Retained> made = new ArrayList<>();
     Function<List<Integer>, List<Value>> values =
         numbers ->
-            Programs.map(
+            Lists.map(
                 numbers,
                 number ->
                     number < arguments.size()
@@ -74,7 +75,7 @@ final class Interpreter {
               return List.of();
             });
         for (int number :
-            Programs.join(step.inputs(), Rewriter.range(first, first + step.results().size()))) {
+            Lists.join(step.inputs(), Rewriter.range(first, first + step.results().size()))) {
           if (last[number] == i && number >= arguments.size()) {
             made.get(number - arguments.size()).release();
           }
@@ -108,7 +109,7 @@ final class Interpreter {
           context,
           custom.backward(),
           in.subList(0, custom.arguments()),
-          Programs.from(in, custom.arguments()));
+          Lists.from(in, custom.arguments()));
     }
     return action instanceof Actions.Stop ? List.of(in.get(0).detached()) : control(action, in);
   }
@@ -134,7 +135,7 @@ final class Interpreter {
           in.subList(scan.carried(), changing),
           scan.length(),
           scan.reverse(),
-          own -> run(scan.body(), Programs.join(own, Programs.from(in, changing))));
+          own -> run(scan.body(), Lists.join(own, Lists.from(in, changing))));
     }
     if (action instanceof Program.While loop) {
       int changing = loop.body().results().size();
@@ -143,13 +144,13 @@ final class Interpreter {
           in.get(0),
           in.subList(1, changing),
           loop.mostTurns(),
-          own -> run(loop.body(), Programs.join(own, Programs.from(in, changing))));
+          own -> run(loop.body(), Lists.join(own, Lists.from(in, changing))));
     }
     return Flow.branch(
         context,
         in.get(0),
         action.bodies().stream()
-            .<Supplier<List<Value>>>map(body -> () -> run(body, Programs.from(in, 1)))
+            .<Supplier<List<Value>>>map(body -> () -> run(body, Lists.from(in, 1)))
             .toList());
   }
 }

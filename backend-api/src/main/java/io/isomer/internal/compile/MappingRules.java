@@ -11,6 +11,7 @@ import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Lists;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
@@ -57,7 +58,7 @@ public final class MappingRules {
           "needs tensors of one length along axis "
               + axis
               + ", not "
-              + Programs.map(inputs, Value::type));
+              + Lists.map(inputs, Value::type));
     }
     Checks.indexable(lengths[0]);
     return lengths[0];
@@ -105,7 +106,7 @@ public final class MappingRules {
             .toList();
     return Callbacks.publish(
         context,
-        Programs.map(
+        Lists.map(
             map(context, batch.size(), flat, function),
             result ->
                 context.on(
@@ -174,7 +175,7 @@ public final class MappingRules {
               return Shapes.axis(axis, inputs.get(0).rank());
             });
     UnaryOperator<List<Value>> ordered =
-        values -> reverse ? Programs.map(values, x -> x.flip(at)) : values;
+        values -> reverse ? Lists.map(values, x -> x.flip(at)) : values;
     int count = inputs.size();
     return context.on(
         inputs.get(0).device(),
@@ -189,9 +190,8 @@ public final class MappingRules {
                           List<Value> combined =
                               Callbacks.run(
                                   context,
-                                  Programs.join(a, b),
-                                  both ->
-                                      f.apply(both.subList(0, count), Programs.from(both, count)));
+                                  Lists.join(a, b),
+                                  both -> f.apply(both.subList(0, count), Lists.from(both, count)));
                           if (!TensorSpec.of(combined).equals(TensorSpec.of(a))) {
                             throw invalid(
                                 context.call()

@@ -1,9 +1,11 @@
 package io.isomer.internal.compile;
 
 import io.isomer.DType;
+import io.isomer.internal.runtime.Actions;
 import io.isomer.internal.runtime.CompiledCode;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
@@ -43,7 +45,7 @@ final class Partitioner {
     this.compiled = compiled;
     this.types = program.types();
     this.firsts = Programs.firstResults(program);
-    this.lastUses = Programs.lastUses(program);
+    this.lastUses = program.lastUses();
     this.plan = Rewriter.withSameArguments(program);
   }
 
@@ -147,13 +149,15 @@ final class Partitioner {
             .filter(value -> lastUses[value] >= to)
             .boxed()
             .toList();
-    Rewriter stretch = new Rewriter(types, Programs.join(given, fixed));
+    Rewriter stretch = new Rewriter(types, Lists.join(given, fixed));
     IntStream.range(from, to).forEach(i -> stretch.add(program.steps().get(i), firsts[i]));
+    Program part = stretch.finish(outputs);
     CompiledCode code =
         CompiledCode.compile(
             context,
-            stretch.finish(outputs),
-            fixed.stream().map(value -> Objects.requireNonNull(constants.get(value))).toList());
+            part,
+            fixed.stream().map(value -> Objects.requireNonNull(constants.get(value))).toList(),
+            Programs.peakBytes(part));
     if (code != null) {
       compiled.add(code);
       plan.add(
@@ -197,7 +201,7 @@ final class Partitioner {
    */
   private Program planned(Program body, Program.Step step, int changing) {
     List<Integer> arguments =
-        Programs.from(step.inputs(), step.inputs().size() - body.arguments().size());
+        Lists.from(step.inputs(), step.inputs().size() - body.arguments().size());
     Map<Integer, Value> fixed = new HashMap<>();
     for (int i = changing; i < arguments.size(); i++) {
       Value constant = constants.get(arguments.get(i));

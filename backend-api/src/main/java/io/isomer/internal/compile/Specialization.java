@@ -10,13 +10,11 @@ import io.isomer.internal.runtime.Lineage;
 import io.isomer.internal.runtime.Node;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.OpFlag;
-import io.isomer.internal.runtime.Overwrites;
 import io.isomer.internal.runtime.Retained;
 import io.isomer.internal.runtime.TensorSpec;
-import io.isomer.internal.runtime.Trace;
-import io.isomer.internal.runtime.Tracer;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.runtime.VariableState;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.InvalidValueException;
 import io.isomer.spi.Operation;
 import java.util.ArrayList;
@@ -71,7 +69,7 @@ final class Specialization implements Pullback {
       UnaryOperator<List<Value>> function) {
     try (Tracer tracer = new Tracer(context, context.device(), null, captures);
         Lineage lineage = new Lineage()) {
-      Trace trace =
+      ProgramBuilder trace =
           tracer.trace(
               own,
               arguments -> {
@@ -84,12 +82,12 @@ final class Specialization implements Pullback {
               });
       this.effects = tracer.effects();
       this.specs =
-          Programs.join(
+          Lists.join(
               effects.assigned().stream().map(VariableState::spec).toList(),
               own,
               effects.read().stream().map(VariableState::spec).toList());
       this.device =
-          Programs.join(trace.results(), specs).stream()
+          Lists.join(trace.results(), specs).stream()
               .map(TensorSpec::device)
               .findFirst()
               .orElse(context.device());
@@ -141,7 +139,7 @@ final class Specialization implements Pullback {
   }
 
   private List<Value> withConstants(OpContext context, List<Value> arguments) {
-    return Programs.join(arguments, Retained.in(context, source.constants()));
+    return Lists.join(arguments, Retained.in(context, source.constants()));
   }
 
   private List<Value> run(OpContext context, List<Value> arguments) {
@@ -171,7 +169,7 @@ final class Specialization implements Pullback {
         results = Interpreter.run(context, source.program(), source.detached(context, arguments));
       }
     }
-    List<Value> own = Programs.map(results, Value::detached);
+    List<Value> own = Lists.map(results, Value::detached);
     if (noted) {
       context.host().deferScopes(Pullbacks.note(context.call(), this, inputs, own));
     }
@@ -248,7 +246,7 @@ final class Specialization implements Pullback {
       List<@Nullable Value> cotangents) {
     BitSet seeded = FlowGradients.where(0, results.size(), i -> cotangents.get(i) != null);
     List<Value> given =
-        Programs.join(inputs.subList(0, specs.size()), FlowGradients.picked(cotangents, seeded));
+        Lists.join(inputs.subList(0, specs.size()), FlowGradients.picked(cotangents, seeded));
     Reverse reverse = reverse(context, TensorSpec.of(given), wanted, seeded, results.size());
     return FlowGradients.spread(
         reverse.specialization.call(context, given), reverse.reached, inputs.size());
@@ -273,8 +271,7 @@ final class Specialization implements Pullback {
                             source.program(),
                             withConstants(context, own.subList(0, specs.size())),
                             wanted,
-                            FlowGradients.spread(
-                                Programs.from(own, specs.size()), seeded, results));
+                            FlowGradients.spread(Lists.from(own, specs.size()), seeded, results));
                     reached.or(
                         FlowGradients.where(0, gradients.size(), i -> gradients.get(i) != null));
                     return FlowGradients.picked(gradients, reached);

@@ -4,9 +4,8 @@ import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.OpFlag;
 import io.isomer.internal.runtime.Retained;
 import io.isomer.internal.runtime.TensorSpec;
-import io.isomer.internal.runtime.Trace;
-import io.isomer.internal.runtime.Tracer;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
 import java.util.HashSet;
@@ -22,13 +21,13 @@ import java.util.stream.IntStream;
  * @param constants the captured values, which it keeps alive until {@link #release}
  */
 record Traced(Program program, List<Retained> constants) {
-  static Traced of(Tracer tracer, Trace trace) {
+  static Traced of(Tracer tracer, ProgramBuilder trace) {
     return new Traced(trace.program(), Retained.of(tracer.captures()));
   }
 
   /** All of the program's arguments, as constants that no tape knows. */
   List<Value> detached(OpContext context, List<Value> given) {
-    return Programs.map(Programs.join(given, Retained.in(context, constants)), Value::detached);
+    return Lists.map(Lists.join(given, Retained.in(context, constants)), Value::detached);
   }
 
   /** Whether a tape may know one of its constants. */
@@ -48,7 +47,7 @@ record Traced(Program program, List<Retained> constants) {
       Set<OpFlag> flags,
       BiPredicate<Operation, String> target) {
     try (Tracer tracer = new Tracer(context, context.device(), target)) {
-      Trace trace =
+      ProgramBuilder trace =
           tracer.trace(
               arguments,
               given ->
@@ -73,9 +72,7 @@ record Traced(Program program, List<Retained> constants) {
         .forEach(i -> rewriter.add(program.steps().get(i), firsts[i]));
     return new Traced(
         rewriter.finish(program.results()),
-        Programs.from(kept, given).stream()
-            .map(i -> Retained.of(constants.get(i - given)))
-            .toList());
+        Lists.from(kept, given).stream().map(i -> Retained.of(constants.get(i - given))).toList());
   }
 
   void release() {

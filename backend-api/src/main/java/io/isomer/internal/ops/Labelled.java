@@ -1,8 +1,8 @@
 package io.isomer.internal.ops;
 
 import io.isomer.DType;
-import io.isomer.internal.compile.Programs;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
 import io.isomer.internal.types.Promotion;
 import io.isomer.spi.OpCode;
 import java.util.ArrayList;
@@ -78,8 +78,8 @@ record Labelled(Value value, List<Integer> labels) {
    * rounding.
    */
   Labelled times(Labelled other, Set<Integer> needed, boolean isLast) {
-    Labelled a = summedTo(Set.copyOf(Programs.join(List.copyOf(needed), other.labels)));
-    Labelled b = other.summedTo(Set.copyOf(Programs.join(List.copyOf(needed), labels)));
+    Labelled a = summedTo(Set.copyOf(Lists.join(List.copyOf(needed), other.labels)));
+    Labelled b = other.summedTo(Set.copyOf(Lists.join(List.copyOf(needed), labels)));
     List<Integer> batch = a.those(label -> b.has(label) && needed.contains(label));
     List<Integer> inner = a.those(label -> !needed.contains(label));
     List<Integer> rows = a.those(label -> !b.has(label));
@@ -88,7 +88,7 @@ record Labelled(Value value, List<Integer> labels) {
     DType dtype = isLast ? common : Promotion.working(common);
     Value left = a.matrices(batch, rows, inner, dtype);
     Value right = b.matrices(batch, inner, columns, dtype);
-    List<Integer> kept = Programs.join(batch, rows, columns);
+    List<Integer> kept = Lists.join(batch, rows, columns);
     Value product =
         inner.isEmpty() ? ArithmeticRules.multiply(Operands.of(left, right)) : left.matmul(right);
     return new Labelled(

@@ -1,6 +1,6 @@
 package io.isomer.internal.rows;
 
-import io.isomer.internal.compile.Actions;
+import io.isomer.internal.runtime.Actions;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;

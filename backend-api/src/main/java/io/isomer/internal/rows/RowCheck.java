@@ -7,12 +7,12 @@ import io.isomer.Compiled;
 import io.isomer.Scope;
 import io.isomer.Tensor;
 import io.isomer.internal.calls.Calls;
-import io.isomer.internal.compile.Programs;
+import io.isomer.internal.compile.ProgramBuilder;
+import io.isomer.internal.compile.Tracer;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.TensorSpec;
-import io.isomer.internal.runtime.Trace;
-import io.isomer.internal.runtime.Tracer;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
@@ -81,12 +81,12 @@ public final class RowCheck {
   /** Null if this number of rows tells nothing. */
   private @Nullable Map<String, Integer> workOfOneRow(long rows) {
     try (Tracer tracer = new Tracer(context, context.device(), null)) {
-      Trace trace;
+      ProgramBuilder trace;
       try {
         trace =
             tracer.trace(
-                Programs.map(inputs, input -> withRows(input, rows)),
-                own -> use(function.apply(Programs.map(own, context::lend))));
+                Lists.map(inputs, input -> withRows(input, rows)),
+                own -> use(function.apply(Lists.map(own, context::lend))));
       } catch (RuntimeException e) {
         if (rows == given) {
           throw e;
@@ -120,7 +120,7 @@ public final class RowCheck {
   }
 
   private List<Value> use(List<Tensor> tensors) {
-    return Programs.map(tensors, tensor -> context.useOnAnyDevice(tensor, "an input"));
+    return Lists.map(tensors, tensor -> context.useOnAnyDevice(tensor, "an input"));
   }
 
   private static TensorSpec withRows(TensorSpec input, long rows) {
@@ -134,7 +134,7 @@ public final class RowCheck {
   }
 
   private static List<TensorType> types(List<TensorSpec> places) {
-    return Programs.map(places, TensorSpec::type);
+    return Lists.map(places, TensorSpec::type);
   }
 
   private static String onlyIn(Map<String, Integer> work, Map<String, Integer> other) {

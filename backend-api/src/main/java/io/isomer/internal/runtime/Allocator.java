@@ -3,7 +3,6 @@ package io.isomer.internal.runtime;
 import io.isomer.BackendInfo;
 import io.isomer.DType;
 import io.isomer.MemoryLimitException;
-import io.isomer.internal.prims.Products;
 import io.isomer.spi.Engine;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
@@ -20,10 +19,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Allocator {
   private final Engine<Object> engine;
+  private final OpSet ops;
   private final BackendInfo info;
   private final MemoryTracker memory;
 
-  Allocator(Engine<Object> engine, BackendInfo info, MemoryTracker memory) {
+  Allocator(Engine<Object> engine, BackendInfo info, MemoryTracker memory, OpSet ops) {
+    this.ops = ops;
     this.engine = engine;
     this.info = info;
     this.memory = memory;
@@ -31,7 +32,7 @@ final class Allocator {
 
   Storage execute(Operation operation, Value[] inputs, String device) {
     Storage[] sources = real(inputs);
-    if (operation.code() == OpCode.TRANSPOSE && Products.canAbsorb(operation)) {
+    if (ops.mayDefer(operation)) {
       return new Storage(new Deferred(operation, sources[0]), device, 0, null);
     }
     return compute(

@@ -36,14 +36,25 @@ public final class Captures implements AutoCloseable {
     }
   }
 
+  /** As {@link Handle#pin}, but a tensor that an earlier trace used may be closed. */
+  static Storage pin(List<Captures> all, Handle handle, String call) {
+    Storage kept = null;
+    for (int i = 0; kept == null && i < all.size(); i++) {
+      kept = all.get(i).pin(handle);
+    }
+    Storage storage = kept != null ? kept : handle.pin(call);
+    all.forEach(captures -> captures.keep(handle));
+    return storage;
+  }
+
   /** The storage of a handle that it keeps, with the caller as one more user; or null. */
-  synchronized @Nullable Storage pin(Handle handle) {
+  private synchronized @Nullable Storage pin(Handle handle) {
     Kept kept = byHandle.get(handle);
     return kept == null ? null : kept.storage.retain();
   }
 
   /** Keeps a handle's storage, of which the caller is a user. */
-  synchronized void keep(Handle handle) {
+  private synchronized void keep(Handle handle) {
     if (closed) {
       return;
     }

@@ -1,6 +1,5 @@
 package io.isomer.internal.runtime;
 
-import io.isomer.internal.compile.Programs;
 import io.isomer.spi.Executable;
 import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
@@ -22,18 +21,19 @@ public final class CompiledCode {
 
   record Held(Executable<Object> executable) {}
 
-  private CompiledCode(EngineHost host, Storage storage, Storage[] constants, Program program) {
+  private CompiledCode(
+      EngineHost host, Storage storage, Storage[] constants, Program program, long peakBytes) {
     List<TensorType> types = program.types();
     this.host = host;
     this.storage = storage;
     this.constants = constants;
     this.results = program.results().stream().map(types::get).toList();
-    this.peakBytes = Programs.peakBytes(program);
+    this.peakBytes = peakBytes;
   }
 
   /** Null if the engine declines. The caller keeps the constants alive. */
   public static @Nullable CompiledCode compile(
-      OpContext context, Program program, List<Value> constants) {
+      OpContext context, Program program, List<Value> constants, long peakBytes) {
     EngineHost host = context.host();
     Storage[] fixed = host.allocator.real(constants.toArray(Value[]::new));
     Executable<Object> executable =
@@ -44,7 +44,8 @@ public final class CompiledCode {
             host,
             host.memory.add(new Storage(new Held(executable), context.device(), 0, null)),
             fixed,
-            program);
+            program,
+            peakBytes);
   }
 
   /** While it runs, it counts for the memory that its steps would take one by one. */

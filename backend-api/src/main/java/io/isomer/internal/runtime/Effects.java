@@ -1,6 +1,6 @@
 package io.isomer.internal.runtime;
 
-import io.isomer.internal.compile.Programs;
+import io.isomer.internal.types.Lists;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -14,7 +14,7 @@ import java.util.function.UnaryOperator;
 public record Effects(List<VariableState> assigned, List<VariableState> read) {
   /** Puts their present values round a program's own arguments. */
   public List<Value> arguments(OpContext context, List<Value> own) {
-    return Programs.join(values(context, assigned), own, values(context, read));
+    return Lists.join(values(context, assigned), own, values(context, read));
   }
 
   private static List<Value> values(OpContext context, List<VariableState> cells) {
@@ -39,7 +39,7 @@ public record Effects(List<VariableState> assigned, List<VariableState> read) {
       return program.apply(own);
     }
     // Every thread locks in one order, so that no two wait for each other.
-    Programs.join(assigned, read).stream()
+    Lists.join(assigned, read).stream()
         .sorted(Comparator.comparingLong(variable -> variable.number))
         .forEach(variable -> variable.lock.lock());
     try {

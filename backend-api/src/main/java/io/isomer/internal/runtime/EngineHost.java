@@ -5,12 +5,11 @@ import io.isomer.BackendInfo;
 import io.isomer.Memory;
 import io.isomer.MemoryLimitException;
 import io.isomer.Scope;
-import io.isomer.internal.prims.LongSums;
 import io.isomer.spi.Engine;
 import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +18,7 @@ public final class EngineHost {
 
   final MemoryTracker memory;
   final Allocator allocator;
+  final OpSet ops;
 
   @SuppressWarnings("ThreadLocalUsage") // Each backend has its own stack of scopes.
   final ThreadLocal<@Nullable ThreadScope> innermostScope = new ThreadLocal<>();
@@ -34,15 +34,24 @@ public final class EngineHost {
   private final Cleaner.Cleanable closeEngine;
   private final BackendInfo info;
   private final CloseGuard guard = new CloseGuard(this::shutDown);
-  private final BiFunction<EngineHost, String, Backend> binder;
+  private final Facade facade;
+
+  /** Makes the objects that users hold, whose methods are written on top of this package. */
+  public interface Facade {
+    Backend bind(EngineHost host, String device);
+
+    /** A tensor that takes over one of the storage's users. */
+    Handle newTensor(EngineHost host, Storage storage, TensorType type, Node node);
+  }
 
   @SuppressWarnings("unchecked") // The engine only ever gets back its own handles.
-  public EngineHost(Engine<?> engine, BiFunction<EngineHost, String, Backend> binder) {
+  public EngineHost(Engine<?> engine, OpSet ops, Facade facade) {
     this.engine = (Engine<Object>) engine;
     this.info = engine.info();
-    this.binder = binder;
+    this.ops = ops;
+    this.facade = facade;
     this.memory = new MemoryTracker(info.memoryLimit());
-    this.allocator = new Allocator(this.engine, info, memory);
+    this.allocator = new Allocator(this.engine, info, memory, ops);
     // Every handle refers to the host, so a forgotten host has no storage left.
     this.closeEngine = Collector.CLEANER.register(this, engine::close);
   }
@@ -60,7 +69,11 @@ public final class EngineHost {
   }
 
   public Backend bind(String device) {
-    return binder.apply(this, device);
+    return facade.bind(this, device);
+  }
+
+  Handle newTensor(Storage storage, TensorType type, Node node) {
+    return facade.newTensor(this, storage, type, node);
   }
 
   public Scope openScope() {
@@ -163,7 +176,6 @@ public final class EngineHost {
   }
 
   public boolean supports(Operation operation, String device) {
-    return (info.takesLongSums() || !LongSums.covers(operation))
-        && engine.supports(operation, device);
+    return ops.mayOffer(operation, info) && engine.supports(operation, device);
   }
 }

@@ -5,16 +5,14 @@ import static io.isomer.internal.types.Checks.invalid;
 import io.isomer.Backend;
 import io.isomer.DType;
 import io.isomer.Tensor;
-import io.isomer.internal.host.Printer;
-import io.isomer.internal.host.ReadableTensor;
 import io.isomer.internal.types.Checks;
 import io.isomer.spi.TensorType;
 import java.lang.ref.Reference;
 import java.util.function.Function;
 import org.tensorflow.ndarray.Shape;
 
-/** A user's tensor. Reading is left to {@link ReadableTensor}. */
-final class Handle extends ReadableTensor {
+/** A user's hold on a tensor's storage. A subclass copies the elements out. */
+public abstract class Handle implements Tensor {
   final EngineHost host;
   final Storage storage;
   final TensorType type;
@@ -23,7 +21,7 @@ final class Handle extends ReadableTensor {
   final Claim claim;
 
   /** Takes over one of the storage's users. */
-  Handle(EngineHost host, Storage storage, TensorType type, Node node) {
+  protected Handle(EngineHost host, Storage storage, TensorType type, Node node) {
     this.node = node;
     this.host = host;
     this.storage = storage;
@@ -60,8 +58,8 @@ final class Handle extends ReadableTensor {
                 call + ": the tensor " + type + " is closed" + claim.whereClosed());
   }
 
-  @Override
-  protected <T> T read(String call, Function<Value, T> reader) {
+  /** Runs a reader while the tensor cannot be freed. */
+  protected final <T> T read(String call, Function<Value, T> reader) {
     return host.call(
         storage.device,
         call,
@@ -125,19 +123,11 @@ final class Handle extends ReadableTensor {
     claim.close();
   }
 
-  @Override
-  public String toString() {
-    String header = Printer.header(type, storage.device);
-    if (storage.symbol() != null) {
-      return header + " (traced)";
-    }
-    try {
-      return header + "\n" + read("toString", Printer::values);
-    } catch (IllegalStateException e) {
-      if (!isClosed()) {
-        throw e;
-      }
-      return header + " (closed)";
-    }
+  protected final TensorType type() {
+    return type;
+  }
+
+  protected final boolean isTraced() {
+    return storage.symbol() != null;
   }
 }

@@ -1,6 +1,5 @@
 package io.isomer.internal.runtime;
 
-import io.isomer.internal.autodiff.Mark;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -42,7 +41,7 @@ public final class Node {
   }
 
   /** Takes the place of another tensor, on every tape that knows that one. */
-  void standFor(Node other) {
+  public void standFor(Node other) {
     other.marks().forEach(this::mark);
     other.memberships().forEach(this::join);
   }

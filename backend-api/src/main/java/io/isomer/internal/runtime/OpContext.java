@@ -3,11 +3,6 @@ package io.isomer.internal.runtime;
 import static io.isomer.internal.types.Checks.invalid;
 
 import io.isomer.Tensor;
-import io.isomer.internal.autodiff.Recorder;
-import io.isomer.internal.prims.Definitions;
-import io.isomer.internal.prims.Lowering;
-import io.isomer.internal.prims.OpDefinition;
-import io.isomer.internal.prims.Products;
 import io.isomer.internal.types.Checks;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Engine;
@@ -109,7 +104,10 @@ public final class OpContext {
     if (symbol != null && !symbol.trace.encloses(trace)) {
       throw Symbol.leaked(call, handle.type);
     }
-    Storage storage = user == null || symbol != null ? handle.pin(call) : user.pin(handle, call);
+    Storage storage =
+        user == null || symbol != null
+            ? handle.pin(call)
+            : Captures.pin(user.captures(), handle, call);
     noteInput(handle.node);
     return hold(storage, handle.type, handle.node);
   }
@@ -146,14 +144,26 @@ public final class OpContext {
     Value value =
         trace == null
             ? dispatch(operation, inputs)
-            : trace.step(this, operation, inputs, check, witness);
+            : trace.intercept(this, operation, inputs, check, witness);
     for (Value input : inputs) {
       if (input.node().isMarked()) {
-        Recorder.note(operation, inputs, value);
+        tellTapes(operation, inputs, value);
         break;
       }
     }
     return value;
+  }
+
+  private static void tellTapes(Operation operation, Value[] inputs, Value result) {
+    List<Mark.Observer> told = new ArrayList<>(2);
+    for (Value input : inputs) {
+      for (Mark mark : input.node().marks()) {
+        if (!told.contains(mark.tape())) {
+          told.add(mark.tape());
+          mark.tape().observe(operation, inputs, result);
+        }
+      }
+    }
   }
 
   /**
@@ -161,15 +171,12 @@ public final class OpContext {
    * declines.
    */
   public Value dispatch(Operation operation, Value[] inputs) {
-    Value absorbed =
-        operation.code() == OpCode.MATMUL
-            ? Products.absorb(operation, inputs[0], inputs[1])
-            : operation.code() == OpCode.TRANSPOSE ? Products.undo(operation, inputs[0]) : null;
+    Value absorbed = host.ops.absorbDeferred(operation, inputs);
     if (absorbed != null) {
       return absorbed;
     }
     if (!supports(operation)) {
-      return trace != null && Definitions.of(operation.code()).kind() == OpDefinition.Kind.DENSE
+      return trace != null && host.ops.decomposesOnHost(operation)
           ? trace.emit(this, operation, inputs, false)
           : lowered(operation, inputs);
     }
@@ -235,7 +242,7 @@ public final class OpContext {
     return trace == null ? steps.get() : tracedBy(null, steps);
   }
 
-  <T> T tracedBy(@Nullable Trace inner, Supplier<T> steps) {
+  public <T> T tracedBy(@Nullable Trace inner, Supplier<T> steps) {
     Trace outer = trace;
     trace = inner;
     host.setTrace(inner);
@@ -254,7 +261,7 @@ public final class OpContext {
   private Value lowered(Operation operation, Value[] inputs) {
     Value[] unseen = new Value[inputs.length];
     Arrays.setAll(unseen, i -> inputs[i].detached());
-    return nested(() -> Lowering.compose(this, operation, unseen)).detached();
+    return nested(() -> host.ops.decompose(this, operation, unseen)).detached();
   }
 
   /** Runs some steps on another device. */
@@ -365,7 +372,7 @@ public final class OpContext {
 
   /** A handle on a value, with its identity. */
   public Tensor publish(Value value) {
-    Handle handle = new Handle(host, arena.handOver(value.storage()), value.type(), value.node());
+    Handle handle = host.newTensor(arena.handOver(value.storage()), value.type(), value.node());
     ThreadScope scope = host.innermostScope.get();
     if (scope != null) {
       scope.adopt(handle);

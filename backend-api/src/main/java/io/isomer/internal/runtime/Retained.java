@@ -1,6 +1,6 @@
 package io.isomer.internal.runtime;
 
-import io.isomer.internal.compile.Programs;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.TensorType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +30,11 @@ public final class Retained {
   }
 
   public static List<Retained> of(List<Value> values) {
-    return Programs.map(values, Retained::of);
+    return Lists.map(values, Retained::of);
   }
 
   public static List<Value> in(OpContext context, List<Retained> values) {
-    return Programs.map(values, value -> value.in(context));
+    return Lists.map(values, value -> value.in(context));
   }
 
   public TensorSpec spec() {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One of an engine's allocations, a view of one or a stand-in for one, and the count of its users.
  */
-final class Storage {
+public final class Storage {
   private static final AtomicIntegerFieldUpdater<Storage> USERS =
       AtomicIntegerFieldUpdater.newUpdater(Storage.class, "users");
 

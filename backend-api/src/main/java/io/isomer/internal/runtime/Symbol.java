@@ -9,24 +9,24 @@ import org.jspecify.annotations.Nullable;
  * A value of a {@link Trace}. It takes the place of an engine's handle, and is compared by
  * identity.
  */
-final class Symbol {
-  final Trace trace;
-  final TensorSpec spec;
+public final class Symbol {
+  public final Trace trace;
+  public final TensorSpec spec;
   private final Storage storage;
 
   /** The operation that gives it and its inputs, once a program is being simplified. */
-  @Nullable Operation operation;
+  public @Nullable Operation operation;
 
-  List<Value> inputs = List.of();
-  boolean needed;
+  public List<Value> inputs = List.of();
+  public boolean needed;
 
-  Symbol(Trace trace, TensorSpec spec) {
+  public Symbol(Trace trace, TensorSpec spec) {
     this.trace = trace;
     this.spec = spec;
     this.storage = new Storage(this, spec.device(), 0, null);
   }
 
-  Value in(OpContext context) {
+  public Value in(OpContext context) {
     return new Value(context, storage, spec.type(), new Node());
   }
 

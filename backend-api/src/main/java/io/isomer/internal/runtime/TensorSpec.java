@@ -1,6 +1,6 @@
 package io.isomer.internal.runtime;
 
-import io.isomer.internal.compile.Programs;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.TensorType;
 import java.util.List;
 
@@ -12,7 +12,7 @@ import java.util.List;
  */
 public record TensorSpec(TensorType type, String device) {
   public static List<TensorSpec> of(List<Value> values) {
-    return Programs.map(values, Value::spec);
+    return Lists.map(values, Value::spec);
   }
 
   @Override

@@ -1,226 +1,43 @@
 package io.isomer.internal.runtime;
 
-import io.isomer.internal.compile.Actions;
-import io.isomer.internal.compile.Programs;
-import io.isomer.internal.compile.Simplifier;
-import io.isomer.internal.prims.Definitions;
-import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
-import io.isomer.spi.TensorType;
-import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The steps of one run of a function, which are written down and not run. Only its thread uses it.
- */
-public final class Trace {
-  private final Tracer tracer;
-  private final @Nullable Trace outer;
-  private final @Nullable Simplifier simplifier;
-
-  /** Those of the compiled functions that this trace is part of. */
-  private final List<Captures> keepers = new ArrayList<>();
-
-  private final List<Line> lines = new ArrayList<>();
-
-  /** Its symbols for captured tensors and for the first values of variables. */
-  private final IdentityHashMap<Object, Symbol> hidden = new IdentityHashMap<>();
-
-  private final IdentityHashMap<VariableState, Retained> variables = new IdentityHashMap<>();
-  private final IdentityHashMap<VariableState, Symbol> assigned = new IdentityHashMap<>();
-  private List<Symbol> arguments = List.of();
-  private List<Symbol> results = List.of();
-
-  private record Line(Program.Action action, List<Symbol> inputs, List<Symbol> results) {}
-
-  Trace(Tracer tracer, @Nullable Trace outer) {
-    this.tracer = tracer;
-    this.outer = outer;
-    this.simplifier = tracer.target == null ? null : new Simplifier();
-    if (outer != null) {
-      keepers.addAll(outer.keepers);
-    }
-    if (tracer.keeper != null) {
-      keepers.add(tracer.keeper);
-    }
-  }
-
-  /** As {@link Handle#pin}, but a tensor that an earlier trace used may be closed. */
-  Storage pin(Handle handle, String call) {
-    Storage kept = null;
-    for (int i = 0; kept == null && i < keepers.size(); i++) {
-      kept = keepers.get(i).pin(handle);
-    }
-    Storage storage = kept != null ? kept : handle.pin(call);
-    keepers.forEach(keeper -> keeper.keep(handle));
-    return storage;
-  }
-
-  void record(OpContext context, List<TensorSpec> specs, UnaryOperator<List<Value>> function) {
-    arguments = specs.stream().map(spec -> new Symbol(this, spec)).toList();
-    try {
-      context.nestedMany(
-          () -> {
-            results =
-                context.tracedBy(this, () -> function.apply(values(context, arguments))).stream()
-                    .map(this::symbolOf)
-                    .toList();
-            return List.of();
-          });
-    } finally {
-      variables.values().forEach(Retained::release);
-      if (simplifier != null) {
-        simplifier.release();
-      }
-    }
-  }
-
+/** Takes a thread's ops in place of the engine, and writes them into a program. */
+public interface Trace {
   /**
-   * Whether it is the trace of a user's function, which can be differentiated, and not that of a
-   * program for an engine.
+   * Takes an op as it was called.
+   *
+   * @param check how to report an invalid value in {@code witness}, if the op can meet one
    */
-  public boolean keepsGradients() {
-    return simplifier == null;
-  }
-
-  public List<TensorSpec> results() {
-    return results.stream().map(symbol -> symbol.spec).toList();
-  }
-
-  Tracer tracer() {
-    return tracer;
-  }
-
-  boolean encloses(@Nullable Trace inner) {
-    return inner != null && (inner == this || encloses(inner.outer));
-  }
-
-  boolean supports(Operation operation, String device) {
-    return Objects.requireNonNull(tracer.target).test(operation, device);
-  }
-
-  Value step(
+  Value intercept(
       OpContext context,
       Operation operation,
       Value[] inputs,
       @Nullable ValueCheck check,
-      @Nullable Value witness) {
-    if (simplifier != null) {
-      return simplifier.step(context, operation, inputs);
-    }
-    boolean checked = witness != null && Definitions.mayThrow(operation);
-    List<Value> read =
-        checked
-            ? Programs.join(List.of(inputs), List.of(Objects.requireNonNull(witness)))
-            : List.of(inputs);
-    return single(
-        context,
-        new Actions.Call(operation, context.device(), context.flags(), checked ? check : null),
-        operation,
-        read);
-  }
+      @Nullable Value witness);
 
-  /** Writes down a step that the engine supports, or one whose fallback must wait for values. */
-  Value emit(OpContext context, Operation operation, Value[] inputs, boolean supported) {
-    Program.Action action =
-        supported && context.device().equals(tracer.device) && operation.code() != OpCode.TRANSFER
-            ? new Program.Compute(operation, context.flags().contains(OpFlag.EXACT))
-            : new Actions.Call(operation, context.device(), context.flags(), null);
-    Value result = single(context, action, operation, List.of(inputs));
-    Symbol symbol = symbolOf(result);
-    symbol.operation = operation;
-    symbol.inputs = List.of(inputs);
-    return result;
-  }
+  /** Whether the engine that the program is for supports an op. */
+  boolean supports(Operation operation, String device);
 
-  private Value single(
-      OpContext context, Program.Action action, Operation operation, List<Value> inputs) {
-    return append(
-            context, action, inputs, List.of(new TensorSpec(operation.result(), context.device())))
-        .get(0);
-  }
+  /** Writes an op that the engine supports, or one whose decomposition must wait for values. */
+  Value emit(OpContext context, Operation operation, Value[] inputs, boolean supported);
 
-  public List<Value> append(
-      OpContext context, Program.Action action, List<Value> inputs, List<TensorSpec> specs) {
-    Line line =
-        new Line(
-            action,
-            inputs.stream().map(this::symbolOf).toList(),
-            specs.stream().map(spec -> new Symbol(this, spec)).toList());
-    line.inputs.forEach(input -> input.needed = true);
-    lines.add(line);
-    return values(context, line.results);
-  }
+  List<Value> append(
+      OpContext context, Program.Action action, List<Value> inputs, List<TensorSpec> results);
 
-  private static List<Value> values(OpContext context, List<Symbol> symbols) {
-    return symbols.stream().map(symbol -> symbol.in(context)).toList();
-  }
+  /** True for a user's function, which can be differentiated; false for an engine's program. */
+  boolean keepsGradients();
 
-  private Symbol symbolOf(Value value) {
-    Symbol own = value.storage().symbol();
-    return own != null && own.trace == this ? own : hidden(tracer.capture(value), value.spec());
-  }
+  /** Whether another trace is this one, or was opened inside it. */
+  boolean encloses(@Nullable Trace inner);
 
-  private Symbol hidden(Object source, TensorSpec spec) {
-    return hidden.computeIfAbsent(source, unused -> new Symbol(this, spec));
-  }
+  Value read(OpContext context, VariableState variable);
 
-  Value read(OpContext context, VariableState variable) {
-    tracer.variables.add(variable);
-    return variables
-        .computeIfAbsent(
-            variable,
-            unused -> Retained.of(variable.watched(hidden(variable, variable.spec()).in(context))))
-        .in(context);
-  }
+  void assign(VariableState variable, Value value);
 
-  void assign(VariableState variable, Value value) {
-    tracer.assigned.add(variable);
-    Symbol symbol = symbolOf(value);
-    Value own = symbol.in(value.context());
-    own.node().standFor(value.node());
-    assigned.put(variable, symbol);
-    variables.put(variable, Retained.of(own));
-  }
-
-  /** Its program, in the layout that {@link Tracer} describes. */
-  public Program program() {
-    Effects effects = tracer.effects();
-    List<Symbol> all =
-        Programs.join(
-            effects.assigned().stream().map(variable -> hidden(variable, variable.spec())).toList(),
-            arguments,
-            effects.read().stream().map(variable -> hidden(variable, variable.spec())).toList(),
-            tracer.captured().stream().map(value -> hidden(value, value.spec())).toList());
-    IdentityHashMap<Symbol, Integer> numbers = new IdentityHashMap<>();
-    all.forEach(symbol -> numbers.put(symbol, numbers.size()));
-    lines.forEach(line -> line.results.forEach(symbol -> numbers.put(symbol, numbers.size())));
-    Function<List<Symbol>, List<Integer>> numbered =
-        symbols ->
-            symbols.stream().map(symbol -> Objects.requireNonNull(numbers.get(symbol))).toList();
-    List<Symbol> last =
-        effects.assigned().stream()
-            .map(variable -> assigned.getOrDefault(variable, hidden(variable, variable.spec())))
-            .toList();
-    return Programs.pruned(
-        new Program(
-            types(all),
-            lines.stream()
-                .map(
-                    line ->
-                        new Program.Step(
-                            line.action, numbered.apply(line.inputs), types(line.results)))
-                .toList(),
-            numbered.apply(Programs.join(last, results))));
-  }
-
-  private static List<TensorType> types(List<Symbol> symbols) {
-    return symbols.stream().map(symbol -> symbol.spec.type()).toList();
-  }
+  /** What the compiled functions that it is part of have captured. */
+  List<Captures> captures();
 }

@@ -2,7 +2,6 @@ package io.isomer.internal.runtime;
 
 import io.isomer.DType;
 import io.isomer.Tensor;
-import io.isomer.internal.autodiff.Recorder;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
 
@@ -27,7 +26,7 @@ public final class Transfers {
             context.call(),
             theirs -> copyThroughHost(context, theirs.pin(handle, context.trace())));
     context.noteInput(handle.node);
-    Recorder.noteCopyFromAnotherBackend(handle.node, copy);
+    handle.node.marks().forEach(mark -> mark.tape().observeCopy(copy));
     return copy;
   }
 

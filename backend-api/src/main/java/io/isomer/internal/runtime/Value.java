@@ -1,11 +1,11 @@
 package io.isomer.internal.runtime;
 
 import io.isomer.DType;
-import io.isomer.internal.compile.Actions;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Engine;
 import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,6 +52,11 @@ public final class Value {
     return storage != null && storage.symbol() != null;
   }
 
+  /** Its place in a trace, or null if it is not traced. */
+  public @Nullable Symbol symbol() {
+    return storage().symbol();
+  }
+
   /** Equal for values that are known to hold the same bytes. */
   public Object identity() {
     return storage();
@@ -80,6 +85,24 @@ public final class Value {
   /** The same elements under an identity of their own, through which gradients do flow. */
   public Value aliased() {
     return context.on(device(), () -> context.run(OpCode.RESHAPE, type, OpContext.NONE, this));
+  }
+
+  /** Whether a value that was just read has no users but its variable and that read. */
+  public boolean isOnlyAVariables() {
+    return !isTraced() && dtype() != DType.STRING && storage().isHeldOnlyBy(2);
+  }
+
+  /** Writes a block into its storage, which nothing else may use, if the engine can. */
+  public boolean overwrite(Value corner, Value block) {
+    Operation update =
+        new Operation(OpCode.UPDATE, List.of(type, block.type, corner.type), type, OpContext.NONE);
+    return block.size() > 0
+        && block.size() < size()
+        && context.supports(update)
+        && context
+            .host()
+            .allocator
+            .updateInPlace(update, new Value[] {this, block, corner}, device());
   }
 
   public TensorType type() {

@@ -6,12 +6,6 @@ import io.isomer.DType;
 import io.isomer.Tensor;
 import io.isomer.Variable;
 import io.isomer.Watchable;
-import io.isomer.internal.compile.Actions;
-import io.isomer.internal.ops.BlockRules;
-import io.isomer.internal.ops.Subscripts;
-import io.isomer.internal.prims.Blocks;
-import io.isomer.internal.types.Checks;
-import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
@@ -24,7 +18,7 @@ import java.util.function.Supplier;
 import org.tensorflow.ndarray.Shape;
 
 /** A variable: a handle that no scope knows of, and that can be exchanged. */
-public final class VariableState implements Variable {
+public abstract class VariableState implements Variable {
   private static final AtomicLong MADE = new AtomicLong();
 
   final long number = MADE.incrementAndGet();
@@ -38,22 +32,11 @@ public final class VariableState implements Variable {
 
   private volatile Handle current;
 
-  private VariableState(Value value) {
+  protected VariableState(Value value) {
     this.host = value.context().host();
     this.type = value.type();
     this.device = value.device();
-    this.current = new Handle(host, host.allocator.real(value).retain(), type, new Node());
-  }
-
-  public static Variable of(EngineHost host, Tensor initialValue) {
-    if (host.trace() != null) {
-      throw new IllegalStateException(
-          "variable: a compiled function's Java code runs only when it is traced, so it cannot make a variable: make it outside, and capture it");
-    }
-    return host.call(
-        host.defaultDevice(),
-        "variable",
-        context -> new VariableState(context.use(initialValue, "the initial value")));
+    this.current = host.newTensor(host.allocator.real(value).retain(), type, new Node());
   }
 
   public static VariableState of(Watchable variable, OpContext context) {
@@ -108,13 +91,12 @@ public final class VariableState implements Variable {
     }
     Handle old = current;
     current =
-        new Handle(
-            host, host.allocator.real(value).retain(), type, watched(value.detached()).node());
+        host.newTensor(host.allocator.real(value).retain(), type, watched(value.detached()).node());
     old.close();
   }
 
   /** Has the tapes that watch the variable watch this value of it. */
-  Value watched(Value value) {
+  public Value watched(Value value) {
     value.node().standFor(watchers);
     return value;
   }
@@ -164,72 +146,8 @@ public final class VariableState implements Variable {
     return host.call(device, "value", context -> context.publish(read(context)));
   }
 
-  @Override
-  public void assign(Tensor value) {
-    update(
-        "assign",
-        value,
-        (old, given) -> {
-          if (!given.type().equals(type)) {
-            throw misfit(given);
-          }
-          return given;
-        });
-  }
-
-  @Override
-  public void assignAdd(Tensor delta) {
-    update("assign_add", delta, (old, given) -> old.plus(fitting(given)));
-  }
-
-  @Override
-  public void assignSub(Tensor delta) {
-    update("assign_sub", delta, (old, given) -> old.minus(fitting(given)));
-  }
-
-  @Override
-  public void assignSlice(Tensor startIndices, Tensor updates) {
-    update(
-        "assign_slice",
-        updates,
-        (old, block) -> {
-          if (block.dtype() != type.dtype()) {
-            throw misfit(block);
-          }
-          Value corner =
-              BlockRules.corner(
-                  type, old.context().use(startIndices, "start_indices"), block.dims());
-          return overwritten(old, corner, block);
-        });
-  }
-
-  @Override
-  public void assignItem(Tensor value, Object... key) {
-    update(
-        "assign_item",
-        value,
-        (old, given) -> Subscripts.setItem(old, given, key, VariableState::overwritten));
-  }
-
-  private static Value overwritten(Value old, Value corner, Value block) {
-    return Overwrites.isOnlyTheVariables(old) && Overwrites.write(old, corner, block)
-        ? old
-        : Blocks.write(old, corner, block);
-  }
-
-  private Value fitting(Value delta) {
-    if (Checks.notBool(Checks.arithmetic(type.dtype())) != delta.dtype()) {
-      throw misfit(delta);
-    }
-    Shapes.requireBroadcastsTo(delta.type(), type);
-    return delta;
-  }
-
-  private IllegalArgumentException misfit(Value given) {
-    return invalid("the value is " + given.type() + ", but the variable is " + type);
-  }
-
-  private void update(String call, Tensor argument, BinaryOperator<Value> change) {
+  /** Replaces the value by a function of the old one and an argument. */
+  protected final void update(String call, Tensor argument, BinaryOperator<Value> change) {
     locked(
         () ->
             host.call(

@@ -1,9 +1,6 @@
-package io.isomer.internal.compile;
+package io.isomer.internal.runtime;
 
 import io.isomer.BackwardFunction;
-import io.isomer.internal.runtime.CompiledCode;
-import io.isomer.internal.runtime.OpFlag;
-import io.isomer.internal.runtime.ValueCheck;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
@@ -46,8 +43,8 @@ public final class Actions {
    *
    * @param code the engine's work
    */
-  record Native(CompiledCode code) implements Program.Action {}
+  public record Native(CompiledCode code) implements Program.Action {}
 
   /** An {@link OpCode#UPDATE} of a variable's value that nothing reads afterwards. */
-  record InPlace() implements Program.Action {}
+  public record InPlace() implements Program.Action {}
 }

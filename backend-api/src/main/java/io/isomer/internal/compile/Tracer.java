@@ -1,6 +1,13 @@
-package io.isomer.internal.runtime;
+package io.isomer.internal.compile;
 
-import io.isomer.internal.compile.Programs;
+import io.isomer.internal.runtime.Captures;
+import io.isomer.internal.runtime.Effects;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.TensorSpec;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.runtime.VariableState;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.Operation;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -51,14 +58,14 @@ public final class Tracer implements AutoCloseable {
 
   /** For the bodies of a branch or a loop, which are traced as the function round them is. */
   public static Tracer inside(OpContext context) {
-    Trace outer = context.trace();
+    ProgramBuilder outer = (ProgramBuilder) context.trace();
     return outer == null
         ? new Tracer(context, context.device(), null)
         : new Tracer(context, outer.tracer().device, outer.tracer().target);
   }
 
-  public Trace trace(List<TensorSpec> arguments, UnaryOperator<List<Value>> function) {
-    Trace trace = new Trace(this, context.trace());
+  public ProgramBuilder trace(List<TensorSpec> arguments, UnaryOperator<List<Value>> function) {
+    ProgramBuilder trace = new ProgramBuilder(this, (ProgramBuilder) context.trace());
     trace.record(context, arguments, function);
     return trace;
   }
@@ -86,7 +93,7 @@ public final class Tracer implements AutoCloseable {
 
   /** All that the programs take, given their own arguments. */
   public List<Value> arguments(List<Value> own) {
-    return Programs.join(effects().arguments(context, own), captures());
+    return Lists.join(effects().arguments(context, own), captures());
   }
 
   @Override

@@ -3,8 +3,11 @@ package io.isomer.internal.host;
 import static io.isomer.internal.types.Checks.invalid;
 import static io.isomer.internal.types.Checks.required;
 
-import io.isomer.Tensor;
-import io.isomer.internal.runtime.Value;
+import io.isomer.internal.runtime.EngineHost;
+import io.isomer.internal.runtime.Handle;
+import io.isomer.internal.runtime.Node;
+import io.isomer.internal.runtime.Storage;
+import io.isomer.spi.TensorType;
 import java.io.OutputStream;
 import java.lang.reflect.Array;
 import java.math.BigInteger;
@@ -12,17 +15,14 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.tensorflow.ndarray.NdArray;
 
-/** The methods of {@link Tensor} that copy data out. */
-public abstract class ReadableTensor implements Tensor {
-  /** For the runtime's handle. */
-  protected ReadableTensor() {}
-
-  /** Runs a reader while the tensor cannot be freed. */
-  protected abstract <T> T read(String call, Function<Value, T> reader);
+/** A user's tensor: a {@link Handle}, with the methods that copy its elements out. */
+public final class TensorImpl extends Handle {
+  public TensorImpl(EngineHost host, Storage storage, TensorType type, Node node) {
+    super(host, storage, type, node);
+  }
 
   private Object primitives(String call, Primitive target) {
     return read(call, value -> new Reader(value).primitives(target));
@@ -244,5 +244,21 @@ public abstract class ReadableTensor implements Tensor {
         .<Object>mapToObj(
             i -> axis == dims.length - 1 ? Array.get(flat, i) : list(flat, dims, axis + 1, i))
         .toList();
+  }
+
+  @Override
+  public String toString() {
+    String header = Printer.header(type(), device());
+    if (isTraced()) {
+      return header + " (traced)";
+    }
+    try {
+      return header + "\n" + read("toString", Printer::values);
+    } catch (IllegalStateException e) {
+      if (!isClosed()) {
+        throw e;
+      }
+      return header + " (closed)";
+    }
   }
 }

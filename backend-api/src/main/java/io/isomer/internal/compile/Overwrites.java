@@ -1,9 +1,10 @@
-package io.isomer.internal.runtime;
+package io.isomer.internal.compile;
 
-import io.isomer.DType;
 import io.isomer.internal.prims.Blocks;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.Value;
 import io.isomer.spi.OpCode;
-import io.isomer.spi.Operation;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -14,48 +15,26 @@ import java.util.Set;
  * The blocks that one call has written in place into its variables, which it takes back if it
  * fails.
  */
-public final class Overwrites implements AutoCloseable {
+final class Overwrites implements AutoCloseable {
   private final Set<Object> writable = new HashSet<>();
 
   /** For each write, the latest first: the tensor, the corner and the block that was there. */
   private final Deque<List<Retained>> written = new ArrayDeque<>();
 
   /** Allows writes into those of these freshly read variables that nothing else shares. */
-  public Overwrites(List<Value> variables) {
+  Overwrites(List<Value> variables) {
     for (Value variable : variables) {
-      if (isOnlyTheVariables(variable)) {
+      if (variable.isOnlyAVariables()) {
         writable.add(variable.identity());
       }
     }
   }
 
-  /** Whether a value that was just read has no users but its variable and that read. */
-  static boolean isOnlyTheVariables(Value value) {
-    return !value.isTraced() && value.dtype() != DType.STRING && value.storage().isHeldOnlyBy(2);
-  }
-
-  static boolean write(Value x, Value corner, Value block) {
-    OpContext context = x.context();
-    Operation update =
-        new Operation(
-            OpCode.UPDATE,
-            List.of(x.type(), block.type(), corner.type()),
-            x.type(),
-            OpContext.NONE);
-    return block.size() > 0
-        && block.size() < x.size()
-        && context.supports(update)
-        && context
-            .host()
-            .allocator
-            .updateInPlace(update, new Value[] {x, block, corner}, x.device());
-  }
-
   /** An {@link OpCode#UPDATE} that is the last use of {@code x}. */
-  public Value update(Value x, Value block, Value corner) {
+  Value update(Value x, Value block, Value corner) {
     if (writable.contains(x.identity())) {
       Value before = Blocks.read(x, corner, block.dims());
-      if (write(x, corner, block)) {
+      if (x.overwrite(corner, block)) {
         written.push(Retained.of(List.of(x, corner, before)));
         return x;
       }
@@ -63,10 +42,10 @@ public final class Overwrites implements AutoCloseable {
     return Blocks.write(x, corner, block);
   }
 
-  public void undo(OpContext context) {
+  void undo(OpContext context) {
     for (List<Retained> write : written) {
       List<Value> parts = Retained.in(context, write);
-      context.on(parts.get(0).device(), () -> write(parts.get(0), parts.get(1), parts.get(2)));
+      context.on(parts.get(0).device(), () -> parts.get(0).overwrite(parts.get(1), parts.get(2)));
     }
   }
 

@@ -1,25 +1,21 @@
-package io.isomer.internal.compile;
+package io.isomer.spi;
 
 import io.isomer.DType;
-import io.isomer.spi.Attributes;
-import io.isomer.spi.Operation;
-import io.isomer.spi.Program;
-import io.isomer.spi.TensorType;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Prints a program, with its bodies indented under their steps. */
-public final class ProgramText {
+final class ProgramText {
   private ProgramText() {}
 
-  public static String of(Program program) {
-    int[] firsts = Programs.firstResults(program);
+  static String of(Program program) {
+    int next = program.arguments().size();
     StringBuilder text = new StringBuilder("(" + declared(0, program.arguments()) + ") {\n");
-    for (int i = 0; i < program.steps().size(); i++) {
-      Program.Step step = program.steps().get(i);
-      text.append("  " + declared(firsts[i], step.results()) + " = " + called(step) + "\n");
+    for (Program.Step step : program.steps()) {
+      text.append("  " + declared(next, step.results()) + " = " + called(step) + "\n");
+      next += step.results().size();
       step.action().bodies().forEach(body -> text.append(of(body).indent(4)));
     }
     return text + "  return " + names(program.results()) + "\n}";
@@ -37,7 +33,7 @@ public final class ProgramText {
 
   private static String called(Program.Step step) {
     Program.Action action = step.action();
-    Operation operation = Programs.operationOf(action);
+    Operation operation = action.operation();
     String name =
         (operation != null ? operation.code().name() : action.getClass().getSimpleName())
             .toLowerCase(Locale.ROOT);
@@ -51,7 +47,7 @@ public final class ProgramText {
         + (action instanceof Program.Scan scan
             ? " " + scan.length() + " rows" + (scan.reverse() ? ", reversed" : "")
             : "")
-        + (action instanceof Actions.Call call ? " on " + call.device() : "");
+        + (action.device() == null ? "" : " on " + action.device());
   }
 
   private static String details(Operation operation) {

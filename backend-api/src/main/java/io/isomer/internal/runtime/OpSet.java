@@ -1,0 +1,23 @@
+package io.isomer.internal.runtime;
+
+import io.isomer.BackendInfo;
+import io.isomer.spi.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** What dispatch asks of the definitions of the op codes, which are written on top of it. */
+public interface OpSet {
+  /** Whether an engine may be offered an op at all. */
+  boolean mayOffer(Operation operation, BackendInfo engine);
+
+  /** Whether an op may be put off until something needs its elements. */
+  boolean mayDefer(Operation operation);
+
+  /** The result by way of what deferred inputs are made from, or null if that gains nothing. */
+  @Nullable Value absorbDeferred(Operation operation, Value[] inputs);
+
+  /** Whether an op's decomposition reads its inputs, and so cannot be traced. */
+  boolean decomposesOnHost(Operation operation);
+
+  /** Computes an op from other ops. */
+  Value decompose(OpContext context, Operation operation, Value[] inputs);
+}
