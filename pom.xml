@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>codegen</module>
     <module>backend-api</module>
     <module>backend-reference</module>
     <module>backend-tensorflow</module>

@@ -5,18 +5,28 @@ import io.isomer.Compiled;
 import io.isomer.FftOps;
 import io.isomer.ImageOps;
 import io.isomer.LinalgOps;
+import io.isomer.Literal;
 import io.isomer.Operand;
 import io.isomer.RandomOps;
 import io.isomer.Tensor;
 import io.isomer.internal.compile.CompiledFunction;
 import io.isomer.internal.ops.Operands;
 import io.isomer.internal.runtime.EngineHost;
+import io.isomer.internal.runtime.Input;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.OpFlag;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Lists;
+import io.isomer.internal.types.Shapes;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.tensorflow.ndarray.Shape;
 
 /** Runs a rule for a public method, whose receiver is always a {@link Binding}. */
 public final class Calls {
@@ -61,6 +71,42 @@ public final class Calls {
       Object receiver, UnaryOperator<List<Tensor>> function, CompileOptions options) {
     Binding binding = (Binding) receiver;
     return new CompiledFunction(binding.host, binding.device, function, options);
+  }
+
+  public static <T> T exactly(OpContext context, Supplier<T> definition) {
+    return context.in(OpFlag.EXACT, definition);
+  }
+
+  public static <R> R pair(List<Tensor> results, BiFunction<Tensor, Tensor, R> record) {
+    return record.apply(results.get(0), results.get(1));
+  }
+
+  public static <T> T required(@Nullable T argument, String name) {
+    return Checks.required(argument, name);
+  }
+
+  public static Input input(OpContext context, Operand operand, String name) {
+    return operand instanceof Literal literal
+        ? new Input.Literal(context, required(literal.value(), name))
+        : context.use((Tensor) operand, name);
+  }
+
+  public static List<Value> values(OpContext context, List<Tensor> tensors, String name) {
+    return Lists.map(required(tensors, name), tensor -> context.use(tensor, "a tensor of " + name));
+  }
+
+  public static Value[] values(OpContext context, Tensor[] tensors, String name) {
+    return values(context, Arrays.asList(required(tensors, name)), name).toArray(Value[]::new);
+  }
+
+  /** Null stays, for {@link #dims} to report under the operation's name. */
+  @SuppressWarnings("NullAway")
+  public static Shape shape(long @Nullable [] dims) {
+    return dims == null ? null : Shape.of(dims);
+  }
+
+  public static long[] dims(Shape shape, String name) {
+    return Shapes.dims(required(shape, name));
   }
 
   public static EngineHost host(Object receiver) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A tensor inside a {@link OpContext}, and the vocabulary that operations are composed in. Its
  * methods infer result types but check nothing, and skip a step that would change nothing.
  */
-public final class Value {
+public final class Value implements Input {
   private final @Nullable Storage storage;
   private final Node node;
   private final OpContext context;
@@ -31,6 +31,7 @@ public final class Value {
     this.type = type;
   }
 
+  @Override
   public OpContext context() {
     return context;
   }

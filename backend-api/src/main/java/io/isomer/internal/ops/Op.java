@@ -1,0 +1,46 @@
+package io.isomer.internal.ops;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Marks a static method as the definition of a public operation. The module codegen writes the
+ * public methods from it, with its Javadoc, into the interface of its class's {@link Family}.
+ *
+ * <p>Users pass a {@code Tensor} for a {@code Value}, and a tensor or a literal for an {@code
+ * Input}. They pass nothing for an {@code OpContext}. An argument is checked for null unless its
+ * parameter is {@code @Nullable}.
+ */
+@Retention(RetentionPolicy.SOURCE)
+@Target(ElementType.METHOD)
+@interface Op {
+  /** The record of two tensors that users get, in place of a list of the results. */
+  Class<?> returns() default void.class;
+
+  /** A class of operations, and their family. */
+  @Retention(RetentionPolicy.SOURCE)
+  @Target(ElementType.TYPE)
+  @interface Ops {
+    Family value();
+  }
+
+  /** Adds an overload without this parameter, if all after it have defaults too. */
+  @Retention(RetentionPolicy.SOURCE)
+  @Target(ElementType.PARAMETER)
+  @interface Default {
+    /** A Java expression, which may use the parameters that come before. */
+    String value();
+  }
+
+  /** Adds overloads that take one {@code int} for this {@code int[]}. */
+  @Retention(RetentionPolicy.SOURCE)
+  @Target(ElementType.PARAMETER)
+  @interface OneOrMany {}
+
+  /** Users pass this {@code long[]} as a {@code Shape} or, in last place, as {@code long...}. */
+  @Retention(RetentionPolicy.SOURCE)
+  @Target(ElementType.PARAMETER)
+  @interface Dims {}
+}
