@@ -75,4 +75,31 @@ public interface Attributes {
 
   /** Which half of a matrix is read, with its diagonal. */
   record Triangle(boolean lower) implements Attributes {}
+
+  /** Asks {@link OpCode#SVD} for the singular values alone. */
+  record ValuesOnly() implements Attributes {}
+
+  /**
+   * How to normalize.
+   *
+   * @param axes the ascending axes that each statistic covers
+   * @param epsilon what is added to the variance or the mean square
+   * @param hasScale whether the second input is a scale; any other input is an offset
+   */
+  record Normalization(List<Integer> axes, double epsilon, boolean hasScale) implements Attributes {
+    /** Copies the list. */
+    public Normalization {
+      axes = List.copyOf(axes);
+    }
+  }
+
+  /**
+   * How to attend.
+   *
+   * @param scale the factor of the scores
+   * @param causal whether query i sees only the keys up to i
+   * @param softCap the scores become {@code softCap * tanh(scores / softCap)}, unless it is
+   *     infinite
+   */
+  record Attention(double scale, boolean causal, double softCap) implements Attributes {}
 }

@@ -46,6 +46,16 @@ public interface Engine<S> extends AutoCloseable {
    */
   S execute(Operation operation, List<S> inputs, String device);
 
+  /**
+   * Runs a supported operation that has several results or none, such as {@link OpCode#SVD} or
+   * {@link OpCode#ASSERT}. {@link #execute} never gets those.
+   *
+   * @return new storage for each result, or null to have Isomer compute it from other operations
+   */
+  default @Nullable List<S> executeAll(Operation operation, List<S> inputs, String device) {
+    return null;
+  }
+
   /** Frees storage that nothing uses any more. It may be called on any thread. */
   void release(S storage);
 

@@ -218,12 +218,12 @@ public enum OpCode {
   MATMUL_TRANSPOSED,
   /**
    * The factors of square matrices, with partial pivoting: L below its diagonal of ones and U in
-   * one matrix, then for each of its rows the input row that it came from. Where a pivot is 0, the
-   * factors may be all zeros.
+   * one matrix, then for each of its rows the int32 index of the input row that it came from. Where
+   * a pivot is 0, the factors may be all zeros.
    *
    * <p>This code and the next six take float32, float64 and the complex dtypes, with the matrices
-   * in the last two axes. The inputs of factorisations are finite. Several results are flattened,
-   * and joined along one last axis in the input's dtype.
+   * in the last two axes. The inputs of factorisations are finite. An op with several results goes
+   * to {@link Engine#executeAll}.
    */
   LU,
   /**
@@ -239,8 +239,8 @@ public enum OpCode {
   /** Q, in the input's shape, and then a square R, of matrices that are not wide. */
   QR,
   /**
-   * The descending singular values of matrices that are not wide; then, if the result has room, U
-   * in the input's shape, and V.
+   * The descending singular values of matrices that are not wide; then, unless it has {@link
+   * Attributes.ValuesOnly}, U in the input's shape, and V.
    */
   SVD,
   /** The ascending eigenvalues of Hermitian matrices, and then their eigenvectors as columns. */
@@ -262,7 +262,31 @@ public enum OpCode {
    * Resizes channels-last images bilinearly, with pixels at their centres, and without
    * antialiasing.
    */
-  RESIZE;
+  RESIZE,
+  /**
+   * Gives its input, a bool scalar. The engine throws {@link InvalidValueException} if it is false.
+   */
+  ASSERT,
+  /** As {@link #MATMUL}, of int8 matrices, which it adds up in int32. */
+  MATMUL_INT8,
+  /** The exact GELU of floats: x times the standard normal distribution function of x. */
+  GELU,
+  /** The approximation of {@link #GELU} by tanh. */
+  GELU_TANH,
+  /**
+   * Normalizes floats to mean 0 and variance 1, by an {@link Attributes.Normalization}. Any further
+   * inputs are a scale and then an offset, which broadcast to the first.
+   */
+  LAYER_NORM,
+  /** As {@link #LAYER_NORM}, but divides by the root mean square, and subtracts no mean. */
+  RMS_NORM,
+  /**
+   * Scaled dot-product attention, by an {@link Attributes.Attention}. The first inputs are the
+   * query, key and value, as {@code [batch, sequence, heads, headDim]}; the query's heads are a
+   * multiple of the key's. Any further ones are a float bias and then a bool mask that is true
+   * where a key is seen. Those have rank 4, and broadcast to {@code [batch, heads, queries, keys]}.
+   */
+  ATTENTION;
 
   private static final Set<OpCode> MOVES =
       EnumSet.of(

@@ -9,14 +9,25 @@ import java.util.List;
  *
  * @param code what to do
  * @param inputs the types of the inputs, in order
- * @param result the type of the result
+ * @param results the types of its results: one, unless its {@link OpCode} says otherwise
  * @param attributes the other arguments, of the class that the code names
  */
 public record Operation(
-    OpCode code, List<TensorType> inputs, TensorType result, Attributes attributes) {
+    OpCode code, List<TensorType> inputs, List<TensorType> results, Attributes attributes) {
   /** Copies the list. */
   public Operation {
     inputs = List.copyOf(inputs);
+    results = List.copyOf(results);
+  }
+
+  /** An operation with one result, as nearly all have. */
+  public Operation(OpCode code, List<TensorType> inputs, TensorType result, Attributes attributes) {
+    this(code, inputs, List.of(result), attributes);
+  }
+
+  /** The type of its first result. */
+  public TensorType result() {
+    return results.get(0);
   }
 
   /** The type of one input. */
@@ -29,7 +40,7 @@ public record Operation(
    * result's.
    */
   public DType dtype() {
-    return (inputs.isEmpty() || code == OpCode.WHERE ? result : inputs.get(0)).dtype();
+    return (inputs.isEmpty() || code == OpCode.WHERE ? result() : inputs.get(0)).dtype();
   }
 
   /** The attributes, as the class that the code names. */
@@ -56,7 +67,7 @@ public record Operation(
         + " "
         + inputs
         + " -> "
-        + result
+        + (results.size() == 1 ? result() : results)
         + (attributes instanceof Attributes.None ? "" : " " + attributes);
   }
 }

@@ -59,7 +59,7 @@ public record Program(List<TensorType> arguments, List<Step> steps, List<Integer
    * An operation that the engine supports. One that can meet an invalid value is checked even if
    * nothing uses its result.
    *
-   * @param operation the operation, with one result
+   * @param operation the operation
    * @param exact whether its result must have the very bits that {@link Engine#execute} gives
    */
   public record Compute(Operation operation, boolean exact) implements Action {}

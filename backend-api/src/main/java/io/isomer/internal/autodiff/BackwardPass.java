@@ -28,7 +28,7 @@ final class BackwardPass implements AutoCloseable {
   private final BitSet onTheWay = new BitSet();
 
   private final IdentityHashMap<Entry, @Nullable Cotangent[]> cotangents = new IdentityHashMap<>();
-  private final IdentityHashMap<Entry, Retained> replayed = new IdentityHashMap<>();
+  private final IdentityHashMap<Entry, List<Retained>> replayed = new IdentityHashMap<>();
 
   BackwardPass(Recording tape, String call, List<TapeMark> wanted) {
     this.tape = tape;
@@ -107,9 +107,9 @@ final class BackwardPass implements AutoCloseable {
       if (slots != null && !sources.get(index)) {
         release(Objects.requireNonNull(cotangents.remove(entry)));
       }
-      Retained again = replayed.remove(entry);
+      List<Retained> again = replayed.remove(entry);
       if (again != null) {
-        again.release();
+        again.forEach(Retained::release);
       }
       if (last) {
         entry.free();
@@ -121,7 +121,7 @@ final class BackwardPass implements AutoCloseable {
    * The result of an entry that {@link Remat} did not keep. All before it in its stretch are made
    * too.
    */
-  Retained replayed(Entry entry) {
+  List<Retained> replayed(Entry entry) {
     if (!replayed.containsKey(entry)) {
       int start = ((OpEntry) entry).rematStart;
       for (Entry earlier : entries.subList(start, entry.index + 1)) {
@@ -151,6 +151,6 @@ final class BackwardPass implements AutoCloseable {
   public void close() {
     tape.paused = false;
     cotangents.values().forEach(BackwardPass::release);
-    replayed.values().forEach(Retained::release);
+    replayed.values().forEach(results -> results.forEach(Retained::release));
   }
 }

@@ -10,33 +10,40 @@ import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.OpFlag;
 import io.isomer.internal.runtime.Retained;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** A step on a tape, with those of its values that its gradient needs. */
+/** An op on a tape, with those of its values that its gradient needs. */
 final class OpEntry extends Entry {
-  private final Operation step;
-  private final Vjp gradient;
+  private final Operation op;
+  private final Vjp vjp;
   private final String device;
   private final String[] inputDevices;
   private final Retained[] saved;
-  private final Retained result;
+  private final List<Retained> results;
 
   /** Where its {@link Remat} starts, or -1. Inside one, it saves only what came from outside. */
   final int rematStart;
 
   OpEntry(
-      Recording tape, Operation step, Value[] values, @Nullable TapeMark[] marks, Value result) {
+      Recording tape,
+      Operation op,
+      Value[] values,
+      @Nullable TapeMark[] marks,
+      List<Value> results) {
     super(marks);
-    OpDefinition definition = Definitions.of(step.code());
-    this.step = step;
-    Vjp usual = Objects.requireNonNull(definition.gradient());
-    this.gradient = multipliesByATranspose(step, marks) ? Products.inLayoutOfSource(usual) : usual;
-    this.device = result.device();
+    OpDefinition definition = Definitions.of(op.code());
+    this.op = op;
+    Vjp usual = Objects.requireNonNull(definition.vjp());
+    this.vjp = multipliesByATranspose(op, marks) ? Products.inLayoutOfSource(usual) : usual;
+    this.device = results.get(0).device();
     this.rematStart = Remat.startOn(tape);
     this.inputDevices = new String[values.length];
     this.saved = new Retained[values.length];
@@ -45,22 +52,26 @@ final class OpEntry extends Entry {
       boolean needed =
           rematStart >= 0
               ? !isReplayed(i)
-              : !definition.isData(i) || gradient.saves().input(i, known);
+              : !definition.isData(op, i) || vjp.saves().input(i, known);
       saved[i] = needed ? Retained.of(values[i]) : Retained.typeOf(values[i]);
       inputDevices[i] = values[i].device();
     }
-    this.result =
-        rematStart < 0 && gradient.saves().result(known)
-            ? Retained.of(result)
-            : Retained.typeOf(result);
+    this.results =
+        Lists.map(
+            results, rematStart < 0 && vjp.saves().result(known) ? Retained::of : Retained::typeOf);
+  }
+
+  @Override
+  int results() {
+    return results.size();
   }
 
   /** The tape decides this, and not the values, so that traced code rounds as eager code does. */
-  private static boolean multipliesByATranspose(Operation step, @Nullable TapeMark[] marks) {
-    TapeMark right = step.code() == OpCode.MATMUL && step.input(1).rank() == 2 ? marks[1] : null;
+  private static boolean multipliesByATranspose(Operation op, @Nullable TapeMark[] marks) {
+    TapeMark right = op.code() == OpCode.MATMUL && op.input(1).rank() == 2 ? marks[1] : null;
     return right != null
         && right.entry() instanceof OpEntry source
-        && Products.canAbsorb(source.step);
+        && Products.canAbsorb(source.op);
   }
 
   private boolean isReplayed(int input) {
@@ -73,48 +84,67 @@ final class OpEntry extends Entry {
 
   private Value[] values(BackwardPass pass, OpContext context) {
     Value[] values = new Value[saved.length];
-    Arrays.setAll(
-        values,
-        i ->
-            (isReplayed(i) ? pass.replayed(Objects.requireNonNull(inputs[i]).entry()) : saved[i])
-                .in(context));
+    for (int i = 0; i < values.length; i++) {
+      TapeMark mark = isReplayed(i) ? inputs[i] : null;
+      values[i] =
+          (mark == null ? saved[i] : pass.replayed(mark.entry()).get(mark.slot())).in(context);
+    }
     return values;
   }
 
-  Retained replay(BackwardPass pass) {
+  List<Retained> replay(BackwardPass pass) {
     return pass.inContext(
         device,
         context ->
-            Retained.of(context.in(OpFlag.NO_CSE, () -> context.run(step, values(pass, context)))));
+            Retained.of(context.in(OpFlag.NO_CSE, () -> context.run(op, values(pass, context)))));
   }
 
   @Override
   void backward(BackwardPass pass, @Nullable Cotangent[] cotangents) {
-    Retained output = rematStart >= 0 ? pass.replayed(this) : result;
+    List<Retained> outputs = rematStart >= 0 ? pass.replayed(this) : results;
     pass.inContext(
         device,
         context -> {
-          Value cotangent = Objects.requireNonNull(cotangents[0]).total(context);
-          VjpContext backward =
-              new VjpContext(step, values(pass, context), output.in(context), cotangent);
+          @Nullable Value[] given = new Value[cotangents.length];
+          Arrays.setAll(given, i -> cotangents[i] == null ? null : cotangents[i].total(context));
+          VjpContext s =
+              new VjpContext(
+                  op,
+                  values(pass, context),
+                  Retained.in(context, outputs),
+                  given,
+                  i -> pass.leadsToASource(inputs[i]));
+          IntFunction<Value> gradients = vjp.rule().apply(s);
           for (int i = 0; i < inputs.length; i++) {
-            int input = i;
-            Cotangent target = pass.cotangentOf(inputs[i], step.input(i), inputDevices[i]);
-            if (target != null
-                && !(step.code() == OpCode.SLICE && target.addPiece(step, cotangent))) {
-              context.nested(
-                  () -> {
-                    if (step.code() == OpCode.TAKE || step.code() == OpCode.GATHER) {
-                      target.addLookup(Lookup.of(backward));
-                    } else {
-                      target.add(gradient.rule().of(backward, input));
-                    }
-                    return cotangent;
-                  });
+            Cotangent target = pass.cotangentOf(inputs[i], op.input(i), inputDevices[i]);
+            if (target != null) {
+              send(s, given[0], gradients, i, target);
             }
           }
-          return cotangent.type();
+          return this;
         });
+  }
+
+  /** The gradients of slices and lookups are collected, and scattered together later. */
+  private void send(
+      VjpContext s,
+      @Nullable Value first,
+      IntFunction<Value> gradients,
+      int input,
+      Cotangent target) {
+    if (op.code() == OpCode.SLICE && target.addPiece(op, Objects.requireNonNull(first))) {
+      return;
+    }
+    s.context()
+        .nestedMany(
+            () -> {
+              if (op.code() == OpCode.TAKE || op.code() == OpCode.GATHER) {
+                target.addLookup(Lookup.of(s));
+              } else {
+                target.add(gradients.apply(input));
+              }
+              return List.of();
+            });
   }
 
   @Override
@@ -123,6 +153,6 @@ final class OpEntry extends Entry {
     for (Retained value : saved) {
       value.release();
     }
-    result.release();
+    results.forEach(Retained::release);
   }
 }

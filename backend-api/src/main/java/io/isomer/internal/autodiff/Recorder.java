@@ -16,37 +16,43 @@ import org.jspecify.annotations.Nullable;
 final class Recorder {
   private Recorder() {}
 
-  static void note(Recording tape, Operation step, Value[] inputs, Value result) {
-    OpDefinition definition = Definitions.of(step.code());
-    if (definition.kind() == OpDefinition.Kind.DECIDES || step.result().dtype() == DType.BOOL) {
+  static void note(Recording tape, Operation op, Value[] inputs, List<Value> results) {
+    OpDefinition definition = Definitions.of(op.code());
+    if (definition.kind() == OpDefinition.Kind.DECIDES || op.result().dtype() == DType.BOOL) {
       return;
     }
     @Nullable TapeMark[] marks = new TapeMark[inputs.length];
     TapeMark bits = null;
     boolean known = false;
     for (int i = 0; i < marks.length; i++) {
-      marks[i] = definition.isData(i) ? tape.markOn(inputs[i].node()) : null;
+      marks[i] = definition.isData(op, i) ? tape.markOn(inputs[i].node()) : null;
       known |= marks[i] != null;
       bits = marks[i] != null && !isInexact(inputs[i].dtype()) ? marks[i] : bits;
     }
-    boolean loses = known && (step.code() == OpCode.VIEW || bits != null);
-    if (!loses && !(known && definition.gradient() != null && isInexact(step.result().dtype()))) {
+    boolean loses = known && (op.code() == OpCode.VIEW || bits != null);
+    if (!loses && !(known && definition.vjp() != null && isInexact(op.result().dtype()))) {
       return;
     }
-    if (isAway(tape, result)) {
-      result.node().mark(awayFrom(tape, marks));
-    } else if (loses) {
+    if (isAway(tape, inputs[0])) {
+      results.forEach(result -> result.node().mark(awayFrom(tape, marks)));
+      return;
+    }
+    Entry entry;
+    if (loses) {
       // An integer has a mark only if it came from a view of floats, and so hands that cut on.
       String why =
           bits != null && bits.entry() instanceof Entry.Cut cut
               ? cut.why
-              : "the view of " + step.input(0) + " as " + step.result().dtype();
-      result.node().mark(new TapeMark(tape, tape.add(new Entry.Cut(marks, why, 0)), 0));
+              : "the view of " + op.input(0) + " as " + op.result().dtype();
+      entry = tape.add(new Entry.Cut(marks, why, 0));
     } else {
       requireNoOtherThreadsTape(inputs);
-      result
-          .node()
-          .mark(new TapeMark(tape, tape.add(new OpEntry(tape, step, inputs, marks, result)), 0));
+      entry = tape.add(new OpEntry(tape, op, inputs, marks, results));
+    }
+    for (int slot = 0; slot < results.size(); slot++) {
+      if (loses || isInexact(results.get(slot).dtype())) {
+        results.get(slot).node().mark(new TapeMark(tape, entry, loses ? 0 : slot));
+      }
     }
   }
 

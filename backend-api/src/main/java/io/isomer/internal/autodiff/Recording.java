@@ -43,9 +43,9 @@ final class Recording implements Mark.Observer {
   }
 
   @Override
-  public void observe(Operation operation, Value[] inputs, Value result) {
-    if (isNoting(result)) {
-      Recorder.note(this, operation, inputs, result);
+  public void observe(Operation operation, Value[] inputs, List<Value> results) {
+    if (isNoting(inputs[0])) {
+      Recorder.note(this, operation, inputs, results);
     }
   }
 

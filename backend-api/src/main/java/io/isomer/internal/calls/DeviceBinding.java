@@ -5,7 +5,7 @@ import io.isomer.BackendInfo;
 import io.isomer.Memory;
 import io.isomer.Scope;
 import io.isomer.internal.host.TensorImpl;
-import io.isomer.internal.prims.Prims;
+import io.isomer.internal.prims.Definitions;
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Handle;
 import io.isomer.internal.runtime.Node;
@@ -37,7 +37,7 @@ public final class DeviceBinding extends Binding implements Backend {
   }
 
   public static Backend open(Engine<?> engine) {
-    EngineHost host = new EngineHost(Checks.required(engine, "engine"), new Prims(), FACADE);
+    EngineHost host = new EngineHost(Checks.required(engine, "engine"), new Definitions(), FACADE);
     return new DeviceBinding(host, host.info().devices().get(0), true);
   }
 

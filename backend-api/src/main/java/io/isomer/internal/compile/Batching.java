@@ -2,7 +2,10 @@ package io.isomer.internal.compile;
 
 import static io.isomer.internal.types.Checks.invalid;
 
-import io.isomer.internal.prims.Lowering;
+import io.isomer.internal.prims.Batched;
+import io.isomer.internal.prims.Batcher;
+import io.isomer.internal.prims.Decomposer;
+import io.isomer.internal.prims.Definitions;
 import io.isomer.internal.runtime.Actions;
 import io.isomer.internal.runtime.ErrorMessages;
 import io.isomer.internal.runtime.OpContext;
@@ -89,8 +92,7 @@ final class Batching {
   private List<Value> perform(Program.Step step, List<Batched> in) {
     Program.Action action = step.action();
     if (action instanceof Actions.Call call) {
-      return List.of(
-          context.on(call.device(), () -> context.in(call.flags(), () -> call(call, in))));
+      return context.on(call.device(), () -> context.in(call.flags(), () -> call(call, in)));
     }
     if (action instanceof Actions.Stop) {
       return List.of(in.get(0).value().detached());
@@ -109,18 +111,16 @@ final class Batching {
     return inTurn(action, in);
   }
 
-  private Value call(Actions.Call call, List<Batched> in) {
-    Operation step = call.operation();
-    List<Batched> inputs = in.subList(0, step.inputs().size());
-    Supplier<Value> steps =
+  private List<Value> call(Actions.Call call, List<Batched> in) {
+    Operation op = call.operation();
+    List<Batched> inputs = in.subList(0, op.inputs().size());
+    Supplier<List<Value>> steps =
         () -> {
-          Value direct = new BatchedSteps(context, step, inputs, count).run();
+          List<Value> direct =
+              Definitions.of(op.code()).batching().apply(new Batcher(context, op, inputs, count));
           return direct != null
               ? direct
-              : map(
-                      inputs,
-                      own -> List.of(Lowering.compose(context, step, own.toArray(Value[]::new))))
-                  .get(0);
+              : map(inputs, own -> Decomposer.decompose(context, op, own.toArray(Value[]::new)));
         };
     ValueCheck check = call.check();
     return check == null

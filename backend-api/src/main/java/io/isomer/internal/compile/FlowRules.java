@@ -6,7 +6,6 @@ import static io.isomer.internal.types.Checks.required;
 import io.isomer.DType;
 import io.isomer.Scanned;
 import io.isomer.Tensor;
-import io.isomer.internal.ops.Guards;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.ErrorMessages;
 import io.isomer.internal.runtime.OpContext;
@@ -68,7 +67,7 @@ public final class FlowRules {
               return settled(
                   given,
                   () -> {
-                    Value wide = Guards.asLongs(given);
+                    Value wide = given.asIndices();
                     return wide.maximum(wide.constant(0))
                         .minimum(wide.constant(branches.size() - 1))
                         .cast(DType.INT32);

@@ -92,11 +92,10 @@ final class Interpreter {
       return compiled.code().run(context, in);
     }
     if (action instanceof Program.Compute compute) {
-      return List.of(context.run(compute.operation(), in.toArray(Value[]::new)));
+      return context.run(compute.operation(), in.toArray(Value[]::new));
     }
     if (action instanceof Actions.Call call) {
-      return List.of(
-          context.on(call.device(), () -> context.in(call.flags(), () -> call(call, in))));
+      return context.on(call.device(), () -> context.in(call.flags(), () -> call(call, in)));
     }
     if (action instanceof Actions.InPlace) {
       return List.of(overwrites.update(in.get(0), in.get(1), in.get(2)));
@@ -114,7 +113,7 @@ final class Interpreter {
     return action instanceof Actions.Stop ? List.of(in.get(0).detached()) : control(action, in);
   }
 
-  private Value call(Actions.Call call, List<Value> in) {
+  private List<Value> call(Actions.Call call, List<Value> in) {
     Value[] inputs = in.subList(0, call.operation().inputs().size()).toArray(Value[]::new);
     ValueCheck check = call.check();
     return check == null

@@ -5,7 +5,7 @@ import static io.isomer.internal.types.Checks.required;
 
 import io.isomer.DType;
 import io.isomer.Tensor;
-import io.isomer.internal.ops.Prefixes;
+import io.isomer.internal.prims.Batched;
 import io.isomer.internal.runtime.ErrorMessages;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.TensorSpec;

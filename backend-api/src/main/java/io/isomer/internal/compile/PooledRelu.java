@@ -50,7 +50,9 @@ final class PooledRelu {
     Value cotangent = unpool.inputs().get(1);
     Value pooled =
         x.context().run(OpCode.MAX_POOL, cotangent.type(), unpool.operation().attributes(), y);
-    return x.context().run(unpool.operation(), x, cotangent.onlyWhere(whenFalse.isLess(pooled)));
+    return x.context()
+        .run(unpool.operation(), x, cotangent.onlyWhere(whenFalse.isLess(pooled)))
+        .get(0);
   }
 
   private static boolean isZero(Value value) {

@@ -109,21 +109,21 @@ public final class ProgramBuilder implements Trace {
   }
 
   @Override
-  public Value intercept(
+  public List<Value> intercept(
       OpContext context,
       Operation operation,
       Value[] inputs,
       @Nullable ValueCheck check,
       @Nullable Value witness) {
     if (simplifier != null) {
-      return simplifier.step(context, operation, inputs);
+      return simplifier.simplify(context, operation, inputs);
     }
     boolean checked = witness != null && Definitions.mayThrow(operation);
     List<Value> read =
         checked
             ? Lists.join(List.of(inputs), List.of(Objects.requireNonNull(witness)))
             : List.of(inputs);
-    return single(
+    return write(
         context,
         new Actions.Call(operation, context.device(), context.flags(), checked ? check : null),
         operation,
@@ -131,23 +131,27 @@ public final class ProgramBuilder implements Trace {
   }
 
   @Override
-  public Value emit(OpContext context, Operation operation, Value[] inputs, boolean supported) {
+  public List<Value> emit(OpContext context, Operation operation, Value[] inputs, boolean supported) {
     Program.Action action =
         supported && context.device().equals(tracer.device) && operation.code() != OpCode.TRANSFER
             ? new Program.Compute(operation, context.flags().contains(OpFlag.EXACT))
             : new Actions.Call(operation, context.device(), context.flags(), null);
-    Value result = single(context, action, operation, List.of(inputs));
-    Symbol symbol = symbolOf(result);
-    symbol.operation = operation;
-    symbol.inputs = List.of(inputs);
-    return result;
+    List<Value> results = write(context, action, operation, List.of(inputs));
+    if (results.size() == 1) {
+      Symbol symbol = symbolOf(results.get(0));
+      symbol.operation = operation;
+      symbol.inputs = List.of(inputs);
+    }
+    return results;
   }
 
-  private Value single(
+  private List<Value> write(
       OpContext context, Program.Action action, Operation operation, List<Value> inputs) {
     return append(
-            context, action, inputs, List.of(new TensorSpec(operation.result(), context.device())))
-        .get(0);
+        context,
+        action,
+        inputs,
+        Lists.map(operation.results(), type -> new TensorSpec(type, context.device())));
   }
 
   @Override

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Sees each step of a program for an engine before it is written down, and spares those that need
  * not run at each call.
  */
-public final class Simplifier {
+final class Simplifier {
   /** A constant up to this size is always worth keeping. */
   private static final long SMALL_BYTES = 1 << 20;
 
@@ -30,19 +30,24 @@ public final class Simplifier {
    */
   private static final int MOST_GROWTH = 4;
 
-  private final Map<Key, Retained> known = new HashMap<>();
+  private final Map<Key, List<Retained>> known = new HashMap<>();
 
   private record Key(Operation operation, List<Object> inputs, String device, Set<OpFlag> flags) {}
 
-  public Value step(OpContext context, Operation operation, Value[] inputs) {
+  List<Value> simplify(OpContext context, Operation operation, Value[] inputs) {
     if (operation.code() == OpCode.RESHAPE) {
       Pending earlier = inputs[0].isTraced() ? inputs[0].pending() : null;
       if (earlier != null && earlier.operation().code() == OpCode.RESHAPE) {
-        return earlier.inputs().get(0).reshape(operation.result().dims());
+        return List.of(earlier.inputs().get(0).reshape(operation.result().dims()));
       }
       if (inputs[0].type().equals(operation.result())) {
-        return inputs[0];
+        return List.of(inputs[0]);
       }
+    }
+    if (operation.code() == OpCode.WHERE
+        && inputs[1].identity() == inputs[2].identity()
+        && inputs[1].type().equals(operation.result())) {
+      return List.of(inputs[1]);
     }
     // Manners are part of the key, so that what remat replays is not taken from the first pass.
     Key key =
@@ -51,22 +56,25 @@ public final class Simplifier {
             Arrays.stream(inputs).map(Value::identity).toList(),
             context.device(),
             context.flags());
-    Retained same = known.get(key);
+    List<Retained> same = known.get(key);
     if (same != null) {
-      return same.in(context);
+      return Retained.in(context, same);
     }
-    Value folded = isWorthFolding(operation, inputs) ? folded(context, operation, inputs) : null;
-    Value cheaper = folded != null ? folded : PooledRelu.instead(operation, inputs);
-    Value result = cheaper != null ? cheaper : context.dispatch(operation, inputs);
-    known.put(key, Retained.of(result));
-    return result;
+    List<Value> results =
+        isWorthFolding(operation, inputs) ? folded(context, operation, inputs) : null;
+    if (results == null) {
+      Value cheaper = PooledRelu.instead(operation, inputs);
+      results = cheaper != null ? List.of(cheaper) : context.dispatch(operation, inputs);
+    }
+    known.put(key, Retained.of(results));
+    return results;
   }
 
   /** A fill stays a step, so that engines can see literals. */
   private static boolean isWorthFolding(Operation operation, Value[] inputs) {
     return operation.code() != OpCode.FILL
         && Arrays.stream(inputs).allMatch(input -> !input.isTraced() || smallFill(input) != null)
-        && operation.result().byteSize() / MOST_GROWTH
+        && operation.results().stream().mapToLong(TensorType::byteSize).sum() / MOST_GROWTH
             <= Math.max(
                 SMALL_BYTES / MOST_GROWTH,
                 operation.inputs().stream().mapToLong(TensorType::byteSize).sum());
@@ -81,7 +89,8 @@ public final class Simplifier {
         : null;
   }
 
-  private static @Nullable Value folded(OpContext context, Operation operation, Value[] inputs) {
+  private static @Nullable List<Value> folded(
+      OpContext context, Operation operation, Value[] inputs) {
     try {
       return context.untraced(
           () ->
@@ -96,10 +105,10 @@ public final class Simplifier {
     Operation fill = smallFill(input);
     return fill == null
         ? input
-        : input.context().on(input.device(), () -> input.context().run(fill));
+        : input.context().on(input.device(), () -> input.context().run(fill).get(0));
   }
 
-  public void release() {
-    known.values().forEach(Retained::release);
+  void release() {
+    known.values().forEach(results -> results.forEach(Retained::release));
   }
 }

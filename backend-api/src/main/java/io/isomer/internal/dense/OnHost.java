@@ -2,8 +2,10 @@ package io.isomer.internal.dense;
 
 import io.isomer.internal.host.JavaData;
 import io.isomer.internal.host.Reader;
+import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
@@ -17,53 +19,61 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Runs a step that an engine lacks: reads its inputs, computes in doubles, and hands the result
+ * Runs an op that an engine lacks: reads its inputs, computes in doubles, and hands the result
  * back.
  */
 public final class OnHost {
   private OnHost() {}
 
-  public static Value run(Operation step, Value[] inputs) {
-    TensorType type = step.result();
-    int parts = type.dtype().isComplex() ? 2 : 1;
-    Checks.indexable(2 * Math.max(type.size(), inputs[0].size()));
-    DoubleBuffer result = DoubleBuffer.allocate((int) type.size() * parts);
-    TensorType first = step.input(0);
+  public static List<Value> run(Operation op, Value[] inputs) {
+    Checks.indexable(2 * Math.max(op.result().size(), inputs[0].size()));
+    List<DoubleBuffer> results =
+        Lists.map(op.results(), type -> DoubleBuffer.allocate((int) type.size() * parts(type)));
+    TensorType first = op.input(0);
     boolean byRows =
-        step.code() == OpCode.REAL_FFT
-            || step.code() == OpCode.INVERSE_REAL_FFT
-            || (step.code() == OpCode.FFT && step.axes().length == 1);
+        op.code() == OpCode.REAL_FFT
+            || op.code() == OpCode.INVERSE_REAL_FFT
+            || (op.code() == OpCode.FFT && op.axes().length == 1);
     int rows = byRows ? 1 : (int) first.dim(-2);
     List<DoubleBuffer> given = Stream.of(inputs).map(OnHost::read).toList();
     Map<Integer, Fourier> plans = new HashMap<>();
     while (given.get(0).hasRemaining()) {
       List<Matrix> matrices =
           IntStream.range(0, inputs.length)
-              .mapToObj(i -> next(given.get(i), rows, step.input(i)))
+              .mapToObj(i -> next(given.get(i), rows, op.input(i)))
               .toList();
-      for (Matrix part :
-          compute(step, matrices, x -> plans.computeIfAbsent(x.columns, Fourier::new).ofRows(x))) {
-        put(part, result, parts);
+      List<Matrix> computed =
+          compute(op, matrices, x -> plans.computeIfAbsent(x.columns, Fourier::new).ofRows(x));
+      for (int i = 0; i < results.size(); i++) {
+        put(computed.get(i), results.get(i), parts(op.results().get(i)));
       }
     }
-    Value flat =
-        JavaData.of(inputs[0].context(), result.array(), null).make().cast(type.dtype().realPart());
-    return parts == 1 ? flat.reshape(type.dims()) : flat.view(type.dtype(), type.dims());
+    return IntStream.range(0, results.size())
+        .mapToObj(i -> upload(inputs[0].context(), results.get(i), op.results().get(i)))
+        .toList();
+  }
+
+  private static int parts(TensorType type) {
+    return type.dtype().isComplex() ? 2 : 1;
+  }
+
+  private static Value upload(OpContext context, DoubleBuffer values, TensorType type) {
+    Value flat = JavaData.of(context, values.array(), null).make().cast(type.dtype().realPart());
+    return parts(type) == 1 ? flat.reshape(type.dims()) : flat.view(type.dtype(), type.dims());
   }
 
   private static List<Matrix> compute(
-      Operation step, List<Matrix> inputs, UnaryOperator<Matrix> transform) {
+      Operation op, List<Matrix> inputs, UnaryOperator<Matrix> transform) {
     Matrix a = inputs.get(0);
-    int length = (int) step.result().dim(-1);
-    return switch (step.code()) {
+    int length = (int) op.result().dim(-1);
+    return switch (op.code()) {
       case LU -> Triangles.lu(a);
       case CHOLESKY -> List.of(Triangles.cholesky(a));
       case TRIANGULAR_SOLVE ->
           List.of(
-              Triangles.solve(
-                  a, inputs.get(1), step.attributes(Attributes.Triangle.class).lower()));
+              Triangles.solve(a, inputs.get(1), op.attributes(Attributes.Triangle.class).lower()));
       case QR -> Triangles.qr(a);
-      case SVD -> Jacobi.svd(a).subList(0, length == a.columns ? 1 : 3);
+      case SVD -> Jacobi.svd(a);
       case EIGH -> Jacobi.eigh(a);
       case EIG -> Schur.eig(a);
       case FFT ->

@@ -97,18 +97,18 @@ public final class ArithmeticRules {
   }
 
   public static Value negative(Value x) {
-    return x.unary(OpCode.NEGATIVE, notBool(arithmetic(x.dtype())));
+    notBool(arithmetic(x.dtype()));
+    return x.unary(OpCode.NEGATIVE);
   }
 
   public static Value abs(Value x) {
     DType dtype = arithmetic(x.dtype());
-    return dtype == DType.BOOL || dtype.isUnsignedInteger()
-        ? x
-        : x.unary(OpCode.ABS, dtype.realPart());
+    return dtype == DType.BOOL || dtype.isUnsignedInteger() ? x : x.unary(OpCode.ABS);
   }
 
   public static Value sign(Value x) {
-    return x.unary(OpCode.SIGN, notBool(arithmetic(x.dtype())));
+    notBool(arithmetic(x.dtype()));
+    return x.unary(OpCode.SIGN);
   }
 
   public static Value square(Value x) {
@@ -144,12 +144,12 @@ public final class ArithmeticRules {
 
   public static Value conj(Value x) {
     return arithmetic(x.dtype()).isComplex()
-        ? part(x, OpCode.REAL).binary(OpCode.COMPLEX, part(x, OpCode.IMAG).negative(), x.dtype())
+        ? part(x, OpCode.REAL).binary(OpCode.COMPLEX, part(x, OpCode.IMAG).negative())
         : x;
   }
 
   static Value part(Value complex, OpCode which) {
-    return complex.unary(which, complex.dtype().realPart());
+    return complex.unary(which);
   }
 
   public static Value complex(Operands operands) {
@@ -159,6 +159,6 @@ public final class ArithmeticRules {
 
   /** Of two parts of one dtype, float32 or float64. */
   public static Value complex(Value real, Value imag) {
-    return real.binary(OpCode.COMPLEX, imag, Promotion.complexOf(real.dtype()));
+    return real.binary(OpCode.COMPLEX, imag);
   }
 }

@@ -109,7 +109,7 @@ public final class ArrangingRules {
     long[] counts =
         context.untraced(
             () ->
-                new Reader(Guards.asLongs(Guards.readable(repeats)).broadcastTo(along.length()))
+                new Reader(Guards.readable(repeats).asIndices().broadcastTo(along.length()))
                     .longs());
     Arrays.stream(counts).forEach(count -> Formulas.atLeast(0, count, "a repeat"));
     long total = Arrays.stream(counts).reduce(0, Shapes::sum);
@@ -119,8 +119,7 @@ public final class ArrangingRules {
     if (result.size() == 0) {
       return Constants.zeros(context, result);
     }
-    Value ends =
-        ReductionRules.cumsum(Guards.asLongs(repeats).broadcastTo(along.length()), 0, null);
+    Value ends = ReductionRules.cumsum(repeats.asIndices().broadcastTo(along.length()), 0, null);
     return along
         .input()
         .take(

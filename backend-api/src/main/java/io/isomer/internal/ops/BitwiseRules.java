@@ -35,7 +35,8 @@ public final class BitwiseRules {
   }
 
   public static Value bitwiseInvert(Value x) {
-    return x.unary(OpCode.NOT, bits(x.dtype()));
+    bits(x.dtype());
+    return x.unary(OpCode.NOT);
   }
 
   public static Value leftShift(Operands operands) {

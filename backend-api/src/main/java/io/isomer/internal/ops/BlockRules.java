@@ -67,7 +67,7 @@ public final class BlockRules {
       if (start.rank() != 0 || !start.dtype().isInteger()) {
         throw invalid("start " + i + " is " + start.type() + ", but must be an integer scalar");
       }
-      starts.add(Guards.asLongs(start).reshape(1));
+      starts.add(start.asIndices().reshape(1));
     }
     return starts.isEmpty() ? Constants.counting(context, 0, 0) : Value.concatenate(starts, 0);
   }
@@ -81,7 +81,7 @@ public final class BlockRules {
     if (!starts.isTraced()) {
       return Blocks.vector(context, locate(type, new Reader(starts).longs(), dims));
     }
-    Value given = Guards.asLongs(starts);
+    Value given = starts.asIndices();
     Value wanted = given.isLess(0).select(given.plus(Blocks.vector(context, type.dims())), given);
     long[] last =
         IntStream.range(0, dims.length).mapToLong(axis -> type.dim(axis) - dims[axis]).toArray();

@@ -56,7 +56,7 @@ public final class ComparisonRules {
     if (!dtype.isFloat() && !dtype.isComplex()) {
       return Constants.full(x.context(), x.type().withDtype(DType.BOOL), code == OpCode.IS_FINITE);
     }
-    return (dtype.isFloat8() ? x.cast(DType.FLOAT32) : x).unary(code, DType.BOOL);
+    return (dtype.isFloat8() ? x.cast(DType.FLOAT32) : x).unary(code);
   }
 
   public static Value logicalAnd(Operands operands) {

@@ -51,7 +51,7 @@ public final class CreationRules {
   static Value diagonalMask(OpContext context, long rows, long columns, long k, OpCode comparison) {
     Value diagonal =
         Constants.counting(context, Math.max(-rows, Math.min(k, columns)), rows).reshape(rows, 1);
-    return Constants.counting(context, 0, columns).binary(comparison, diagonal, DType.BOOL);
+    return Constants.counting(context, 0, columns).binary(comparison, diagonal);
   }
 
   public static Value linspace(

@@ -37,7 +37,8 @@ public final class CtcRules {
     }
     Value used = lengths(targetLength, target, "target_length");
     Value labels =
-        Guards.asLongs(target)
+        target
+            .asIndices()
             .unless(used.isAtMost(Constants.counting(context, 0, target.dim(1))), maskIndex);
     Guards.refuseAny(
         Guards.outside(labels, 0, output.dim(2) - 1),
@@ -172,6 +173,6 @@ public final class CtcRules {
               + ", but must have one length for each of "
               + sequences.type());
     }
-    return Guards.asLongs(given).clamped(0, sequences.dim(1)).withAxis(1);
+    return given.asIndices().clamped(0, sequences.dim(1)).withAxis(1);
   }
 }

@@ -6,10 +6,9 @@ import static io.isomer.internal.types.Checks.required;
 import io.isomer.DType;
 import io.isomer.QrMode;
 import io.isomer.internal.prims.Matrices;
-import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Promotion;
-import io.isomer.internal.types.Shapes;
+import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -101,7 +100,7 @@ public final class FactorRules {
   private static Value singularValues(Value x) {
     Value tall = x.dim(-2) < x.dim(-1) ? x.transposed() : x;
     return ArithmeticRules.real(
-        tall.shaped(OpCode.SVD, Shapes.splice(tall.dims(), x.rank() - 2, 1), OpContext.NONE, tall));
+        tall.context().apply(OpCode.SVD, new Attributes.ValuesOnly(), tall));
   }
 
   /** The values, U and V. */

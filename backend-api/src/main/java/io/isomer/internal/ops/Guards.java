@@ -2,7 +2,6 @@ package io.isomer.internal.ops;
 
 import static io.isomer.internal.types.Checks.invalid;
 
-import io.isomer.DType;
 import io.isomer.internal.host.Reader;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
@@ -27,12 +26,8 @@ public final class Guards {
     if (!witness.isTraced()) {
       refusal.accept(witness);
     } else if (witness.size() > 0) {
-      Value index =
-          faults.get().flatten().reduce(OpCode.MAX, new int[] {0}, false).cast(DType.INT32);
-      // A table of one element has no index 1.
-      witness
-          .context()
-          .checked(witness, refusal, () -> index.reshape(1).take(OpCode.TAKE, index, 0));
+      Value valid = faults.get().flatten().reduce(OpCode.MAX, new int[] {0}, false).not();
+      witness.context().checked(witness, refusal, () -> valid.unary(OpCode.ASSERT));
     }
   }
 
@@ -49,16 +44,8 @@ public final class Guards {
   }
 
   static Value outside(Value integers, long least, long most) {
-    Value wide = asLongs(integers);
+    Value wide = integers.asIndices();
     return wide.isLess(least).or(wide.constant(most).isLess(wide));
-  }
-
-  /** Saturates, since the top half of uint64 would wrap into the valid negative indices. */
-  public static Value asLongs(Value integers) {
-    return (integers.dtype() == DType.UINT64
-            ? integers.minimum(integers.constant(Long.MAX_VALUE))
-            : integers)
-        .cast(DType.INT64);
   }
 
   /** Refuses the call if any of some bools holds. */

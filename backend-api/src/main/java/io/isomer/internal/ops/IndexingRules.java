@@ -89,7 +89,7 @@ public final class IndexingRules {
     Value usable =
         dtype.itemSize() < 4 || dtype == DType.INT32
             ? indices.cast(DType.INT32)
-            : Guards.asLongs(indices);
+            : indices.asIndices();
     return context.checked(indices, refusal, () -> gather.apply(usable));
   }
 

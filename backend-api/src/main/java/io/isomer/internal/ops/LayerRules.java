@@ -9,6 +9,7 @@ import io.isomer.ConvOptions;
 import io.isomer.DType;
 import io.isomer.DataFormat;
 import io.isomer.PoolOptions;
+import io.isomer.internal.prims.Normalization;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Promotion;
@@ -44,6 +45,9 @@ public final class LayerRules {
     dims = a.rank() == 1 ? Shapes.splice(dims, dims.length - 2, 1) : dims;
     dims = b.rank() == 1 ? Shapes.splice(dims, dims.length - 1, 1) : dims;
     a.context().withinLimit(TensorType.of(dtype, dims));
+    if (a.dtype() == DType.INT8 && b.dtype() == DType.INT8 && a.dim(-1) > 0) {
+      return a.reshape(left).binary(OpCode.MATMUL_INT8, b.reshape(right)).reshape(dims);
+    }
     return a.cast(dtype).reshape(left).matmul(b.cast(dtype).reshape(right)).reshape(dims);
   }
 
@@ -66,22 +70,7 @@ public final class LayerRules {
   }
 
   public static Value gelu(Value x, boolean approximate) {
-    return roundedOnce(
-        realFloat(x), wide -> wide.times(approximate ? tanhGate(wide) : erfGate(wide)));
-  }
-
-  /** The gate (1 + tanh(u)) / 2, as sigmoid(2u), which does not cancel for negative x. */
-  private static Value tanhGate(Value x) {
-    double slope = 2 * Math.sqrt(2 / Math.PI);
-    Value square = x.times(x);
-    // The gate is 0 or 1 long before the square overflows, which would make the gradient NaN.
-    square = Formulas.mayBeDifferentiated(x) ? square.unless(square.isGreater(1e4), 1e4) : square;
-    return square.times(0.044715 * slope).plus(slope).times(x).sigmoid();
-  }
-
-  /** The gate (1 + erf(u)) / 2, as erfc(-u) / 2, for the same reason. */
-  private static Value erfGate(Value x) {
-    return x.times(-Math.sqrt(0.5)).unary(OpCode.ERFC).times(0.5);
+    return realFloat(x).unary(approximate ? OpCode.GELU_TANH : OpCode.GELU);
   }
 
   /** A masked logit gets no gradient, so a row of them that nothing uses gives no NaN. */
@@ -115,18 +104,14 @@ public final class LayerRules {
     DType dtype = normalizedType(x, gamma, beta);
     Value scale = gamma == null ? null : alongAxes(gamma, x, axes, "gamma");
     Value shift = beta == null || rmsScaling ? null : alongAxes(beta, x, axes, "beta");
-    // The second pass removes the rounding of the mean, which a tiny variance would magnify.
-    Value centred =
-        ReductionRules.centred(ReductionRules.centred(Formulas.working(x, dtype), axes), axes);
-    // The distances add up to 0, so the largest tells their size without an absolute value.
-    Value divisor = NormalizationRules.divisor(centred, axes);
-    centred = centred.dividedBy(divisor);
+    if (!rmsScaling || x.size() == 0) {
+      return NormalizationRules.normalized(
+          OpCode.LAYER_NORM, x, scale, shift, axes, epsilon, dtype);
+    }
+    Value wide = Formulas.working(x, dtype);
     Value result =
-        (rmsScaling ? x.cast(centred.dtype()).dividedBy(divisor) : centred)
-            .times(
-                ReductionRules.meanSquare(centred, axes, true).plus(epsilon).unary(OpCode.RSQRT));
-    result = scale == null ? result : result.times(scale.cast(result.dtype()));
-    return (shift == null ? result : result.plus(shift.cast(result.dtype()))).cast(dtype);
+        wide.times(Normalization.Rows.of(OpCode.LAYER_NORM, wide, axes, epsilon).factor());
+    return (scale == null ? result : result.times(scale.cast(wide.dtype()))).cast(dtype);
   }
 
   /** The float of x, raised by those of the weights that are given. */

@@ -51,7 +51,7 @@ public final class LossRules {
     return weight.times(
         logProbability
             .isFinite()
-            .or(weight.binary(OpCode.NOT_EQUAL, weight.constant(0), DType.BOOL))
+            .or(weight.binary(OpCode.NOT_EQUAL, weight.constant(0)))
             .select(logProbability, weight.constant(0)));
   }
 
@@ -113,8 +113,8 @@ public final class LossRules {
 
   private static Value labels(Value target) {
     return Checks.real(target.dtype()).isFloat()
-        ? Guards.asLongs(target).unless(target.isEqual(target.unary(OpCode.FLOOR)).not(), NO_LABEL)
-        : Guards.asLongs(target);
+        ? target.asIndices().unless(target.isEqual(target.unary(OpCode.FLOOR)).not(), NO_LABEL)
+        : target.asIndices();
   }
 
   private static Consumer<Value> labelRefusal(long classes) {

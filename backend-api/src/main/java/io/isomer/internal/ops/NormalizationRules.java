@@ -5,10 +5,13 @@ import static io.isomer.internal.types.Checks.invalid;
 
 import io.isomer.DType;
 import io.isomer.internal.runtime.Value;
-import io.isomer.internal.types.Promotion;
 import io.isomer.internal.types.Shapes;
+import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
+import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rules of the normalisations other than that of layers. */
@@ -38,15 +41,28 @@ public final class NormalizationRules {
       Value x, @Nullable Value scale, int @Nullable [] axis, double epsilon) {
     int[] axes = Shapes.axes(axis, x.rank());
     DType dtype = LayerRules.normalizedType(x, scale);
-    Value wide = x.cast(Promotion.working(dtype));
-    wide = wide.dividedBy(divisor(wide.abs(), axes));
-    Value result =
-        wide.times(
-            ReductionRules.meanSquare(wide, axes, true).plus(checked(epsilon)).unary(OpCode.RSQRT));
-    return (scale == null
-            ? result
-            : result.times(LayerRules.alongAxes(scale, x, axes, "scale").cast(wide.dtype())))
-        .cast(dtype);
+    Value aligned = scale == null ? null : LayerRules.alongAxes(scale, x, axes, "scale");
+    return normalized(OpCode.RMS_NORM, x, aligned, null, axes, checked(epsilon), dtype);
+  }
+
+  /** Runs one of the two op codes, on weights that broadcast to x, for a result of some dtype. */
+  static Value normalized(
+      OpCode code,
+      Value x,
+      @Nullable Value scale,
+      @Nullable Value offset,
+      int[] axes,
+      double epsilon,
+      DType dtype) {
+    DType common = x.dtype().isFloat() ? dtype : Formulas.workingType(dtype, x);
+    Value[] inputs =
+        Stream.of(x, scale, offset)
+            .filter(Objects::nonNull)
+            .map(each -> each.cast(common))
+            .toArray(Value[]::new);
+    Attributes how =
+        new Attributes.Normalization(IntStream.of(axes).boxed().toList(), epsilon, scale != null);
+    return x.context().apply(code, how, inputs).cast(dtype);
   }
 
   public static Value normalize(Value x, int @Nullable [] axis, int order, double epsilon) {
@@ -56,20 +72,6 @@ public final class NormalizationRules {
         x,
         a ->
             a.dividedBy(NormRules.ofVectors(a, order, axes).maximum(a.constant(checked(epsilon)))));
-  }
-
-  /**
-   * What to divide each row by so that its squares stay in range: 1, unless the row is so large
-   * that epsilon is nothing beside it.
-   */
-  static Value divisor(Value sizes, int[] axes) {
-    return sizes.size() == 0
-        ? sizes.constant(1)
-        : sizes
-            .detached()
-            .reduce(OpCode.MAX, axes, true)
-            .times(sizes.dtype() == DType.FLOAT64 ? 0x1p-200 : 0x1p-24)
-            .clamped(1, Formulas.largest(sizes.dtype()));
   }
 
   static double checked(double epsilon) {

@@ -111,7 +111,7 @@ public final class NumberRules {
     return inFloat64(
         x1,
         a -> {
-          Value exponent = Guards.asLongs(x2).clamped(-MOST_DOUBLINGS, MOST_DOUBLINGS);
+          Value exponent = x2.asIndices().clamped(-MOST_DOUBLINGS, MOST_DOUBLINGS);
           Value third = exponent.binary(OpCode.FLOOR_DIVIDE, exponent.constant(3));
           Value factor = powerOfTwo(third);
           return a.times(factor).times(factor).times(powerOfTwo(exponent.minus(third.times(2))));

@@ -55,7 +55,7 @@ public final class OrderRules {
     return along
         .input()
         .moveAxis(along.axis(), last)
-        .unary(OpCode.ARGSORT, DType.INT32)
+        .unary(OpCode.ARGSORT)
         .moveAxis(last, along.axis());
   }
 

@@ -119,8 +119,7 @@ public final class ReductionRules {
           // The shift cancels, so no gradient need go through it.
           Value largest = wide.detached().reduce(OpCode.MAX, axes, true);
           // Subtracting an infinite maximum would turn an infinite result into NaN.
-          Value shift =
-              largest.unary(OpCode.IS_FINITE, DType.BOOL).select(largest, wide.constant(0));
+          Value shift = largest.unary(OpCode.IS_FINITE).select(largest, wide.constant(0));
           Value total = wide.minus(shift).exp().reduce(OpCode.SUM, axes, true);
           // The logarithm of a masked row's 0 would make its gradient NaN.
           Value masked = total.isEqual(0);

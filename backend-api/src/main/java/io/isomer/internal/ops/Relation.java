@@ -65,9 +65,9 @@ enum Relation {
   private Value between(Value a, Value b) {
     return switch (this) {
       case EQUAL -> a.isEqual(b);
-      case NOT_EQUAL -> a.binary(OpCode.NOT_EQUAL, b, DType.BOOL);
+      case NOT_EQUAL -> a.binary(OpCode.NOT_EQUAL, b);
       case LESS -> a.isLess(b);
-      case LESS_EQUAL -> a.binary(OpCode.LESS_EQUAL, b, DType.BOOL);
+      case LESS_EQUAL -> a.binary(OpCode.LESS_EQUAL, b);
       case GREATER, GREATER_EQUAL -> mirrored().between(b, a);
     };
   }

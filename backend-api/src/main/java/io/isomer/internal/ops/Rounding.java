@@ -45,7 +45,7 @@ final class Rounding {
     } else {
       rounded = x.dividedBy(scale).unary(OpCode.ROUND).times(scale);
     }
-    return rounded.unary(OpCode.IS_FINITE, DType.BOOL).select(rounded, x);
+    return rounded.unary(OpCode.IS_FINITE).select(rounded, x);
   }
 
   private static Value integers(Value x, BigInteger unit) {

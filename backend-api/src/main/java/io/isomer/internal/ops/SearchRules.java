@@ -130,7 +130,7 @@ public final class SearchRules {
     Guards.refuseAny(
         Guards.outside(indices, -type.size(), type.size() - 1),
         "an index is out of range for the shape " + Arrays.toString(shape));
-    return coordinates(Guards.asLongs(indices), shape);
+    return coordinates(indices.asIndices(), shape);
   }
 
   private static List<Value> coordinates(Value flat, long[] shape) {
@@ -152,7 +152,7 @@ public final class SearchRules {
         weights != null ? weights : Constants.full(context, x.type().withDtype(DType.INT32), 1);
     Formulas.requireSameShape(x, terms);
     if (Guards.known(
-            context, () -> ReductionRules.min(Guards.asLongs(Guards.readable(x)), null, false, 0))
+            context, () -> ReductionRules.min(Guards.readable(x).asIndices(), null, false, 0))
         < 0) {
       throw invalid("x must not be negative");
     }
@@ -160,12 +160,12 @@ public final class SearchRules {
         Math.max(
             Formulas.atLeast(0, minlength, "minlength"),
             Shapes.sum(
-                Guards.known(context, () -> ReductionRules.max(Guards.asLongs(x), null, false, -1)),
+                Guards.known(context, () -> ReductionRules.max(x.asIndices(), null, false, -1)),
                 1));
     DType dtype = Promotion.boolAsInt32(Checks.arithmetic(terms.dtype()));
     TensorType result =
         context.withinLimit(TensorType.of(dtype, Shapes.splice(x.dims(), x.rank() - 1, 1, length)));
-    Value ids = Guards.asLongs(x);
+    Value ids = x.asIndices();
     ids =
         x.rank() == 1
             ? ids

@@ -163,7 +163,8 @@ public final class SequenceRules {
       return Constants.zeros(context, result).moveAxis(rows.length, at - 1);
     }
     Value labels =
-        Guards.asLongs(inputs)
+        inputs
+            .asIndices()
             .moveAxis(merged, rows.length)
             .reshape(result.size() / numClasses, inputs.dim(merged));
     Value outside = Guards.outside(labels, 0, numClasses - 1);

@@ -67,7 +67,7 @@ public final class SolvingRules {
     }
 
     Value sign() {
-      Value order = lu.get(1).detached().cast(DType.INT32);
+      Value order = lu.get(1);
       Value inversions =
           Matrices.upper(order.withAxis(-2).isLess(order.withAxis(-1)).cast(DType.INT32))
               .sum(-1)

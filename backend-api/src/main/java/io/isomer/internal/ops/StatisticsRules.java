@@ -1,6 +1,7 @@
 package io.isomer.internal.ops;
 
 import io.isomer.DType;
+import io.isomer.internal.compile.Prefixes;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;

@@ -1,5 +1,10 @@
 package io.isomer.internal.prims;
 
+import static io.isomer.internal.prims.OpDefinition.Kind.MOVES;
+import static io.isomer.internal.prims.OpDefinition.define;
+import static io.isomer.internal.prims.Vjp.Saves.NOTHING;
+import static io.isomer.internal.prims.Vjp.vjp;
+
 import io.isomer.DType;
 import io.isomer.internal.host.JavaData;
 import io.isomer.internal.host.Reader;
@@ -17,6 +22,16 @@ import java.util.stream.IntStream;
 /** Blocks whose corner is a tensor: an int64 vector that is known to leave the block inside. */
 public final class Blocks {
   private Blocks() {}
+
+  static OpDefinition definition() {
+    return define(
+            MOVES,
+            ResultTypes.LIKE_FIRST_INPUT,
+            Blocks::update,
+            vjp(NOTHING, Blocks::updateVjp),
+            Batcher.BY_DECOMPOSITION)
+        .withIndexInput(2);
+  }
 
   public static Value vector(OpContext context, long[] values) {
     return JavaData.of(context, values, null).make();
@@ -52,7 +67,7 @@ public final class Blocks {
   }
 
   /** The fallback of {@link OpCode#UPDATE}. A corner that cannot be read picks through a mask. */
-  static Value update(Operation step, Value[] inputs) {
+  private static Value update(Operation op, Value[] inputs) {
     Value x = inputs[0];
     Value corner = inputs[2];
     if (!corner.isTraced()) {
@@ -76,7 +91,7 @@ public final class Blocks {
     return inside.select(spread, x);
   }
 
-  static Value gradient(VjpContext s, int input) {
+  private static Value updateVjp(VjpContext s, int input) {
     return input == 0
         ? write(
             s.g(),

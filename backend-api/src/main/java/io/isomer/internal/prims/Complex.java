@@ -11,8 +11,7 @@ record Complex(Value re, Value im) {
   private static final int TANH_SATURATION = 300;
 
   static Complex of(Value z) {
-    return new Complex(
-        z.unary(OpCode.REAL, z.dtype().realPart()), z.unary(OpCode.IMAG, z.dtype().realPart()));
+    return new Complex(z.unary(OpCode.REAL), z.unary(OpCode.IMAG));
   }
 
   /** The parts as float64, so that a complex64 result is rounded only at the end. */
@@ -22,7 +21,7 @@ record Complex(Value re, Value im) {
   }
 
   Value join(DType dtype) {
-    return re.cast(dtype.realPart()).binary(OpCode.COMPLEX, im.cast(dtype.realPart()), dtype);
+    return re.cast(dtype.realPart()).binary(OpCode.COMPLEX, im.cast(dtype.realPart()));
   }
 
   Complex one() {

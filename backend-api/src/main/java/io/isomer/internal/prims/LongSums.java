@@ -22,39 +22,39 @@ public final class LongSums {
 
   private LongSums() {}
 
-  /** Whether a step adds up more floats than may be added term by term. */
-  public static boolean covers(Operation step) {
+  /** Whether an op adds up more floats than may be added term by term. */
+  public static boolean covers(Operation op) {
     long terms =
-        switch (step.code()) {
-          case SUM, MEAN -> step.input(0).size() / step.result().size();
-          case SOFTMAX, LOG_SOFTMAX -> Shapes.count(step.input(0), step.axes());
-          case CUMSUM -> step.input(0).dim(step.axis());
-          case AVERAGE_POOL -> step.dtype() == DType.FLOAT64 ? 0 : windowSize(step);
+        switch (op.code()) {
+          case SUM, MEAN -> op.input(0).size() / op.result().size();
+          case SOFTMAX, LOG_SOFTMAX -> Shapes.count(op.input(0), op.axes());
+          case CUMSUM -> op.input(0).dim(op.axis());
+          case AVERAGE_POOL -> op.dtype() == DType.FLOAT64 ? 0 : windowSize(op);
           default -> 0;
         };
-    return terms > SHORT && step.dtype().realPart().isFloat();
+    return terms > SHORT && op.dtype().realPart().isFloat();
   }
 
-  private static long windowSize(Operation step) {
-    List<Long> sizes = step.attributes(Attributes.Window.class).sizes();
+  private static long windowSize(Operation op) {
+    List<Long> sizes = op.attributes(Attributes.Window.class).sizes();
     return IntStream.range(0, sizes.size())
-        .mapToLong(axis -> Math.min(sizes.get(axis), step.input(0).dim(axis + 1)))
+        .mapToLong(axis -> Math.min(sizes.get(axis), op.input(0).dim(axis + 1)))
         .reduce(1, (a, b) -> a * b);
   }
 
-  /** The step in shorter sums, or null if its own fallback is made of sums. */
-  static @Nullable Value compose(Operation step, Value x) {
-    return switch (step.code()) {
-      case SUM -> sum(step, x);
-      case CUMSUM -> cumsum(x, step.axis());
-      case AVERAGE_POOL -> averagePool(step, x);
+  /** The op in shorter sums, or null if its own fallback is made of sums. */
+  static @Nullable Value compose(Operation op, Value x) {
+    return switch (op.code()) {
+      case SUM -> sum(op, x);
+      case CUMSUM -> cumsum(x, op.axis());
+      case AVERAGE_POOL -> averagePool(op, x);
       default -> null;
     };
   }
 
   /** Sums each run of neighbouring axes in turn, the last run first. */
-  private static Value sum(Operation step, Value x) {
-    int[] axes = step.axes();
+  private static Value sum(Operation op, Value x) {
+    int[] axes = op.axes();
     Value partial = x;
     for (int last = axes.length - 1, first = last; last >= 0; last = --first) {
       while (first > 0 && axes[first - 1] == axes[first] - 1) {
@@ -64,7 +64,7 @@ public final class LongSums {
           sumOfRows(
               partial, x.type().size(0, axes[first]), x.type().size(axes[first], axes[last] + 1));
     }
-    return partial.reshape(step.result().dims());
+    return partial.reshape(op.result().dims());
   }
 
   /** Sums the middle axis of x, read as (outer, length, inner). */
@@ -161,16 +161,16 @@ public final class LongSums {
   }
 
   /** A window over the whole input is a mean. Any other is summed in float64. */
-  private static Value averagePool(Operation step, Value x) {
-    Attributes.Window window = step.attributes(Attributes.Window.class);
+  private static Value averagePool(Operation op, Value x) {
+    Attributes.Window window = op.attributes(Attributes.Window.class);
     int[] spatial = IntStream.range(1, x.rank() - 1).toArray();
-    if (Shapes.count(step.result(), spatial) == 1
+    if (Shapes.count(op.result(), spatial) == 1
         && window.padBefore().stream().allMatch(before -> before == 0)
-        && windowSize(step) == Shapes.count(x.type(), spatial)) {
+        && windowSize(op) == Shapes.count(x.type(), spatial)) {
       return x.reduce(OpCode.MEAN, spatial, true);
     }
     return x.context()
-        .run(step.code(), step.result().withDtype(DType.FLOAT64), window, x.cast(DType.FLOAT64))
+        .run(op.code(), op.result().withDtype(DType.FLOAT64), window, x.cast(DType.FLOAT64))
         .cast(x.dtype());
   }
 }

@@ -19,7 +19,7 @@ public record Lookup(TensorType table, int axis, Value ids, Value rows) {
     int axis = s.operation.axis();
     long outer = table.size(0, axis);
     long inner = table.size(axis + 1, table.rank());
-    Value ids = MoveGradients.places(s).flatten();
+    Value ids = IndexPrims.indices(s).flatten();
     Value rows = outer == 1 ? s.g() : s.g().reshape(outer, ids.size(), inner).transpose(1, 0, 2);
     return new Lookup(table, axis, ids, rows.reshape(ids.size(), outer * inner));
   }

@@ -7,19 +7,15 @@ import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
-import io.isomer.spi.TensorType;
-import java.util.ArrayList;
 import java.util.List;
 
-/** The steps on batches of matrices, with their results unpacked. */
+/** What the linear algebra shares on batches of matrices. */
 public final class Matrices {
   private Matrices() {}
 
   public static Value conj(Value x) {
-    DType part = x.dtype().realPart();
     return x.dtype().isComplex()
-        ? x.unary(OpCode.REAL, part)
-            .binary(OpCode.COMPLEX, x.unary(OpCode.IMAG, part).negative(), x.dtype())
+        ? x.unary(OpCode.REAL).binary(OpCode.COMPLEX, x.unary(OpCode.IMAG).negative())
         : x;
   }
 
@@ -47,8 +43,7 @@ public final class Matrices {
     Value wide = x.onlyWhere(flags).cast(widest(x.dtype()));
     Value parts =
         x.dtype().isComplex()
-            ? wide.unary(OpCode.REAL, DType.FLOAT64)
-                .plus(wide.unary(OpCode.IMAG, DType.FLOAT64).times(Math.E))
+            ? wide.unary(OpCode.REAL).plus(wide.unary(OpCode.IMAG).times(Math.E))
             : wide;
     int[] axes = {parts.rank() - 2, parts.rank() - 1};
     Value total = parts.times(huge).times(huge).reduce(OpCode.SUM, axes, true);
@@ -93,54 +88,21 @@ public final class Matrices {
     return x.reshape(Shapes.splice(x.dims(), x.rank() - 2, 2, x.dim(-2) * x.dim(-1)));
   }
 
-  /**
-   * Runs a factorisation. The values of {@code EIGH} and {@code SVD}, and the rows of {@code LU},
-   * have the dtype of x.
-   */
+  /** Runs a factorization. The values of {@code EIGH} and {@code SVD} have the dtype of x. */
   public static List<Value> factors(OpCode code, Value x) {
-    long size = shapes(code, x.type()).stream().mapToLong(TensorType::size).sum();
-    return unpacked(
-        code,
-        x.type(),
-        x.shaped(code, Shapes.splice(x.dims(), x.rank() - 2, 2, size), OpContext.NONE, x));
-  }
-
-  static List<Value> unpacked(OpCode code, TensorType input, Value packed) {
-    List<Value> parts = new ArrayList<>();
-    long start = 0;
-    for (TensorType shape : shapes(code, input)) {
-      parts.add(
-          packed
-              .part(-1, start, shape.size())
-              .reshape(Shapes.splice(packed.dims(), packed.rank() - 1, 1, shape.dims())));
-      start += shape.size();
-    }
-    return parts;
-  }
-
-  private static List<TensorType> shapes(OpCode code, TensorType input) {
-    TensorType own = TensorType.of(input.dtype(), input.dim(-2), input.dim(-1));
-    TensorType square = TensorType.of(input.dtype(), input.dim(-1), input.dim(-1));
-    TensorType vector = TensorType.of(input.dtype(), input.dim(-1));
-    return switch (code) {
-      case LU -> List.of(square, vector);
-      case QR -> List.of(own, square);
-      case SVD -> List.of(vector, own, square);
-      default -> List.of(vector, square);
-    };
+    return x.context().applyAll(code, OpContext.NONE, x);
   }
 
   /** The leading axes of both are the same. */
   public static Value solveTriangle(Value a, Value b, boolean lower) {
-    return b.shaped(OpCode.TRIANGULAR_SOLVE, b.dims(), new Attributes.Triangle(lower), a, b);
+    return b.context().apply(OpCode.TRIANGULAR_SOLVE, new Attributes.Triangle(lower), a, b);
   }
 
   /** Solves by the results of {@code LU}. */
   public static Value solve(List<Value> lu, Value b) {
     Value factors = lu.get(0);
     Value ones = factors.unless(onDiagonal(factors), 1);
-    return solveTriangle(
-        factors, solveTriangle(ones, rows(b, lu.get(1).detached().cast(DType.INT32)), true), false);
+    return solveTriangle(factors, solveTriangle(ones, rows(b, lu.get(1)), true), false);
   }
 
   /** Picks each matrix's rows from the batch as a whole, which needs no index for each element. */

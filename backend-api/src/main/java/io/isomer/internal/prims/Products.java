@@ -1,18 +1,28 @@
 package io.isomer.internal.prims;
 
+import static io.isomer.internal.prims.OpDefinition.Kind.ACCUMULATES;
+import static io.isomer.internal.prims.OpDefinition.NO_GRADIENT;
+import static io.isomer.internal.prims.OpDefinition.PRIMITIVE;
+import static io.isomer.internal.prims.OpDefinition.define;
+import static io.isomer.internal.prims.Vjp.Saves.OTHER_INPUT;
+import static io.isomer.internal.prims.Vjp.vjp;
+
 import io.isomer.DType;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Pending;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Promotion;
+import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Products of matrices whose transposes were put off, and so need never be made. */
+/** Matrix products. A transpose that feeds one is put off, and need never be made. */
 public final class Products {
   /** Below this many elements a transpose costs less than putting it off. */
   private static final int LEAST_PUT_OFF = 256;
@@ -22,15 +32,63 @@ public final class Products {
 
   private Products() {}
 
-  /** Whether a step is a transpose that a product could absorb. */
-  public static boolean canAbsorb(Operation step) {
-    if (step.code() != OpCode.TRANSPOSE
-        || !step.dtype().isFloat()
-        || step.dtype().isFloat8()
-        || step.result().size() < LEAST_PUT_OFF) {
+  static OpDefinition of(OpCode code) {
+    return switch (code) {
+      case MATMUL ->
+          define(
+              ACCUMULATES,
+              (none, x) -> List.of(product(x, x[0].dtype())),
+              PRIMITIVE,
+              vjp(OTHER_INPUT, Products::matmulVjp),
+              Batcher::broadcasting);
+      case MATMUL_TRANSPOSED ->
+          define(
+              ACCUMULATES,
+              ResultTypes.GIVEN,
+              Products::spelledOut,
+              vjp(OTHER_INPUT, Products::transposedVjp),
+              Batcher::broadcasting);
+      case MATMUL_INT8 ->
+          define(
+              ACCUMULATES,
+              (none, x) -> List.of(product(x, DType.INT32)),
+              (op, x) -> x[0].cast(DType.INT32).matmul(x[1].cast(DType.INT32)),
+              NO_GRADIENT,
+              Batcher::broadcasting);
+      default -> throw new AssertionError(code);
+    };
+  }
+
+  private static TensorType product(Value[] x, DType dtype) {
+    return TensorType.of(dtype, Objects.requireNonNull(Shapes.ofProduct(x[0].dims(), x[1].dims())));
+  }
+
+  private static Value matmulVjp(VjpContext s, int input) {
+    Value g = s.g();
+    if (input == 0) {
+      return g.matmul(s.input(1).transposed());
+    }
+    Value a = s.x();
+    if (s.operation.input(1).size(0, s.operation.input(1).rank() - 2) > 1 || a.rank() == 2) {
+      return a.transposed().matmul(g);
+    }
+    // With one right matrix, a tall product spares a gradient for each matrix of the batch.
+    long rows = a.size() / a.dim(-1);
+    return a.reshape(rows, a.dim(-1))
+        .transposed()
+        .matmul(g.reshape(rows, g.dim(-1)))
+        .reshape(s.dims(1));
+  }
+
+  /** Whether an op is a transpose that a product could absorb. */
+  public static boolean canAbsorb(Operation op) {
+    if (op.code() != OpCode.TRANSPOSE
+        || !op.dtype().isFloat()
+        || op.dtype().isFloat8()
+        || op.result().size() < LEAST_PUT_OFF) {
       return false;
     }
-    int[] order = step.axes();
+    int[] order = op.axes();
     int last = order.length - 1;
     return order[last] == last - 1
         && order[last - 1] == last
@@ -74,23 +132,23 @@ public final class Products {
         : null;
   }
 
-  static Value spelledOut(Operation step, Value[] inputs) {
-    return asRead(step, 0, inputs[0]).matmul(asRead(step, 1, inputs[1]));
+  private static Value spelledOut(Operation op, Value[] inputs) {
+    return asRead(op, 0, inputs[0]).matmul(asRead(op, 1, inputs[1]));
   }
 
-  static Value gradient(VjpContext s, int input) {
+  private static Value transposedVjp(VjpContext s, int input) {
     Value other = asRead(s.operation, 1 - input, s.input(1 - input)).transposed();
     return asRead(s.operation, input, input == 0 ? s.g().matmul(other) : other.matmul(s.g()));
   }
 
-  private static Value asRead(Operation step, int input, Value factor) {
-    Attributes.Transposed which = step.attributes(Attributes.Transposed.class);
+  private static Value asRead(Operation op, int input, Value factor) {
+    Attributes.Transposed which = op.attributes(Attributes.Transposed.class);
     return (input == 0 ? which.left() : which.right()) ? factor.transposed() : factor;
   }
 
   /** What a transpose gives that undoes one which was put off, or else null. */
-  public static @Nullable Value undo(Operation step, Value x) {
-    Value source = canAbsorb(step) ? untransposed(x) : null;
+  public static @Nullable Value undo(Operation op, Value x) {
+    Value source = canAbsorb(op) ? untransposed(x) : null;
     return source == null ? null : source.detached();
   }
 
@@ -99,11 +157,11 @@ public final class Products {
    * as many elements as w has.
    */
   public static Vjp inLayoutOfSource(Vjp usual) {
-    return new Vjp(
+    return vjp(
         usual.saves(),
         (s, input) ->
             input == 0
-                ? usual.rule().of(s, 0)
+                ? matmulVjp(s, 0)
                 : asRows(s.g()).transposed().matmul(asRows(s.x())).transposed());
   }
 

@@ -1,5 +1,10 @@
 package io.isomer.internal.prims;
 
+import static io.isomer.internal.prims.OpDefinition.Kind.ACCUMULATES;
+import static io.isomer.internal.prims.OpDefinition.define;
+import static io.isomer.internal.prims.Vjp.Saves.NOTHING;
+import static io.isomer.internal.prims.Vjp.vjp;
+
 import io.isomer.DType;
 import io.isomer.Interpolation;
 import io.isomer.internal.runtime.Constants;
@@ -23,15 +28,15 @@ public record Resampling(Value places, Value weights) {
    */
   public static Resampling of(
       OpContext context, long length, long count, Interpolation kernel, boolean antialias) {
-    double step = (double) length / (double) count;
-    double widening = antialias ? Math.max(1, step) : 1;
+    double op = (double) length / (double) count;
+    double widening = antialias ? Math.max(1, op) : 1;
     double radius = radius(kernel) * widening;
     long taps = Math.min(length, (long) Math.ceil(2 * radius));
     Value centres =
         Constants.counting(context, 0, count)
             .cast(DType.FLOAT64)
             .plus(0.5)
-            .times(step)
+            .times(op)
             .plus(-0.5)
             .withAxis(1);
     Value places =
@@ -120,17 +125,26 @@ public record Resampling(Value places, Value weights) {
         .reshape(Shapes.splice(Shapes.withRank(new long[0], x.rank() - axis), 0, 1, places.dim(0)));
   }
 
-  static Value resize(Operation step, Value[] inputs) {
+  static OpDefinition definition() {
+    return define(
+        ACCUMULATES,
+        ResultTypes.GIVEN,
+        Resampling::resize,
+        vjp(NOTHING, Resampling::resizeVjp),
+        b -> b.mergedImages(0));
+  }
+
+  private static Value resize(Operation op, Value[] inputs) {
     return inputs[0]
         .context()
         .fold(
             inputs[0],
             1,
             3,
-            (x, axis) -> bilinear(x.context(), step, axis.intValue()).along(x, axis.intValue()));
+            (x, axis) -> bilinear(x.context(), op, axis.intValue()).along(x, axis.intValue()));
   }
 
-  static Value gradientOfResize(VjpContext s, int input) {
+  private static Value resizeVjp(VjpContext s, int input) {
     return s.g()
         .context()
         .fold(
@@ -142,8 +156,7 @@ public record Resampling(Value places, Value weights) {
                     .back(g, axis.intValue(), s.dims(0)[axis.intValue()]));
   }
 
-  private static Resampling bilinear(OpContext context, Operation step, int axis) {
-    return of(
-        context, step.input(0).dim(axis), step.result().dim(axis), Interpolation.BILINEAR, false);
+  private static Resampling bilinear(OpContext context, Operation op, int axis) {
+    return of(context, op.input(0).dim(axis), op.result().dim(axis), Interpolation.BILINEAR, false);
   }
 }

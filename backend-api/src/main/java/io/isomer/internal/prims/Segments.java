@@ -1,6 +1,10 @@
 package io.isomer.internal.prims;
 
-import io.isomer.DType;
+import static io.isomer.internal.prims.OpDefinition.Kind.ACCUMULATES;
+import static io.isomer.internal.prims.OpDefinition.define;
+import static io.isomer.internal.prims.Vjp.Saves.INPUTS;
+import static io.isomer.internal.prims.Vjp.vjp;
+
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
@@ -18,6 +22,16 @@ import java.util.List;
 public final class Segments {
   private Segments() {}
 
+  static OpDefinition definition() {
+    return define(
+            ACCUMULATES,
+            ResultTypes.GIVEN,
+            Segments::scatter,
+            vjp(INPUTS, Segments::scatterVjp),
+            Segments::batchScatter)
+        .withIndexInput(1);
+  }
+
   /** A {@link OpCode#SCATTER} of a matrix by int64 ids, all in range. Either may be empty. */
   public static Value reduce(OpCode reduction, Value rows, Value ids, long length) {
     TensorType result = TensorType.of(rows.dtype(), length, rows.dim(1));
@@ -28,16 +42,16 @@ public final class Segments {
             .run(OpCode.SCATTER, result, new Attributes.Reduction(reduction), rows, ids);
   }
 
-  static Value scatter(Operation step, Value[] inputs) {
+  private static Value scatter(Operation op, Value[] inputs) {
     OpCode combine =
-        switch (step.attributes(Attributes.Reduction.class).code()) {
+        switch (op.attributes(Attributes.Reduction.class).code()) {
           case SUM -> OpCode.ADD;
           case PROD -> OpCode.MULTIPLY;
           case MAX -> OpCode.MAXIMUM;
           default -> OpCode.MINIMUM;
         };
     OpContext context = inputs[0].context();
-    Value order = inputs[1].unary(OpCode.ARGSORT, DType.INT32);
+    Value order = inputs[1].unary(OpCode.ARGSORT);
     Value ids = inputs[1].take(order, 0);
     Value totals =
         context.nested(
@@ -45,10 +59,9 @@ public final class Segments {
                 Value.concatenate(
                     List.of(
                         scan(combine, inputs[0].take(order, 0), ids),
-                        Constants.zeros(
-                            context, TensorType.of(step.dtype(), 1, step.result().dim(1)))),
+                        Constants.zeros(context, TensorType.of(op.dtype(), 1, op.result().dim(1)))),
                     0));
-    return totals.take(context.nested(() -> lastPlaces(ids, step.result().dim(0))), 0);
+    return totals.take(context.nested(() -> lastPlaces(ids, op.result().dim(0))), 0);
   }
 
   /** Each row combined with all before it that have its id. The reach doubles at each round. */
@@ -95,18 +108,43 @@ public final class Segments {
     return ids.take(found, 0).isEqual(wanted).select(found, ids.constant(ids.size()));
   }
 
+  private static Value scatterVjp(VjpContext s, int input) {
+    OpCode reduction = s.operation.attributes(Attributes.Reduction.class).code();
+    Value ids = s.input(1);
+    Value g = s.g().take(ids, 0);
+    if (reduction == OpCode.SUM) {
+      return g;
+    }
+    Value x = s.x();
+    long length = s.g().dim(0);
+    if (reduction != OpCode.PROD) {
+      Value chosen = x.isEqual(reduce(reduction, x.detached(), ids, length).take(ids, 0));
+      return g.dividedBy(reduce(OpCode.SUM, chosen.cast(x.dtype()), ids, length).take(ids, 0))
+          .onlyWhere(chosen);
+    }
+    return g.times(productOfOthers(x, ids));
+  }
+
+  private static List<Value> batchScatter(Batcher b) {
+    long length = b.op.result().dim(0);
+    Value rows = Batcher.merged(b.input(0).forEach(b.count));
+    Value ids = b.offsetByEntry(b.input(1).forEach(b.count), length).flatten();
+    OpCode reduction = b.op.attributes(Attributes.Reduction.class).code();
+    return List.of(reduce(reduction, rows, ids, b.count * length).reshape(b.dims()));
+  }
+
   /**
    * For each row, the product of the other rows that have its id. It never divides, so zeros are no
    * trouble.
    */
-  static Value productOfOthers(Value rows, Value ids) {
-    Value order = ids.unary(OpCode.ARGSORT, DType.INT32);
+  private static Value productOfOthers(Value rows, Value ids) {
+    Value order = ids.unary(OpCode.ARGSORT);
     Value sortedRows = rows.take(order, 0);
     Value sortedIds = ids.take(order, 0);
     Value others =
         productBefore(sortedRows, sortedIds)
             .times(productBefore(sortedRows.flip(0), sortedIds.flip(0)).flip(0));
-    return others.take(order.unary(OpCode.ARGSORT, DType.INT32), 0);
+    return others.take(order.unary(OpCode.ARGSORT), 0);
   }
 
   private static Value productBefore(Value rows, Value ids) {

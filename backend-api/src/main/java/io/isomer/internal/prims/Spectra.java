@@ -1,5 +1,8 @@
 package io.isomer.internal.prims;
 
+import static io.isomer.internal.prims.Vjp.Saves.NOTHING;
+import static io.isomer.internal.prims.Vjp.vjp;
+
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
@@ -11,6 +14,18 @@ import io.isomer.spi.TensorType;
 /** The transforms of real rows, each of which is the gradient of the other. */
 public final class Spectra {
   private Spectra() {}
+
+  static OpDefinition of(OpCode code) {
+    return switch (code) {
+      case FFT ->
+          Factorizations.dense(
+              ResultTypes.LIKE_FIRST_INPUT, vjp(NOTHING, (s, i) -> s.run(OpCode.FFT, 0, s.g())));
+      case REAL_FFT -> Factorizations.dense(ResultTypes.GIVEN, vjp(NOTHING, Spectra::realVjp));
+      case INVERSE_REAL_FFT ->
+          Factorizations.dense(ResultTypes.GIVEN, vjp(NOTHING, Spectra::inverseVjp));
+      default -> throw new AssertionError(code);
+    };
+  }
 
   public static Value ofReal(Value x) {
     return x.context()
@@ -33,12 +48,12 @@ public final class Spectra {
             half);
   }
 
-  static Value gradientOfReal(VjpContext s, int input) {
+  private static Value realVjp(VjpContext s, int input) {
     long length = s.operation.input(0).dim(-1);
     return toReal(Matrices.conj(s.g()).dividedBy(weights(s.g(), length)), length);
   }
 
-  static Value gradientOfInverse(VjpContext s, int input) {
+  private static Value inverseVjp(VjpContext s, int input) {
     Value half = Matrices.conj(ofReal(s.g()));
     return half.times(weights(half, s.g().dim(-1)));
   }

@@ -19,8 +19,8 @@ final class Taps {
 
   private final long[] counts;
 
-  Taps(Operation step, TensorType input, TensorType output) {
-    this.window = step.attributes(Attributes.Window.class);
+  Taps(Operation op, TensorType input, TensorType output) {
+    this.window = op.attributes(Attributes.Window.class);
     this.input = input;
     this.output = output;
     this.firsts = new long[input.rank() - 2];
@@ -122,7 +122,7 @@ final class Taps {
     return count == 0
         ? Constants.zeros(
             g.context(), TensorType.of(g.dtype(), Shapes.splice(g.dims(), axis + 1, 1, length)))
-        : MoveGradients.spread(
+        : ShapePrims.spread(
             g.slice(axis + 1, first, count, 1),
             axis + 1,
             first * stride(axis) + offset(axis, position),

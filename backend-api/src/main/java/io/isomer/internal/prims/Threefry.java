@@ -1,19 +1,33 @@
 package io.isomer.internal.prims;
 
+import static io.isomer.internal.prims.OpDefinition.Kind.ELEMENTWISE;
+import static io.isomer.internal.prims.OpDefinition.NO_GRADIENT;
+import static io.isomer.internal.prims.OpDefinition.define;
+
 import io.isomer.DType;
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
 import java.util.List;
 
-/** Threefry-2x32 with 20 rounds, in steps on uint32. */
+/** Threefry-2x32 with 20 rounds, in ops on uint32. */
 final class Threefry {
   private static final int[] ROTATIONS = {13, 15, 26, 6, 17, 29, 16, 24};
   private static final int PARITY = 0x1BD11BDA;
 
   private Threefry() {}
 
-  static Value compose(Operation step, Value[] inputs) {
+  static OpDefinition definition() {
+    return define(
+        ELEMENTWISE,
+        (none, x) -> List.of(TensorType.of(DType.UINT32, 2, x[1].size())),
+        Threefry::compose,
+        NO_GRADIENT,
+        Batcher.BY_DECOMPOSITION);
+  }
+
+  private static Value compose(Operation op, Value[] inputs) {
     Value key = inputs[0];
     long count = inputs[1].size();
     Value first = key.slice(0, 0, 1, 1);

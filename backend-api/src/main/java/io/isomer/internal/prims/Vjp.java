@@ -1,19 +1,27 @@
 package io.isomer.internal.prims;
 
 import io.isomer.internal.runtime.Value;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 
 /**
- * The vector-Jacobian product of a step. It is made of steps itself, so it has gradients too.
+ * The vector-Jacobian product of an op. It is made of ops itself, so it has gradients too.
  *
  * @param saves what a tape must keep for it
- * @param rule the cotangent of one input. The tape sums that over broadcast axes, and casts it.
+ * @param rule does the work that all inputs share, and gives the cotangent of each on demand. The
+ *     tape sums that over broadcast axes, and casts it. Complex numbers are not conjugated, as in
+ *     JAX.
  */
-public record Vjp(Saves saves, Rule rule) {
-  /** Works out the cotangent of one input. For complex numbers it does not conjugate, as in JAX. */
+public record Vjp(Saves saves, Function<VjpContext, IntFunction<Value>> rule) {
+  /** Works out the cotangent of one input. */
   @FunctionalInterface
-  public interface Rule {
-    Value of(VjpContext step, int input);
+  interface PerInput {
+    Value of(VjpContext s, int input);
+  }
+
+  static Vjp vjp(Saves saves, PerInput rule) {
+    return new Vjp(saves, s -> input -> rule.of(s, input));
   }
 
   /**

@@ -1,38 +1,65 @@
 package io.isomer.internal.prims;
 
 import io.isomer.DType;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a gradient rule sees of a step. Small floats come as float32 where a rule computes, so that
+ * What a gradient rule sees of an op. Small floats come as float32 where a rule computes, so that
  * it rounds once.
  */
 public final class VjpContext {
   final Operation operation;
 
   private final Value[] inputs;
-  private final Value result;
-  private final Value cotangent;
+  private final List<Value> results;
+  private final @Nullable Value[] cotangents;
+  private final IntPredicate wanted;
   private final boolean widens;
   private long @Nullable [] offsets;
 
-  public VjpContext(Operation operation, Value[] inputs, Value result, Value cotangent) {
-    OpDefinition definition = Definitions.of(operation.code());
+  /** A cotangent is null if no gradient has reached that result. */
+  public VjpContext(
+      Operation operation,
+      Value[] inputs,
+      List<Value> results,
+      @Nullable Value[] cotangents,
+      IntPredicate wanted) {
     DType dtype = operation.result().dtype();
     this.operation = operation;
     this.inputs = inputs;
-    this.result = result;
-    this.widens =
-        dtype.isFloat8() || (dtype.isHalf() && definition.kind() != OpDefinition.Kind.MOVES);
-    this.cotangent = widened(cotangent);
+    this.results = results;
+    this.wanted = wanted;
+    this.widens = dtype.isFloat8() || (dtype.isHalf() && !operation.code().movesData());
+    this.cotangents = new Value[cotangents.length];
+    Arrays.setAll(this.cotangents, i -> cotangents[i] == null ? null : widened(cotangents[i]));
+  }
+
+  public OpContext context() {
+    return inputs[0].context();
   }
 
   /** The cotangent of the result. */
   Value g() {
-    return cotangent;
+    return g(0);
+  }
+
+  /** The cotangent of one of several results: zeros if nothing has used it. */
+  Value g(int result) {
+    Value given = cotangents[result];
+    return given != null ? given : Constants.zeros(context(), operation.results().get(result));
+  }
+
+  /** Whether the gradient of an input will be asked for. */
+  boolean wants(int input) {
+    return wanted.test(input);
   }
 
   /** The first input. */
@@ -42,7 +69,11 @@ public final class VjpContext {
 
   /** The result. */
   Value y() {
-    return widened(result);
+    return y(0);
+  }
+
+  Value y(int result) {
+    return widened(results.get(result));
   }
 
   Value input(int index) {
@@ -65,10 +96,10 @@ public final class VjpContext {
   }
 
   /**
-   * Runs a step with this one's attributes, for a result in the shape of one of this one's inputs.
+   * Runs an op with this one's attributes, for a result in the shape of one of this one's inputs.
    */
   Value run(OpCode code, int like, Value... operands) {
-    return cotangent.shaped(code, dims(like), operation.attributes(), operands);
+    return g().shaped(code, dims(like), operation.attributes(), operands);
   }
 
   private Value widened(Value value) {

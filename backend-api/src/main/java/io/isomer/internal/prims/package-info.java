@@ -1,4 +1,4 @@
-/** All that is known of each step that an engine can be asked for. */
+/** All that is known of each op that an engine can be asked for. */
 @NullMarked
 package io.isomer.internal.prims;
 

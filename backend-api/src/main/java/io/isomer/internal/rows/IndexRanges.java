@@ -70,7 +70,7 @@ final class IndexRanges {
       case ARGMAX, ARGMIN -> Indices.between(0, op.input(0).dim(op.axis()) - 1.0);
       case ARGSORT, TOP_K -> Indices.between(0, op.input(0).dim(-1) - 1.0);
       case CONCATENATE, PAD ->
-          Strides.of(op, use.stride(), sources.rows, unused -> Indices.UNKNOWN) == null
+          Strides.of(op, use.type(), use.stride(), sources.rows, unused -> Indices.UNKNOWN) == null
               ? Indices.UNKNOWN
               : in.stream().map(this::of).reduce(Indices::or).orElseThrow().whole();
       case ADD, SUBTRACT, MULTIPLY, FLOOR_DIVIDE, MOD, MAXIMUM, MINIMUM, WHERE ->

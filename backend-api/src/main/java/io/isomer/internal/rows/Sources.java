@@ -55,7 +55,12 @@ final class Sources {
       return scattered;
     }
     long[] strides =
-        Strides.of(op, use.stride(), rows, stride -> ranges.of(use.body().input(step, 1, stride)));
+        Strides.of(
+            op,
+            use.type(),
+            use.stride(),
+            rows,
+            stride -> ranges.of(use.body().input(step, 1, stride)));
     if (strides == null) {
       return op.code() == OpCode.CONCATENATE ? Unrolled.sources(use, step, op, this) : null;
     }

@@ -23,9 +23,10 @@ final class Strides {
   private final long rows;
   private final LongFunction<Indices> indices;
 
-  private Strides(Operation op, RowAxis at, long rows, LongFunction<Indices> indices) {
+  private Strides(
+      Operation op, TensorType result, RowAxis at, long rows, LongFunction<Indices> indices) {
     this.op = op;
-    this.result = op.result();
+    this.result = result;
     this.at = at;
     this.axis = at.axis();
     this.rows = rows;
@@ -37,12 +38,13 @@ final class Strides {
    *
    * @param indices what is known of the second input, if that has a given stride
    */
-  static long @Nullable [] of(Operation op, long stride, long rows, LongFunction<Indices> indices) {
+  static long @Nullable [] of(
+      Operation op, TensorType result, long stride, long rows, LongFunction<Indices> indices) {
     if (stride == SHARED) {
       return new long[op.inputs().size()];
     }
-    RowAxis at = RowAxis.of(op.result(), stride, rows);
-    return at == null ? null : new Strides(op, at, rows, indices).ofInputs(stride);
+    RowAxis at = RowAxis.of(result, stride, rows);
+    return at == null ? null : new Strides(op, result, at, rows, indices).ofInputs(stride);
   }
 
   /** Every stride that a type can have. */
@@ -86,7 +88,11 @@ final class Strides {
       case CUMSUM -> allIf(axis != op.axis());
       case SOFTMAX, LOG_SOFTMAX, FFT -> allIf(Arrays.stream(op.axes()).noneMatch(a -> a == axis));
       case ARGSORT, TOP_K, REAL_FFT, INVERSE_REAL_FFT -> allIf(axis != last);
-      case MATMUL -> product(new Attributes.Transposed(false, false));
+      case GELU, GELU_TANH, ASSERT -> broadcast();
+      case LAYER_NORM, RMS_NORM ->
+          op.attributes(Attributes.Normalization.class).axes().contains(axis) ? null : broadcast();
+      case ATTENTION -> attention();
+      case MATMUL, MATMUL_INT8 -> product(new Attributes.Transposed(false, false));
       case MATMUL_TRANSPOSED -> product(op.attributes(Attributes.Transposed.class));
       case CONV, CONV_INPUT_GRADIENT -> axis == 0 ? only(0, 0) : null;
       case CONV_KERNEL_GRADIENT -> null;
@@ -165,6 +171,14 @@ final class Strides {
     return axis == result.rank() - 1
         ? only(1, op.input(1).rank() - (transposed.right() ? 2 : 1))
         : broadcast();
+  }
+
+  /** The rows are its batch, or else queries that all see the same keys. */
+  private long @Nullable [] attention() {
+    boolean sharesKeys =
+        !op.attributes(Attributes.Attention.class).causal()
+            && op.inputs().stream().skip(3).allMatch(mask -> mask.dim(2) == 1);
+    return axis == 0 ? broadcast() : axis == 1 && sharesKeys ? only(0, 1) : null;
   }
 
   private long @Nullable [] take() {

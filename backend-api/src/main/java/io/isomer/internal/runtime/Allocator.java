@@ -1,5 +1,7 @@
 package io.isomer.internal.runtime;
 
+import java.util.stream.IntStream;
+import java.util.Optional;
 import io.isomer.BackendInfo;
 import io.isomer.DType;
 import io.isomer.MemoryLimitException;
@@ -40,6 +42,28 @@ final class Allocator {
         sources,
         device,
         operation.result().dtype() == DType.STRING ? StringSizes.of(operation, inputs) : null);
+  }
+
+  /** Null if the engine declines after all. */
+  @Nullable List<Storage> executeAll(Operation operation, Value[] inputs, String device) {
+    List<Object> arguments = OpContext.listOf(real(inputs), Storage::data);
+    long bytes = operation.results().stream().mapToLong(TensorType::byteSize).sum();
+    memory.reserve(operation.code(), bytes);
+    Supplier<Object> call =
+        () -> Optional.ofNullable(engine.executeAll(operation, arguments, device));
+    Object outcome;
+    try {
+      outcome = call.get();
+    } catch (RuntimeException | Error e) {
+      outcome = recover(e, bytes, true, call);
+    }
+    if (!(((Optional<?>) outcome).orElse(null) instanceof List<?> made)) {
+      memory.giveBack(bytes);
+      return null;
+    }
+    return IntStream.range(0, made.size())
+        .mapToObj(i -> adopt(made.get(i), operation.results().get(i).byteSize(), device, null))
+        .toList();
   }
 
   Storage compute(

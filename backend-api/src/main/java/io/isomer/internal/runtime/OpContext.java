@@ -1,5 +1,7 @@
 package io.isomer.internal.runtime;
 
+import java.util.stream.IntStream;
+import io.isomer.internal.types.Lists;
 import static io.isomer.internal.types.Checks.invalid;
 
 import io.isomer.Tensor;
@@ -127,62 +129,76 @@ public final class OpContext {
     return result;
   }
 
-  public Value run(OpCode code, TensorType result, Attributes attributes, Value... inputs) {
-    return result.size() == 0 && code != OpCode.FILL
-        ? Constants.zeros(this, result)
-        : run(
-            new Operation(code, listOf(inputs, Value::type), withinLimit(result), attributes),
-            inputs);
+  /** Runs an op whose result type follows from its inputs and attributes. */
+  public Value apply(OpCode code, Attributes attributes, Value... inputs) {
+    return run(code, host.ops.resultTypes(code, attributes, inputs).get(0), attributes, inputs);
   }
 
-  /**
-   * Hands one step to the trace, or else dispatches it. Then any tape that knows an input notes the
-   * step.
-   */
-  public Value run(Operation operation, Value... inputs) {
+  /** The same for an op with any number of results, none of them empty. */
+  public List<Value> applyAll(OpCode code, Attributes attributes, Value... inputs) {
+    List<TensorType> results =
+        Lists.map(host.ops.resultTypes(code, attributes, inputs), this::withinLimit);
+    return run(new Operation(code, listOf(inputs, Value::type), results, attributes), inputs);
+  }
+
+  /** Runs an op whose result type is one of its parameters, as the shape of a reshape is. */
+  public Value run(OpCode code, TensorType result, Attributes attributes, Value... inputs) {
+    if (result.size() == 0 && code != OpCode.FILL) {
+      return Constants.zeros(this, result);
+    }
+    return run(
+            new Operation(code, listOf(inputs, Value::type), withinLimit(result), attributes),
+            inputs)
+        .get(0);
+  }
+
+  /** Hands an op to the trace, or else dispatches it. Then each tape that knows an input hears of it. */
+  public List<Value> run(Operation operation, Value... inputs) {
     dispatched = true;
-    Value value =
+    List<Value> results =
         trace == null
             ? dispatch(operation, inputs)
             : trace.intercept(this, operation, inputs, check, witness);
     for (Value input : inputs) {
       if (input.node().isMarked()) {
-        tellTapes(operation, inputs, value);
+        tellTapes(operation, inputs, results);
         break;
       }
     }
-    return value;
+    return results;
   }
 
-  private static void tellTapes(Operation operation, Value[] inputs, Value result) {
+  private static void tellTapes(Operation operation, Value[] inputs, List<Value> results) {
     List<Mark.Observer> told = new ArrayList<>(2);
     for (Value input : inputs) {
       for (Mark mark : input.node().marks()) {
         if (!told.contains(mark.tape())) {
           told.add(mark.tape());
-          mark.tape().observe(operation, inputs, result);
+          mark.tape().observe(operation, inputs, results);
         }
       }
     }
   }
 
-  /**
-   * Gives a step to the engine, now or in a program, or composes it from others if the engine
-   * declines.
-   */
-  public Value dispatch(Operation operation, Value[] inputs) {
+  /** Gives an op to the engine, now or in a program, or decomposes it if the engine declines. */
+  public List<Value> dispatch(Operation operation, Value[] inputs) {
     Value absorbed = host.ops.absorbDeferred(operation, inputs);
     if (absorbed != null) {
-      return absorbed;
+      return List.of(absorbed);
     }
-    if (!supports(operation)) {
-      return trace != null && host.ops.decomposesOnHost(operation)
-          ? trace.emit(this, operation, inputs, false)
-          : lowered(operation, inputs);
+    boolean supported = supports(operation);
+    if (trace != null && (supported || host.ops.decomposesOnHost(operation))) {
+      return trace.emit(this, operation, inputs, supported);
     }
-    return trace == null
-        ? hold(host.allocator.execute(operation, inputs, device), operation.result())
-        : trace.emit(this, operation, inputs, true);
+    if (supported && operation.results().size() == 1) {
+      return List.of(hold(host.allocator.execute(operation, inputs, device), operation.result()));
+    }
+    List<Storage> made = supported ? host.allocator.executeAll(operation, inputs, device) : null;
+    return made == null
+        ? decomposed(operation, inputs)
+        : IntStream.range(0, made.size())
+            .mapToObj(i -> hold(made.get(i), operation.results().get(i)))
+            .toList();
   }
 
   public boolean supports(Operation operation) {
@@ -193,11 +209,11 @@ public final class OpContext {
    * Runs steps whose engine may meet an invalid value, which {@code words} finds in the witness and
    * refuses.
    */
-  public Value checked(Value witness, Consumer<Value> words, Supplier<Value> steps) {
+  public <T> T checked(Value witness, Consumer<Value> words, Supplier<T> steps) {
     return checked(witness, new ValueCheck(call, words), steps);
   }
 
-  public Value checked(Value argument, ValueCheck wording, Supplier<Value> steps) {
+  public <T> T checked(Value argument, ValueCheck wording, Supplier<T> steps) {
     check = wording;
     witness = argument;
     try {
@@ -258,10 +274,10 @@ public final class OpContext {
    * The parts get values that no tape knows, so that gradients do not depend on what an engine
    * declines.
    */
-  private Value lowered(Operation operation, Value[] inputs) {
+  private List<Value> decomposed(Operation operation, Value[] inputs) {
     Value[] unseen = new Value[inputs.length];
     Arrays.setAll(unseen, i -> inputs[i].detached());
-    return nested(() -> host.ops.decompose(this, operation, unseen)).detached();
+    return Lists.map(nestedMany(() -> host.ops.decompose(this, operation, unseen)), Value::detached);
   }
 
   /** Runs some steps on another device. */
@@ -327,7 +343,9 @@ public final class OpContext {
   public List<Value> nestedMany(Supplier<List<Value>> steps) {
     int mark = arena.mark();
     List<Value> results = steps.get();
-    arena.keepOnly(mark, results.stream().map(Value::storage).toArray(Storage[]::new));
+    Storage[] kept = new Storage[results.size()];
+    Arrays.setAll(kept, i -> results.get(i).storage());
+    arena.keepOnly(mark, kept);
     return results;
   }
 

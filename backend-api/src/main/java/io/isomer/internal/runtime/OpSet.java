@@ -1,11 +1,18 @@
 package io.isomer.internal.runtime;
 
+import io.isomer.spi.Attributes;
+import java.util.List;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
 import io.isomer.BackendInfo;
 import io.isomer.spi.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** What dispatch asks of the definitions of the op codes, which are written on top of it. */
 public interface OpSet {
+  /** The types of an op's results, where its inputs and attributes decide them. */
+  List<TensorType> resultTypes(OpCode code, Attributes attributes, Value[] inputs);
+
   /** Whether an engine may be offered an op at all. */
   boolean mayOffer(Operation operation, BackendInfo engine);
 
@@ -19,5 +26,5 @@ public interface OpSet {
   boolean decomposesOnHost(Operation operation);
 
   /** Computes an op from other ops. */
-  Value decompose(OpContext context, Operation operation, Value[] inputs);
+  List<Value> decompose(OpContext context, Operation operation, Value[] inputs);
 }

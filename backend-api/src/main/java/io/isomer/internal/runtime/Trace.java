@@ -12,7 +12,7 @@ public interface Trace {
    *
    * @param check how to report an invalid value in {@code witness}, if the op can meet one
    */
-  Value intercept(
+  List<Value> intercept(
       OpContext context,
       Operation operation,
       Value[] inputs,
@@ -23,7 +23,7 @@ public interface Trace {
   boolean supports(Operation operation, String device);
 
   /** Writes an op that the engine supports, or one whose decomposition must wait for values. */
-  Value emit(OpContext context, Operation operation, Value[] inputs, boolean supported);
+  List<Value> emit(OpContext context, Operation operation, Value[] inputs, boolean supported);
 
   List<Value> append(
       OpContext context, Program.Action action, List<Value> inputs, List<TensorSpec> results);

@@ -147,7 +147,14 @@ public final class Value implements Input {
   }
 
   public Value cast(DType dtype) {
-    return dtype == dtype() ? this : unary(OpCode.CAST, dtype);
+    return dtype == dtype()
+        ? this
+        : context.run(OpCode.CAST, type.withDtype(dtype), OpContext.NONE, this);
+  }
+
+  /** Integers as int64. It saturates, since the top half of uint64 would wrap to valid indices. */
+  public Value asIndices() {
+    return (dtype() == DType.UINT64 ? minimum(constant(Long.MAX_VALUE)) : this).cast(DType.INT64);
   }
 
   public Value reshape(long... dims) {
@@ -269,13 +276,7 @@ public final class Value implements Input {
 
   /** Picks by any of the four codes that do. */
   public Value take(OpCode code, Value indices, int axis) {
-    boolean along = code == OpCode.TAKE_ALONG_AXIS || code == OpCode.GATHER_ALONG_AXIS;
-    return shaped(
-        code,
-        along ? indices.dims() : Shapes.splice(dims(), axis, 1, indices.dims()),
-        new Attributes.Axis(axis),
-        this,
-        indices);
+    return context.apply(code, new Attributes.Axis(axis), this, indices);
   }
 
   public Value takeAlongAxis(Value indices, int axis) {
@@ -288,20 +289,11 @@ public final class Value implements Input {
   }
 
   public Value unary(OpCode code) {
-    return context.run(code, type, OpContext.NONE, this);
-  }
-
-  public Value unary(OpCode code, DType result) {
-    return context.run(code, type.withDtype(result), OpContext.NONE, this);
+    return context.apply(code, OpContext.NONE, this);
   }
 
   public Value binary(OpCode code, Value other) {
-    return binary(code, other, dtype());
-  }
-
-  public Value binary(OpCode code, Value other, DType result) {
-    return context.run(
-        code, Shapes.broadcast(type, other.type).withDtype(result), OpContext.NONE, this, other);
+    return context.apply(code, OpContext.NONE, this, other);
   }
 
   public Value plus(Value other) {
@@ -397,11 +389,11 @@ public final class Value implements Input {
   }
 
   public Value isLess(Value other) {
-    return binary(OpCode.LESS, other, DType.BOOL);
+    return binary(OpCode.LESS, other);
   }
 
   public Value isAtMost(Value other) {
-    return binary(OpCode.LESS_EQUAL, other, DType.BOOL);
+    return binary(OpCode.LESS_EQUAL, other);
   }
 
   public Value isLess(Number literal) {
@@ -409,7 +401,7 @@ public final class Value implements Input {
   }
 
   public Value isEqual(Value other) {
-    return binary(OpCode.EQUAL, other, DType.BOOL);
+    return binary(OpCode.EQUAL, other);
   }
 
   public Value isEqual(Number literal) {
@@ -422,12 +414,12 @@ public final class Value implements Input {
 
   public Value isNaN() {
     return dtype().isFloat() || dtype().isComplex()
-        ? unary(OpCode.IS_NAN, DType.BOOL)
+        ? unary(OpCode.IS_NAN)
         : Constants.zeros(context, type.withDtype(DType.BOOL));
   }
 
   public Value isFinite() {
-    return unary(OpCode.IS_FINITE, DType.BOOL);
+    return unary(OpCode.IS_FINITE);
   }
 
   public Value dividedBy(Number literal) {
@@ -458,8 +450,7 @@ public final class Value implements Input {
 
   /** Chooses between two values by this one, a bool. */
   public Value select(Value whenTrue, Value whenFalse) {
-    TensorType result = Shapes.broadcast(Shapes.broadcast(whenTrue.type, whenFalse.type), type);
-    return context.run(OpCode.WHERE, result, OpContext.NONE, this, whenTrue, whenFalse);
+    return context.apply(OpCode.WHERE, OpContext.NONE, this, whenTrue, whenFalse);
   }
 
   /** This value where a bool holds, and exactly 0 elsewhere. */
@@ -493,11 +484,11 @@ public final class Value implements Input {
 
   /** Multiplies matrices of rank 2 or more. */
   public Value matmul(Value other) {
-    TensorType result =
-        TensorType.of(dtype(), Objects.requireNonNull(Shapes.ofProduct(dims(), other.dims())));
-    return dim(-1) == 0
-        ? Constants.zeros(context, result)
-        : context.run(OpCode.MATMUL, result, OpContext.NONE, this, other);
+    return dim(-1) > 0
+        ? binary(OpCode.MATMUL, other)
+        : Constants.zeros(
+            context,
+            TensorType.of(dtype(), Objects.requireNonNull(Shapes.ofProduct(dims(), other.dims()))));
   }
 
   public static Attributes axes(int[] axes) {

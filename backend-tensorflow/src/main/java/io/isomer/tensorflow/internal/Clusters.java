@@ -90,7 +90,7 @@ final class Clusters {
     }
     return switch (operation.code()) {
       case ARGMAX, ARGMIN, FLOOR_DIVIDE, MOD, POWER, RANGE -> !floats;
-      case LU, CHOLESKY, TRIANGULAR_SOLVE, QR, SVD, EIGH, RESIZE -> false;
+      case LU, CHOLESKY, TRIANGULAR_SOLVE, QR, SVD, EIGH, EIG, RESIZE -> false;
       default -> true;
     };
   }
@@ -116,6 +116,7 @@ final class Clusters {
               TAKE,
               GATHER,
               WHERE,
+              ASSERT,
               NEGATIVE,
               ABS,
               FLOOR,

@@ -22,7 +22,7 @@ final class EagerSteps extends Steps implements AutoCloseable {
   final Caller caller;
   private final List<Slot> slots = new ArrayList<>(4);
   private int done;
-  private @Nullable Slot kept;
+  private boolean finishing;
 
   /** A tensor, or the work that will give it. */
   private static final class Slot {
@@ -30,6 +30,7 @@ final class EagerSteps extends Steps implements AutoCloseable {
     @Nullable Supplier<NativeTensor> work;
     @Nullable NativeTensor tensor;
     boolean owned;
+    boolean kept;
     int readers;
   }
 
@@ -53,16 +54,23 @@ final class EagerSteps extends Steps implements AutoCloseable {
 
   /** Runs what is left, and hands the result over to the caller. */
   NativeTensor keep(Node result) {
-    Slot slot = slot(result);
-    kept = slot;
+    return keepAll(List.of(result)).get(0);
+  }
+
+  List<NativeTensor> keepAll(List<Node> results) {
+    results.forEach(result -> slot(result).kept = true);
+    finishing = true;
     for (int i = 0; i < done; i++) {
       freeIfUnread(slots.get(i));
     }
     catchUp();
-    kept = null;
-    NativeTensor tensor = slot.owned ? tensor(result) : caller.share(tensor(result));
-    slot.owned = false;
-    return tensor;
+    finishing = false;
+    List<NativeTensor> tensors = new ArrayList<>(results.size());
+    for (Node result : results) {
+      tensors.add(slot(result).owned ? tensor(result) : caller.share(tensor(result)));
+      slot(result).owned = false;
+    }
+    return tensors;
   }
 
   /**
@@ -159,7 +167,7 @@ final class EagerSteps extends Steps implements AutoCloseable {
   }
 
   @Override
-  Node choose(Node flag, Supplier<Node> whenTrue, Supplier<Node> whenFalse) {
+  List<Node> chooseAll(Node flag, Supplier<List<Node>> whenTrue, Supplier<List<Node>> whenFalse) {
     return (holds(flag) ? whenTrue : whenFalse).get();
   }
 
@@ -172,10 +180,10 @@ final class EagerSteps extends Steps implements AutoCloseable {
 
   /** A GPU's kernels would not notice. */
   @Override
-  Node attempt(Supplier<Node> direct, Supplier<Node> careful) {
+  <T> T attempt(Supplier<T> direct, Supplier<T> careful) {
     if (!device.gpu()) {
       try {
-        Node result = direct.get();
+        T result = direct.get();
         catchUp();
         return result;
       } catch (KernelException e) {
@@ -233,7 +241,7 @@ final class EagerSteps extends Steps implements AutoCloseable {
 
   /** Until the result is known, the lowering may still come back to any tensor. */
   private void freeIfUnread(Slot slot) {
-    if (kept != null && slot != kept && slot.readers == 0) {
+    if (finishing && !slot.kept && slot.readers == 0) {
       free(slot);
     }
   }

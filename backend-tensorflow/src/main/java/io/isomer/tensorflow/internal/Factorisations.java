@@ -4,30 +4,44 @@ import io.isomer.DType;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
+import java.util.Arrays;
 import java.util.List;
 
 /** The kernels for matrices, and for Fourier transforms. */
 final class Factorisations {
+  static final Kernels.Lowering LOWERING =
+      new Kernels.Lowering() {
+        @Override
+        public Node lower(Steps steps, Operation operation, Node[] inputs) {
+          return lowerAll(steps, operation, inputs).get(0);
+        }
+
+        @Override
+        public List<Node> lowerAll(Steps steps, Operation operation, Node[] inputs) {
+          return kernels(steps, operation, inputs);
+        }
+      };
+
   private Factorisations() {}
 
-  static Node lower(Steps steps, Operation operation, Node[] in) {
+  private static List<Node> kernels(Steps steps, Operation operation, Node[] in) {
     Node x = in[0];
     DType dtype = x.dtype();
-    TensorType result = operation.result();
     TensorType type = operation.input(0);
     return switch (operation.code()) {
-      case CHOLESKY -> x.apply("Cholesky");
+      case CHOLESKY -> List.of(x.apply("Cholesky"));
       case TRIANGULAR_SOLVE ->
           steps
               .kernel("MatrixTriangularSolve", in)
               .with("lower", operation.attributes(Attributes.Triangle.class).lower())
-              .run();
-      case LU -> steps.attempt(() -> lu(x, result), () -> luOfAny(x, type, result));
-      case QR -> new Householder(type, result).qr(x);
-      case SVD -> new Householder(type, result).svd(x);
-      case EIGH -> packed(steps.kernel("SelfAdjointEigV2", x).runAll(dtype, dtype), result);
-      case EIG -> eig(x.convert(DType.COMPLEX128), result);
-      default -> fourier(x, operation);
+              .runAll(dtype);
+      case LU -> steps.attempt(() -> lu(x), () -> luOfAny(x, type));
+      case QR -> new Householder(operation).qr(x);
+      case SVD -> new Householder(operation).svd(x);
+      case EIGH -> steps.kernel("SelfAdjointEigV2", x).runAll(dtype, dtype);
+      case EIG ->
+          eig(x.convert(DType.COMPLEX128)).stream().map(part -> part.convert(dtype)).toList();
+      default -> List.of(fourier(x, operation));
     };
   }
 
@@ -35,7 +49,7 @@ final class Factorisations {
    * In complex128, since close eigenvalues can lose half of their digits. The kernel does not
    * scale.
    */
-  private static Node eig(Node x, TensorType result) {
+  private static List<Node> eig(Node x) {
     DType dtype = x.dtype();
     Node scale = Householder.scale(x, 2, -2, -1);
     List<Node> factors =
@@ -44,43 +58,30 @@ final class Factorisations {
             .with("Tout", dtype)
             .runAll(dtype, dtype);
     Node ofValues = scale.reduce("Max", new int[] {-1}, false).convert(dtype);
-    return packed(List.of(factors.get(0).apply("Mul", ofValues), factors.get(1)), result);
+    return List.of(factors.get(0).apply("Mul", ofValues), factors.get(1));
   }
 
-  private static Node lu(Node x, TensorType result) {
-    return packed(x.steps().kernel("Lu", x).runAll(x.dtype(), DType.INT32), result);
+  private static List<Node> lu(Node x) {
+    return x.steps().kernel("Lu", x).runAll(x.dtype(), DType.INT32);
   }
 
   /** Lu fails on a singular matrix, so those are found first, and give zeros. */
-  private static Node luOfAny(Node x, TensorType type, TensorType result) {
+  private static List<Node> luOfAny(Node x, TensorType type) {
     Steps steps = x.steps();
     long n = type.dim(-1);
     Node matrices = x.reshape(-1, n, n);
     Node logarithms =
         steps.kernel("LogMatrixDeterminant", matrices).runAll(x.dtype(), x.dtype()).get(1);
-    Node regular = logarithms.convert(x.dtype().realPart()).test("IsFinite").reshape(-1, 1);
-    Node places = steps.counting(DType.INT64, n);
+    Node regular = logarithms.convert(x.dtype().realPart()).test("IsFinite").reshape(-1, 1, 1);
+    Node indices = steps.counting(DType.INT64, n);
     Node identity =
-        places.reshape(n, 1).test("Equal", places).convert(DType.FLOAT32).convert(x.dtype());
-    TensorType rows = TensorType.of(x.dtype(), result.size() / result.dim(-1), result.dim(-1));
-    Node factors = lu(regular.reshape(-1, 1, 1).select(matrices, identity), rows);
-    Node isOrder =
-        steps.int64(n * n).test("LessEqual", steps.counting(DType.INT64, result.dim(-1)));
-    return regular
-        .apply("LogicalOr", isOrder)
-        .select(factors, steps.bits(DType.FLOAT32, 0).convert(x.dtype()))
-        .reshape(result.dims());
-  }
-
-  static Node packed(List<Node> parts, TensorType result) {
-    return Moves.concatenate(
-            parts.stream()
-                .map(
-                    part ->
-                        part.convert(result.dtype()).reshape(result.size() / result.dim(-1), -1))
-                .toArray(Node[]::new),
-            1)
-        .reshape(result.dims());
+        indices.reshape(n, 1).test("Equal", indices).convert(DType.FLOAT32).convert(x.dtype());
+    List<Node> factors = lu(regular.select(matrices, identity));
+    return List.of(
+        regular
+            .select(factors.get(0), steps.bits(DType.FLOAT32, 0).convert(x.dtype()))
+            .reshape(type.dims()),
+        factors.get(1).reshape(Arrays.copyOf(type.dims(), type.rank() - 1)));
   }
 
   private static Node fourier(Node x, Operation operation) {

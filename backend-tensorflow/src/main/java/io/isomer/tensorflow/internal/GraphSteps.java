@@ -6,6 +6,7 @@ import io.isomer.tensorflow.internal.Body.Output;
 import io.isomer.tensorflow.internal.capi.TypeCodes;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -265,12 +266,13 @@ final class GraphSteps extends Steps {
   }
 
   @Override
-  Node choose(Node flag, Supplier<Node> whenTrue, Supplier<Node> whenFalse) {
+  List<Node> chooseAll(Node flag, Supplier<List<Node>> whenTrue, Supplier<List<Node>> whenFalse) {
     if (body.fused) {
-      return flag.select(whenTrue.get(), whenFalse.get());
+      Iterator<Node> others = whenFalse.get().iterator();
+      return whenTrue.get().stream().map(own -> flag.select(own, others.next())).toList();
     }
-    List<Node> ifTrue = when(flag, () -> List.of(whenTrue.get()), List.of());
-    return when(flag.apply("LogicalNot"), () -> List.of(whenFalse.get()), ifTrue).get(0);
+    List<Node> ifTrue = when(flag, whenTrue, List.of());
+    return when(flag.apply("LogicalNot"), whenFalse, ifTrue);
   }
 
   @Override
@@ -305,7 +307,7 @@ final class GraphSteps extends Steps {
   }
 
   @Override
-  Node attempt(Supplier<Node> direct, Supplier<Node> careful) {
+  <T> T attempt(Supplier<T> direct, Supplier<T> careful) {
     return careful.get();
   }
 

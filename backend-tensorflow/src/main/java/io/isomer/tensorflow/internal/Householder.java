@@ -1,9 +1,12 @@
 package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
+import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * The Qr and Svd kernels. They add up squares without scaling, and with subnormals flushed, so a
@@ -18,24 +21,24 @@ final class Householder {
   /**
    * The results for a batch.
    *
-   * @param packed a row for each matrix
+   * @param factors the factors, in any precision
    * @param error for each matrix, how far the lengths that must be 1 are from it
    */
-  private record Attempt(Node packed, Node error) {}
+  private record Attempt(List<Node> factors, Node error) {}
 
   private final TensorType input;
-  private final TensorType result;
+  private final List<TensorType> results;
 
-  Householder(TensorType input, TensorType result) {
-    this.input = input;
-    this.result = result;
+  Householder(Operation operation) {
+    this.input = operation.input(0);
+    this.results = operation.results();
   }
 
-  Node qr(Node x) {
+  List<Node> qr(Node x) {
     return checked(x, this::attemptQr, -2);
   }
 
-  Node svd(Node x) {
+  List<Node> svd(Node x) {
     return checked(x, this::attemptSvd, -2, -1);
   }
 
@@ -45,8 +48,7 @@ final class Householder {
     Node scale = scale(x, dtype.realPart() == DType.FLOAT32 ? 0x1p40 : 0x1p400, -2);
     List<Node> factors = x.steps().kernel("Qr", over(x, scale)).runAll(dtype, dtype);
     return new Attempt(
-        Factorisations.packed(
-            List.of(factors.get(0), factors.get(1).apply("Mul", scale.convert(dtype))), result),
+        List.of(factors.get(0), factors.get(1).apply("Mul", scale.convert(dtype))),
         lengthError(factors.get(0)));
   }
 
@@ -69,14 +71,13 @@ final class Householder {
 
   private Attempt attemptSvd(Node x) {
     DType dtype = x.dtype();
-    boolean vectors = result.dim(-1) > input.dim(-1);
+    boolean vectors = results.size() > 1;
     List<Node> factors =
         x.steps().kernel("Svd", x).with("compute_uv", vectors).runAll(dtype, dtype, dtype);
     return vectors
         ? new Attempt(
-            Factorisations.packed(factors, result),
-            lengthError(factors.get(1)).apply("AddV2", lengthError(factors.get(2))))
-        : new Attempt(factors.get(0).convert(result.dtype()), valuesError(factors.get(0), x));
+            factors, lengthError(factors.get(1)).apply("AddV2", lengthError(factors.get(2))))
+        : new Attempt(factors.subList(0, 1), valuesError(factors.get(0), x));
   }
 
   /** The singular values have the length of the matrix. */
@@ -92,18 +93,35 @@ final class Householder {
   }
 
   /** The noise is relative to the largest element over some axes. */
-  private Node checked(Node x, Function<Node, Attempt> kernel, int... axes) {
+  private List<Node> checked(Node x, Function<Node, Attempt> kernel, int... axes) {
     Steps steps = x.steps();
     DType wide = x.dtype().isComplex() ? DType.COMPLEX128 : DType.FLOAT64;
     Attempt first = kernel.apply(input.dim(-2) > MOST_FLOAT32_ROWS ? x.convert(wide) : x);
     double eps = x.dtype() == wide ? Math.ulp(1.0) : Math.ulp(1f);
     Node error = first.error;
     Node tolerance = error.real(eps * (16 + 4 * Math.sqrt((double) input.dim(-2))));
-    Node good = error.test("LessEqual", tolerance).reshape(withLast(1));
-    return steps.choose(
+    Node good = error.test("LessEqual", tolerance);
+    return steps.chooseAll(
         good.reshape(-1).reduce("All", new int[] {0}, false),
-        () -> first.packed,
-        () -> good.select(first.packed, kernel.apply(withNoise(x.convert(wide), axes)).packed));
+        () -> rounded(first),
+        () ->
+            merged(good, rounded(first), rounded(kernel.apply(withNoise(x.convert(wide), axes)))));
+  }
+
+  private List<Node> rounded(Attempt attempt) {
+    return attempt.factors.stream().map(factor -> factor.convert(input.dtype())).toList();
+  }
+
+  /** For each matrix, the factors of the first attempt if those are good. */
+  private List<Node> merged(Node good, List<Node> first, List<Node> second) {
+    long matrices = input.size(0, input.rank() - 2);
+    return IntStream.range(0, results.size())
+        .mapToObj(
+            i ->
+                good.reshape(matrices, 1)
+                    .select(first.get(i).reshape(matrices, -1), second.get(i).reshape(matrices, -1))
+                    .reshape(results.get(i).dims()))
+        .toList();
   }
 
   /** Moves each element by up to two roundings, and lifts those that are negligible. */
@@ -125,7 +143,7 @@ final class Householder {
   }
 
   private long[] withLast(long length) {
-    long[] dims = result.dims();
+    long[] dims = Arrays.copyOf(input.dims(), input.rank() - 1);
     dims[dims.length - 1] = length;
     return dims;
   }

@@ -12,6 +12,7 @@ import io.isomer.DType;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,11 @@ final class Kernels {
   /** The kernels that make one operation. */
   interface Lowering {
     Node lower(Steps steps, Operation operation, Node[] inputs);
+
+    /** An operation with several results overrides this. */
+    default List<Node> lowerAll(Steps steps, Operation operation, Node[] inputs) {
+      return List.of(lower(steps, operation, inputs));
+    }
   }
 
   private Kernels() {}
@@ -93,6 +99,11 @@ final class Kernels {
       case REAL -> parts("Real");
       case IMAG -> parts("Imag");
       case COMPLEX -> broadcasting(parts("Complex"));
+      case ASSERT ->
+          (steps, op, in) -> {
+            steps.require(in[0]);
+            return in[0];
+          };
       case WHERE -> broadcasting((steps, op, in) -> in[0].select(in[1], in[2]));
       default -> null;
     };
@@ -180,7 +191,7 @@ final class Kernels {
       case MAX_POOL_GRADIENT, AVERAGE_POOL_GRADIENT ->
           when(floats && WindowGradients.hasKernel(operation, device), slideBack);
       case LU, CHOLESKY, TRIANGULAR_SOLVE, QR, SVD, EIGH, EIG, FFT, REAL_FFT, INVERSE_REAL_FFT ->
-          Factorisations::lower;
+          Factorisations.LOWERING;
       // The kernel gives float32 whatever it is given.
       case RESIZE ->
           when(

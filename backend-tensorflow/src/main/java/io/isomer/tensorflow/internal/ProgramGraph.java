@@ -134,7 +134,7 @@ final class ProgramGraph {
   private List<Node> lower(Program.Step step, List<Node> values) {
     List<Node> in = inputs(step, values);
     if (step.action() instanceof Program.Compute compute) {
-      return List.of(steps.lower(compute.operation(), in.toArray(Node[]::new)));
+      return steps.lowerAll(compute.operation(), in.toArray(Node[]::new));
     }
     if (step.action() instanceof Program.Scan scan) {
       return scan(scan, in, from(step.results(), scan.carried()));

@@ -20,12 +20,17 @@ abstract class Steps {
     this.device = device;
   }
 
-  final Node lower(Operation operation, Node[] inputs) {
+  /** One node for each of the operation's results. */
+  final List<Node> lowerAll(Operation operation, Node[] inputs) {
     elements = operation.result().size();
     for (int i = 0; i < inputs.length; i++) {
       elements = Math.max(elements, operation.input(i).size());
     }
-    return Objects.requireNonNull(Kernels.of(operation, device)).lower(this, operation, inputs);
+    return Objects.requireNonNull(Kernels.of(operation, device)).lowerAll(this, operation, inputs);
+  }
+
+  final Node lower(Operation operation, Node[] inputs) {
+    return lowerAll(operation, inputs).get(0);
   }
 
   /** The size of the largest input or result of the operation that is being lowered. */
@@ -50,7 +55,12 @@ abstract class Steps {
   abstract Node reinterpret(Node x, DType target);
 
   /** One of two ways, by a bool scalar. */
-  abstract Node choose(Node flag, Supplier<Node> whenTrue, Supplier<Node> whenFalse);
+  abstract List<Node> chooseAll(
+      Node flag, Supplier<List<Node>> whenTrue, Supplier<List<Node>> whenFalse);
+
+  final Node choose(Node flag, Supplier<Node> whenTrue, Supplier<Node> whenFalse) {
+    return chooseAll(flag, () -> List.of(whenTrue.get()), () -> List.of(whenFalse.get())).get(0);
+  }
 
   /**
    * Refuses the operation's values unless a bool scalar holds. The kernels after it may still run.
@@ -60,7 +70,7 @@ abstract class Steps {
   /**
    * Tries the one kernel that is right for most values, where its refusal of others can be caught.
    */
-  abstract Node attempt(Supplier<Node> direct, Supplier<Node> careful);
+  abstract <T> T attempt(Supplier<T> direct, Supplier<T> careful);
 
   /** Whether XLA compiles the kernels, so that none of TensorFlow's own runs. */
   boolean isFused() {

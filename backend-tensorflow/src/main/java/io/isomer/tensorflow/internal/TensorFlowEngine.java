@@ -154,6 +154,14 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
   }
 
   @Override
+  public List<NativeTensor> executeAll(
+      Operation operation, List<NativeTensor> inputs, String device) {
+    try (EagerSteps steps = steps(device)) {
+      return steps.keepAll(steps.lowerAll(operation, borrowed(steps, inputs)));
+    }
+  }
+
+  @Override
   public boolean updateInPlace(Operation update, List<NativeTensor> inputs, String device) {
     try (EagerSteps steps = steps(device)) {
       Node[] nodes = borrowed(steps, inputs);

@@ -43,6 +43,11 @@ public class ForwardingEngine<S> implements Engine<S> {
   }
 
   @Override
+  public @Nullable List<S> executeAll(Operation operation, List<S> inputs, String device) {
+    return inner.executeAll(operation, inputs, device);
+  }
+
+  @Override
   public @Nullable Executable<S> compile(Program program, List<S> constants, String device) {
     return inner.compile(program, constants, device);
   }

@@ -81,6 +81,17 @@ final class WatchedEngine<S> extends ForwardingEngine<S> {
   }
 
   @Override
+  public @Nullable List<S> executeAll(Operation operation, List<S> inputs, String device) {
+    long[] before = checksums(operation.inputs(), inputs);
+    List<S> results = super.executeAll(operation, inputs, device);
+    if (results != null && !Arrays.equals(before, checksums(operation.inputs(), inputs))) {
+      results.forEach(super::release);
+      throw new AssertionError(operation + " changed an input (TENSOR-2)");
+    }
+    return results == null ? null : results.stream().map(this::made).toList();
+  }
+
+  @Override
   public @Nullable Executable<S> compile(Program program, List<S> constants, String device) {
     Executable<S> inner = super.compile(program, constants, device);
     if (inner == null) {

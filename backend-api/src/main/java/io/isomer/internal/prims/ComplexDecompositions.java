@@ -11,31 +11,31 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Complex steps in terms of real ones, so that an engine needs no complex arithmetic. */
-final class ComplexFallbacks {
-  private ComplexFallbacks() {}
+/** Complex ops in terms of real ones, so that an engine needs no complex arithmetic. */
+final class ComplexDecompositions {
+  private ComplexDecompositions() {}
 
-  /** The step on real parts, or null if its own fallback serves complex numbers too. */
-  static @Nullable Value compose(Operation step, Value[] inputs) {
+  /** The op on real parts, or null if its own fallback serves complex numbers too. */
+  static @Nullable Value compose(Operation op, Value[] inputs) {
     Value x = inputs[0];
-    DType result = step.result().dtype();
-    return switch (step.code()) {
+    DType result = op.result().dtype();
+    return switch (op.code()) {
       case CAST -> cast(x, result);
-      case NEGATIVE, ROUND -> interleaved(x).unary(step.code()).view(result, x.dims());
-      case ADD, SUBTRACT, SUM, MEAN, CUMSUM -> eachPart(step, inputs, OpCode.COMPLEX);
-      case EQUAL, IS_FINITE -> eachPart(step, inputs, OpCode.AND);
-      case IS_NAN, IS_INF -> eachPart(step, inputs, OpCode.OR);
+      case NEGATIVE, ROUND -> interleaved(x).unary(op.code()).view(result, x.dims());
+      case ADD, SUBTRACT, SUM, MEAN, CUMSUM -> eachPart(op, inputs, OpCode.COMPLEX);
+      case EQUAL, IS_FINITE -> eachPart(op, inputs, OpCode.AND);
+      case IS_NAN, IS_INF -> eachPart(op, inputs, OpCode.OR);
       case MATMUL -> Complex.of(x).product(Complex.of(inputs[1]), Value::matmul).join(result);
-      case PROD -> product(step, x);
+      case PROD -> product(op, x);
       case ABS -> Complex.wide(x).modulus().cast(result);
       case NOT_EQUAL, SCATTER, MATMUL_TRANSPOSED -> null;
-      default -> function(step, inputs).join(result);
+      default -> function(op, inputs).join(result);
     };
   }
 
-  private static Complex function(Operation step, Value[] inputs) {
+  private static Complex function(Operation op, Value[] inputs) {
     Complex z = Complex.wide(inputs[0]);
-    return switch (step.code()) {
+    return switch (op.code()) {
       case MULTIPLY -> z.times(Complex.wide(inputs[1]));
       case DIVIDE -> z.dividedBy(Complex.wide(inputs[1]));
       case POWER -> z.power(Complex.wide(inputs[1]));
@@ -49,7 +49,7 @@ final class ComplexFallbacks {
       case SIN -> z.sin();
       case COS -> z.cos();
       case TANH -> z.tanh();
-      default -> throw new IllegalStateException("no rule asks for " + step);
+      default -> throw new IllegalStateException("no rule asks for " + op);
     };
   }
 
@@ -57,15 +57,13 @@ final class ComplexFallbacks {
     return x.view(x.dtype().realPart(), 2 * x.size());
   }
 
-  static Value part(Operation step, Value[] inputs) {
+  static Value part(Operation op, Value[] inputs) {
     Value x = inputs[0];
-    return interleaved(x)
-        .slice(0, step.code() == OpCode.REAL ? 0 : 1, x.size(), 2)
-        .reshape(x.dims());
+    return interleaved(x).slice(0, op.code() == OpCode.REAL ? 0 : 1, x.size(), 2).reshape(x.dims());
   }
 
-  static Value join(Operation step, Value[] inputs) {
-    TensorType result = step.result();
+  static Value join(Operation op, Value[] inputs) {
+    TensorType result = op.result();
     List<Value> columns =
         Stream.of(inputs)
             .map(part -> part.broadcastTo(result.dims()).reshape(result.size(), 1))
@@ -76,42 +74,33 @@ final class ComplexFallbacks {
   private static Value cast(Value x, DType target) {
     if (!x.dtype().isComplex()) {
       Value real = x.cast(target.realPart());
-      return real.binary(OpCode.COMPLEX, real.constant(0), target);
+      return real.binary(OpCode.COMPLEX, real.constant(0));
     }
     if (target.isComplex()) {
       return interleaved(x).cast(target.realPart()).view(target, x.dims());
     }
-    Value real = x.unary(OpCode.REAL, x.dtype().realPart()).cast(target);
-    return target == DType.BOOL
-        ? real.or(x.unary(OpCode.IMAG, x.dtype().realPart()).cast(target))
-        : real;
+    Value real = x.unary(OpCode.REAL).cast(target);
+    return target == DType.BOOL ? real.or(x.unary(OpCode.IMAG).cast(target)) : real;
   }
 
-  /** Runs the step on the real parts and on the imaginary parts, and combines the two. */
-  private static Value eachPart(Operation step, Value[] inputs, OpCode combine) {
-    DType result = step.result().dtype();
+  /** Runs the op on the real parts and on the imaginary parts, and combines the two. */
+  private static Value eachPart(Operation op, Value[] inputs, OpCode combine) {
+    DType result = op.result().dtype();
     List<Value> halves = new ArrayList<>();
     for (OpCode part : List.of(OpCode.REAL, OpCode.IMAG)) {
-      Value[] parts =
-          Arrays.stream(inputs)
-              .map(input -> input.unary(part, input.dtype().realPart()))
-              .toArray(Value[]::new);
+      Value[] parts = Arrays.stream(inputs).map(input -> input.unary(part)).toArray(Value[]::new);
       halves.add(
           inputs[0]
               .context()
-              .run(
-                  step.code(),
-                  step.result().withDtype(result.realPart()),
-                  step.attributes(),
-                  parts));
+              .run(op.code(), op.result().withDtype(result.realPart()), op.attributes(), parts));
     }
-    return halves.get(0).binary(combine, halves.get(1), result);
+    return halves.get(0).binary(combine, halves.get(1));
   }
 
   /** Halves each reduced axis by multiplying its two halves, until one place is left. */
-  private static Value product(Operation step, Value x) {
+  private static Value product(Operation op, Value x) {
     Value partial = x.cast(DType.COMPLEX128);
-    for (int axis : step.axes()) {
+    for (int axis : op.axes()) {
       while (partial.dim(axis) > 1) {
         long half = partial.dim(axis) / 2;
         Value pairs = partial.slice(axis, 0, half, 1).times(partial.slice(axis, half, half, 1));
@@ -120,6 +109,6 @@ final class ComplexFallbacks {
                 List.of(pairs, partial.slice(axis, 2 * half, partial.dim(axis) % 2, 1)), axis);
       }
     }
-    return partial.cast(x.dtype()).reshape(step.result().dims());
+    return partial.cast(x.dtype()).reshape(op.result().dims());
   }
 }

@@ -1,5 +1,10 @@
 package io.isomer.internal.prims;
 
+import static io.isomer.internal.prims.OpDefinition.Kind.ACCUMULATES;
+import static io.isomer.internal.prims.OpDefinition.define;
+import static io.isomer.internal.prims.Vjp.Saves.OTHER_INPUT;
+import static io.isomer.internal.prims.Vjp.vjp;
+
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Shapes;
@@ -9,12 +14,13 @@ import io.isomer.spi.TensorType;
 import java.util.List;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Convolution and its two gradients: their fallbacks, as sums over the taps, and their own
  * gradients.
  */
-final class ConvSteps {
+final class Convolution {
   private final Taps taps;
   private final long count;
   private final long places;
@@ -22,13 +28,37 @@ final class ConvSteps {
   private final long channels;
   private final long filters;
 
-  private ConvSteps(Operation step, TensorType input, TensorType kernel, TensorType output) {
-    this.taps = new Taps(step, input, output);
+  private Convolution(Operation op, TensorType input, TensorType kernel, TensorType output) {
+    this.taps = new Taps(op, input, output);
     this.count = kernel.size(0, kernel.rank() - 2);
     this.places = output.size() / output.dim(-1);
     this.channels = kernel.dim(-2);
     this.groups = input.dim(-1) / channels;
     this.filters = kernel.dim(-1) / groups;
+  }
+
+  static OpDefinition of(OpCode code) {
+    return switch (code) {
+      case CONV -> convolution(Convolution::conv, Convolution::convVjp, Convolution::batchImages);
+      case CONV_INPUT_GRADIENT ->
+          convolution(
+              Convolution::inputGradient, Convolution::inputGradientVjp, Convolution::batchImages);
+      case CONV_KERNEL_GRADIENT ->
+          convolution(
+              Convolution::kernelGradient,
+              Convolution::kernelGradientVjp,
+              Batcher.BY_DECOMPOSITION);
+      default -> throw new AssertionError(code);
+    };
+  }
+
+  private static OpDefinition convolution(
+      OpDefinition.Decomposition decomposition, Vjp.PerInput rule, Batcher.Rule batching) {
+    return define(ACCUMULATES, ResultTypes.GIVEN, decomposition, vjp(OTHER_INPUT, rule), batching);
+  }
+
+  private static @Nullable List<Value> batchImages(Batcher b) {
+    return b.onlyFirstVaries() ? b.mergedImages(1) : null;
   }
 
   /** A matrix for each group, with a row for each place. */
@@ -44,9 +74,9 @@ final class ConvSteps {
         .transpose(1, 0, 2);
   }
 
-  static Value conv(Operation step, Value[] inputs) {
+  private static Value conv(Operation op, Value[] inputs) {
     Value x = inputs[0];
-    ConvSteps conv = new ConvSteps(step, x.type(), step.input(1), step.result());
+    Convolution conv = new Convolution(op, x.type(), op.input(1), op.result());
     Value zero = x.constant(0);
     Value total =
         x.context()
@@ -58,12 +88,12 @@ final class ConvSteps {
                     partial.plus(
                         conv.byGroup(conv.taps.read(x, conv.taps.position(tap), zero))
                             .matmul(conv.weights(inputs[1], tap))));
-    return total.transpose(1, 0, 2).reshape(step.result().dims());
+    return total.transpose(1, 0, 2).reshape(op.result().dims());
   }
 
-  static Value inputGradient(Operation step, Value[] inputs) {
-    ConvSteps conv = new ConvSteps(step, step.result(), step.input(1), step.input(0));
-    long[] seen = Shapes.splice(inputs[0].dims(), inputs[0].rank() - 1, 1, step.result().dim(-1));
+  private static Value inputGradient(Operation op, Value[] inputs) {
+    Convolution conv = new Convolution(op, op.result(), op.input(1), op.input(0));
+    long[] seen = Shapes.splice(inputs[0].dims(), inputs[0].rank() - 1, 1, op.result().dim(-1));
     Value rows = conv.byGroup(inputs[0]);
     return conv.sentBack(
         0,
@@ -95,9 +125,9 @@ final class ConvSteps {
         (partial, position) -> partial.plus(term.apply(position)));
   }
 
-  static Value kernelGradient(Operation step, Value[] inputs) {
+  private static Value kernelGradient(Operation op, Value[] inputs) {
     Value x = inputs[0];
-    ConvSteps conv = new ConvSteps(step, x.type(), step.result(), step.input(1));
+    Convolution conv = new Convolution(op, x.type(), op.result(), op.input(1));
     Value rows = conv.byGroup(inputs[1]);
     Value zero = x.constant(0);
     List<Value> byTap =
@@ -112,25 +142,25 @@ final class ConvSteps {
                                     .matmul(rows)
                                     .transpose(1, 0, 2)))
             .toList();
-    return Value.concatenate(byTap, 0).reshape(step.result().dims());
+    return Value.concatenate(byTap, 0).reshape(op.result().dims());
   }
 
-  // The three steps are the three slopes of one trilinear form, so each has the other two as
+  // The three ops are the three slopes of one trilinear form, so each has the other two as
   // gradients.
 
-  static Value gradientOfConv(VjpContext s, int input) {
+  private static Value convVjp(VjpContext s, int input) {
     return input == 0
         ? s.run(OpCode.CONV_INPUT_GRADIENT, 0, s.g(), s.input(1))
         : s.run(OpCode.CONV_KERNEL_GRADIENT, 1, s.x(), s.g());
   }
 
-  static Value gradientOfInputGradient(VjpContext s, int input) {
+  private static Value inputGradientVjp(VjpContext s, int input) {
     return input == 0
         ? s.run(OpCode.CONV, 0, s.g(), s.input(1))
         : s.run(OpCode.CONV_KERNEL_GRADIENT, 1, s.g(), s.x());
   }
 
-  static Value gradientOfKernelGradient(VjpContext s, int input) {
+  private static Value kernelGradientVjp(VjpContext s, int input) {
     return input == 0
         ? s.run(OpCode.CONV_INPUT_GRADIENT, 0, s.input(1), s.g())
         : s.run(OpCode.CONV, 1, s.x(), s.g());

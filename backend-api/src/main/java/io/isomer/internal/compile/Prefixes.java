@@ -1,4 +1,4 @@
-package io.isomer.internal.ops;
+package io.isomer.internal.compile;
 
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Value;

@@ -8,25 +8,79 @@ import static io.isomer.internal.prims.Matrices.solveTriangle;
 import static io.isomer.internal.prims.Matrices.strictlyLower;
 import static io.isomer.internal.prims.Matrices.unitLower;
 import static io.isomer.internal.prims.Matrices.upper;
+import static io.isomer.internal.prims.OpDefinition.Kind.DENSE;
+import static io.isomer.internal.prims.Vjp.Saves.EVERYTHING;
+import static io.isomer.internal.prims.Vjp.Saves.RESULT;
+import static io.isomer.internal.prims.Vjp.vjp;
 
 import io.isomer.DType;
+import io.isomer.internal.dense.OnHost;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
- * The gradients of the factorisations. Those that are not holomorphic are written for the conjugate
- * of the cotangent, as in the literature. A matrix gets NaN if the cotangent reaches a factor that
- * has no derivative, such as the vector of a repeated value.
+ * The factorizations. The gradients that are not holomorphic are written for the conjugate of the
+ * cotangent, as in the literature. A matrix gets NaN if the cotangent reaches a factor that has no
+ * derivative, such as the vector of a repeated value.
  */
-final class MatrixGradients {
+final class Factorizations {
   /** Values this many roundings of the largest apart count as equal: kernels split ties so far. */
   private static final int TIED = 8;
 
-  private MatrixGradients() {}
+  private Factorizations() {}
 
-  static Value triangularSolve(VjpContext s, int input) {
+  static OpDefinition of(OpCode code) {
+    return switch (code) {
+      case LU ->
+          dense(
+              (none, x) -> List.of(x[0].type(), vector(x[0]).withDtype(DType.INT32)),
+              vjp(RESULT, Factorizations::luVjp));
+      case CHOLESKY ->
+          dense(ResultTypes.LIKE_FIRST_INPUT, vjp(RESULT, Factorizations::choleskyVjp));
+      case TRIANGULAR_SOLVE ->
+          dense(
+              (triangle, x) -> List.of(x[1].type()),
+              vjp(EVERYTHING, Factorizations::triangularSolveVjp));
+      case QR ->
+          dense(
+              (none, x) -> List.of(x[0].type(), square(x[0])), vjp(RESULT, Factorizations::qrVjp));
+      case SVD ->
+          dense(
+              (wanted, x) ->
+                  List.of(vector(x[0]), x[0].type(), square(x[0]))
+                      .subList(0, wanted instanceof Attributes.ValuesOnly ? 1 : 3),
+              vjp(EVERYTHING, Factorizations::svdVjp));
+      case EIGH ->
+          dense(
+              (none, x) -> List.of(vector(x[0]), x[0].type()),
+              vjp(RESULT, Factorizations::eighVjp));
+      case EIG ->
+          dense(
+              (none, x) -> List.of(vector(x[0]), x[0].type()), vjp(RESULT, Factorizations::eigVjp));
+      default -> throw new AssertionError(code);
+    };
+  }
+
+  /** An op that is computed in Java, on the host, if an engine declines it. */
+  static OpDefinition dense(ResultTypes types, Vjp vjp) {
+    return new OpDefinition(DENSE, types, OnHost::run, vjp, Batcher::withLeadingAxis, -1);
+  }
+
+  /** One element for each column of each matrix. */
+  private static TensorType vector(Value x) {
+    return TensorType.of(x.dtype(), Shapes.splice(x.dims(), x.rank() - 2, 1));
+  }
+
+  private static TensorType square(Value x) {
+    return TensorType.of(x.dtype(), Shapes.splice(x.dims(), x.rank() - 2, 1, x.dim(-1)));
+  }
+
+  private static Value triangularSolveVjp(VjpContext s, int input) {
     boolean lower = s.operation.attributes(Attributes.Triangle.class).lower();
     Value ofB = solveTriangle(s.x().transposed(), s.g(), !lower);
     if (input == 1) {
@@ -36,22 +90,20 @@ final class MatrixGradients {
     return lower ? upper(ofA.transposed()).transposed() : upper(ofA);
   }
 
-  /** The rules that run this step send no cotangent to a singular matrix. */
-  static Value lu(VjpContext s, int input) {
-    List<Value> results = parts(s, s.y());
-    Value g = parts(s, s.g()).get(0);
-    Value l = unitLower(results.get(0)).transposed();
-    Value u = upper(results.get(0));
+  /** The rules that run this op send no cotangent to a singular matrix. */
+  private static Value luVjp(VjpContext s, int input) {
+    Value g = s.g();
+    Value l = unitLower(s.y(0)).transposed();
+    Value u = upper(s.y(0));
     Value middle =
         strictlyLower(l.matmul(strictlyLower(g))).plus(upper(upper(g).matmul(u.transposed())));
     Value permuted =
         solveTriangle(
             l, solveTriangle(invertible(u), middle.transposed(), false).transposed(), false);
-    return Matrices.rows(
-        permuted, results.get(1).detached().cast(DType.INT32).unary(OpCode.ARGSORT, DType.INT32));
+    return Matrices.rows(permuted, s.y(1).unary(OpCode.ARGSORT));
   }
 
-  static Value cholesky(VjpContext s, int input) {
+  private static Value choleskyVjp(VjpContext s, int input) {
     Value u = adjoint(s.y());
     Value product = u.matmul(conj(s.g()));
     Value half = strictlyLower(product).plus(product.times(identityLike(u).times(0.5)));
@@ -59,10 +111,11 @@ final class MatrixGradients {
   }
 
   /** A column that depends on those before it leaves the factors open from there on. */
-  static Value qr(VjpContext s, int input) {
-    Value q = parts(s, s.y()).get(0);
-    Value r = parts(s, s.y()).get(1);
-    List<Value> g = parts(s, conj(s.g()));
+  private static Value qrVjp(VjpContext s, int input) {
+    Value q = s.y(0);
+    Value r = s.y(1);
+    List<Value> g =
+        IntStream.range(0, s.operation.results().size()).mapToObj(i -> conj(s.g(i))).toList();
     Value lengths = sizes(r).reduce(OpCode.MAX, new int[] {r.rank() - 2}, true);
     Value lost = Matrices.diagonal(sizes(r)).withAxis(-2).isAtMost(lengths.times(rounding(r)));
     Value counts = lost.cast(DType.INT32);
@@ -79,16 +132,16 @@ final class MatrixGradients {
         .plus(nanUnlessZero(ofR, open));
   }
 
-  static Value svd(VjpContext s, int input) {
-    if (s.g().dim(-1) == s.x().dim(-1)) {
+  private static Value svdVjp(VjpContext s, int input) {
+    if (s.operation.results().size() == 1) {
       List<Value> all = Matrices.factors(OpCode.SVD, s.x());
       return conj(all.get(1).times(conj(s.g()).withAxis(-2)).matmul(adjoint(all.get(2))));
     }
-    List<Value> results = parts(s, s.y());
-    List<Value> g = parts(s, conj(s.g()));
-    Value values = results.get(0);
-    Value u = results.get(1);
-    Value v = results.get(2);
+    List<Value> g =
+        IntStream.range(0, s.operation.results().size()).mapToObj(i -> conj(s.g(i))).toList();
+    Value values = s.y(0);
+    Value u = s.y(1);
+    Value v = s.y(2);
     Value ofU = adjoint(u).matmul(g.get(1));
     Value turnOfU = ofU.minus(adjoint(ofU));
     Value ofV = adjoint(v).matmul(g.get(2));
@@ -118,13 +171,13 @@ final class MatrixGradients {
         .plus(nanUnlessZero(g.get(0).withAxis(-2), open.and(row.isEqual(0)).and(usesVectors)));
   }
 
-  static Value eigh(VjpContext s, int input) {
-    Value v = parts(s, s.y()).get(1);
+  private static Value eighVjp(VjpContext s, int input) {
+    Value v = s.y(1);
     return conj(v).matmul(inEigenbasis(s));
   }
 
-  static Value eig(VjpContext s, int input) {
-    List<Value> lu = Matrices.factors(OpCode.LU, parts(s, s.y()).get(1).transposed());
+  private static Value eigVjp(VjpContext s, int input) {
+    List<Value> lu = Matrices.factors(OpCode.LU, s.y(1).transposed());
     Value right = inEigenbasis(s);
     // A defective matrix has too few eigenvectors.
     Value defective = any(Matrices.diagonal(lu.get(0)).withAxis(-2).isEqual(0), -1);
@@ -134,10 +187,9 @@ final class MatrixGradients {
 
   /** The gradient, times the transposed eigenvectors on the left. */
   private static Value inEigenbasis(VjpContext s) {
-    List<Value> results = parts(s, s.y());
-    List<Value> g = parts(s, s.g());
-    Value v = results.get(1).transposed();
-    Value row = results.get(0).withAxis(-2);
+    List<Value> g = List.of(s.g(0), s.g(1));
+    Value v = s.y(1).transposed();
+    Value row = s.y(0).withAxis(-2);
     Value ties = ties(row);
     Value tied = any(ties, -2);
     Value usesVectors = largest(g.get(1)).isGreater(0);
@@ -175,7 +227,7 @@ final class MatrixGradients {
   }
 
   private static Value sizes(Value x) {
-    return x.detached().unary(OpCode.ABS, x.dtype().realPart());
+    return x.detached().unary(OpCode.ABS);
   }
 
   private static Value largest(Value x) {
@@ -198,9 +250,5 @@ final class MatrixGradients {
 
   private static Value timesInverseAdjoint(Value x, Value upper) {
     return adjoint(solveTriangle(upper, adjoint(x), false));
-  }
-
-  private static List<Value> parts(VjpContext s, Value packed) {
-    return Matrices.unpacked(s.operation.code(), s.operation.input(0), packed);
   }
 }

@@ -1,14 +1,12 @@
-package io.isomer.internal.ops;
-
-import static io.isomer.internal.types.Checks.invalid;
+package io.isomer.internal.prims;
 
 import io.isomer.DType;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
-import io.isomer.internal.types.Checks;
-import io.isomer.internal.types.Shapes;
+import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,43 +23,28 @@ final class AttentionMask {
   /** Bools of rank 4 that broadcast to the scores, and are true for a hidden key. */
   private final List<Value> masks = new ArrayList<>();
 
-  AttentionMask(
-      OpContext context,
-      @Nullable Value mask,
-      @Nullable Value bias,
-      boolean causal,
-      TensorType scores) {
-    this.context = context;
-    this.scores = scores;
-    this.causal = causal;
-    if (mask != null) {
-      masks.add(ComparisonRules.truth(aligned(checkedMask(mask))).not());
+  AttentionMask(Operation op, Value[] inputs) {
+    Value query = inputs[0];
+    this.context = query.context();
+    this.scores =
+        TensorType.of(query.dtype(), query.dim(0), query.dim(2), query.dim(1), inputs[1].dim(1));
+    this.causal = op.attributes(Attributes.Attention.class).causal();
+    this.bias = inputs.length > 3 && inputs[3].dtype() != DType.BOOL ? inputs[3] : null;
+    if (inputs[inputs.length - 1].dtype() == DType.BOOL) {
+      masks.add(inputs[inputs.length - 1].not());
     }
-    if (bias != null && Checks.real(bias.dtype()) == DType.BOOL) {
-      throw invalid(
-          "the bias is " + bias.type() + ", but is added to the scores: pass bools with withMask");
-    }
-    this.bias = bias == null ? null : aligned(bias).cast(scores.dtype());
-    if (this.bias != null) {
-      masks.add(this.bias.isEqual(Double.NEGATIVE_INFINITY));
+    if (bias != null) {
+      masks.add(bias.isEqual(Double.NEGATIVE_INFINITY));
     }
   }
 
-  /** An additive mask has 0 for the keys to keep, so reading it as bools would invert it. */
-  private static Value checkedMask(Value mask) {
-    String advice = ": pass an additive mask with withBias, and cast a mask of 0 and 1 to bool";
-    if (mask.dtype() != DType.BOOL && !mask.dtype().isInteger()) {
-      throw invalid("the mask is " + mask.type() + ", but must hold bools or integers" + advice);
-    }
-    if (mask.dtype().isSignedInteger()) {
-      Guards.refuseAny(mask.isLess(0), "the mask holds a negative number" + advice);
-    }
-    return mask;
+  TensorType scores() {
+    return scores;
   }
 
-  private Value aligned(Value x) {
-    Shapes.requireBroadcastsTo(x.type(), scores);
-    return x.reshape(Shapes.withRank(x.dims(), scores.rank()));
+  /** Whether some bools are all true along an axis, which may be empty. */
+  static Value all(Value flags, int axis, boolean keepdims) {
+    return flags.reduce(flags.size() == 0 ? OpCode.PROD : OpCode.MIN, new int[] {axis}, keepdims);
   }
 
   /** If so, every query sees the first key. */
@@ -80,9 +63,9 @@ final class AttentionMask {
             masks.stream().map(mask -> rows(mask, first, count)),
             causal
                 ? Stream.of(
-                    CreationRules.diagonalMask(
-                            context, count, scores.dim(3), first, OpCode.LESS_EQUAL)
-                        .not())
+                    Constants.counting(context, first, count)
+                        .withAxis(1)
+                        .isLess(Constants.counting(context, 0, scores.dim(3))))
                 : Stream.empty())
         .reduce(Value::or)
         .orElse(null);
@@ -99,7 +82,7 @@ final class AttentionMask {
       long heads = mask.dim(1) == 1 ? 1 : keyHeads;
       Value grouped =
           mask.reshape(mask.dim(0), heads, mask.dim(1) / heads * mask.dim(2), mask.dim(3));
-      unseen.add(ReductionRules.all(grouped, new int[] {2}, false));
+      unseen.add(all(grouped, 2, false));
     }
     if (causal && scores.dim(3) > scores.dim(2)) {
       unseen.add(Constants.counting(context, 0, scores.dim(3)).isGreater(scores.dim(2) - 1));

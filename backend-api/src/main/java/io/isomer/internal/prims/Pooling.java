@@ -1,5 +1,13 @@
 package io.isomer.internal.prims;
 
+import static io.isomer.internal.prims.OpDefinition.Kind.ACCUMULATES;
+import static io.isomer.internal.prims.OpDefinition.Kind.SELECTS;
+import static io.isomer.internal.prims.OpDefinition.define;
+import static io.isomer.internal.prims.Vjp.Saves.FIRST_INPUT;
+import static io.isomer.internal.prims.Vjp.Saves.INPUTS;
+import static io.isomer.internal.prims.Vjp.Saves.NOTHING;
+import static io.isomer.internal.prims.Vjp.vjp;
+
 import io.isomer.DType;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
@@ -15,49 +23,72 @@ import java.util.stream.IntStream;
  * The fallbacks of pooling and of its gradients. Sums and maxima separate, so they go one axis at a
  * time.
  */
-final class PoolSteps {
-  private PoolSteps() {}
+final class Pooling {
+  private Pooling() {}
 
-  static Value maxPool(Operation step, Value[] inputs) {
+  static OpDefinition of(OpCode code) {
+    return switch (code) {
+      case MAX_POOL ->
+          pooling(
+              SELECTS,
+              Pooling::maxPool,
+              vjp(INPUTS, (s, i) -> s.run(OpCode.MAX_POOL_GRADIENT, 0, s.x(), s.g())));
+      case MAX_POOL_GRADIENT ->
+          pooling(
+              ACCUMULATES, Pooling::maxPoolGradient, vjp(FIRST_INPUT, Pooling::maxPoolGradientVjp));
+      case AVERAGE_POOL ->
+          pooling(ACCUMULATES, Pooling::averagePool, vjp(NOTHING, Pooling::averagePoolVjp));
+      case AVERAGE_POOL_GRADIENT ->
+          pooling(
+              ACCUMULATES,
+              Pooling::averagePoolGradient,
+              vjp(NOTHING, Pooling::averagePoolGradientVjp));
+      default -> throw new AssertionError(code);
+    };
+  }
+
+  private static OpDefinition pooling(
+      OpDefinition.Kind kind, OpDefinition.Decomposition decomposition, Vjp vjp) {
+    return define(kind, ResultTypes.GIVEN, decomposition, vjp, b -> b.mergedImages(0));
+  }
+
+  private static Value maxPool(Operation op, Value[] inputs) {
     Value x = inputs[0];
     Object lowest =
         x.dtype().isInteger() ? Literals.lowest(x.dtype()) : (Object) Double.NEGATIVE_INFINITY;
-    return slide(new Taps(step, x.type(), step.result()), x, OpCode.MAXIMUM, x.constant(lowest));
+    return slide(new Taps(op, x.type(), op.result()), x, OpCode.MAXIMUM, x.constant(lowest));
   }
 
-  static Value averagePool(Operation step, Value[] inputs) {
+  private static Value averagePool(Operation op, Value[] inputs) {
     Value x = inputs[0];
-    Taps taps = new Taps(step, x.type(), step.result());
+    Taps taps = new Taps(op, x.type(), op.result());
     return slide(taps, x, OpCode.ADD, x.constant(0)).dividedBy(counts(taps, x.context(), x.type()));
   }
 
-  static Value averagePoolGradient(Operation step, Value[] inputs) {
+  private static Value averagePoolGradient(Operation op, Value[] inputs) {
     Value g = inputs[0];
-    Taps taps = new Taps(step, step.result(), g.type());
+    Taps taps = new Taps(op, op.result(), g.type());
     return overTaps(
-        taps, g.dividedBy(counts(taps, g.context(), step.result())), OpCode.ADD, taps::write);
+        taps, g.dividedBy(counts(taps, g.context(), op.result())), OpCode.ADD, taps::write);
   }
 
-  static Value maxPoolGradient(Operation step, Value[] inputs) {
+  private static Value maxPoolGradient(Operation op, Value[] inputs) {
     Value g = inputs[1];
     return Segments.reduce(
-            OpCode.SUM,
-            g.reshape(g.size(), 1),
-            chosen(step, inputs[0]).flatten(),
-            step.result().size())
-        .reshape(step.result().dims());
+            OpCode.SUM, g.reshape(g.size(), 1), chosen(op, inputs[0]).flatten(), op.result().size())
+        .reshape(op.result().dims());
   }
 
-  static Value gradientOfAveragePool(VjpContext s, int input) {
+  private static Value averagePoolVjp(VjpContext s, int input) {
     return s.run(OpCode.AVERAGE_POOL_GRADIENT, 0, s.g());
   }
 
-  static Value gradientOfAveragePoolGradient(VjpContext s, int input) {
+  private static Value averagePoolGradientVjp(VjpContext s, int input) {
     return s.run(OpCode.AVERAGE_POOL, 0, s.g());
   }
 
   /** The choice of elements is constant between kinks, so only the cotangent has a slope. */
-  static Value gradientOfMaxPoolGradient(VjpContext s, int input) {
+  private static Value maxPoolGradientVjp(VjpContext s, int input) {
     return input == 0
         ? Constants.zeros(s.g().context(), s.g().type())
         : s.g().flatten().take(chosen(s.operation, s.x().detached()), 0);

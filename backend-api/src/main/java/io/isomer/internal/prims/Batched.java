@@ -1,4 +1,4 @@
-package io.isomer.internal.compile;
+package io.isomer.internal.prims;
 
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Shapes;
@@ -9,9 +9,9 @@ import io.isomer.internal.types.Shapes;
  * @param value the value
  * @param varies whether it has a leading axis with one entry for each of the batch
  */
-record Batched(Value value, boolean varies) {
+public record Batched(Value value, boolean varies) {
   /** With that axis in any case. */
-  Value forEach(long count) {
+  public Value forEach(long count) {
     return varies ? value : value.broadcastTo(Shapes.splice(value.dims(), 0, 0, count));
   }
 

@@ -1,0 +1,122 @@
+package io.isomer.internal.prims;
+
+import static io.isomer.internal.prims.OpDefinition.Kind.ACCUMULATES;
+import static io.isomer.internal.prims.OpDefinition.define;
+import static io.isomer.internal.prims.Vjp.Saves.INPUTS;
+
+import io.isomer.DType;
+import io.isomer.internal.host.Reader;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.Operation;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Layer normalization and RMS normalization. */
+public final class Normalization {
+  private Normalization() {}
+
+  static OpDefinition definition() {
+    return define(
+        ACCUMULATES,
+        ResultTypes.LIKE_FIRST_INPUT,
+        Normalization::normalize,
+        new Vjp(INPUTS, Normalization::normalizeVjp),
+        Normalization::batch);
+  }
+
+  /**
+   * Rows with a mean square of 1.
+   *
+   * @param normalized the rows, less their means for {@link OpCode#LAYER_NORM}, times the factor
+   * @param factor for each row, one over its standard deviation or its root mean square
+   */
+  public record Rows(Value normalized, Value factor) {
+    public static Rows of(OpCode code, Value x, int[] axes, double epsilon) {
+      // The second pass removes the rounding of the mean, which a tiny variance would magnify.
+      Value rows = code == OpCode.LAYER_NORM ? centered(centered(x, axes), axes) : x;
+      double large = x.dtype() == DType.FLOAT64 ? 0x1p200 : 0x1p24;
+      if (x.context().trace() == null) {
+        // Eager code can look, and so spares all but huge rows the passes that scale them.
+        Value squares = mean(rows.times(rows), axes);
+        if (isAtMost(squares, large * large / 2 * (double) squares.size() / (double) x.size())) {
+          return scaled(rows, squares, epsilon);
+        }
+      }
+      // 1, unless a row is so large that its squares may overflow, and epsilon is nothing beside
+      // it.
+      // Centered rows add up to 0, so their largest element tells their size.
+      Value divisor =
+          (code == OpCode.LAYER_NORM ? rows : rows.abs())
+              .detached()
+              .reduce(OpCode.MAX, axes, true)
+              .times(1 / large)
+              .clamped(1, x.dtype() == DType.FLOAT64 ? Double.MAX_VALUE : Float.MAX_VALUE);
+      Value small = rows.dividedBy(divisor);
+      Rows scaled = scaled(small, mean(small.times(small), axes), epsilon);
+      return new Rows(scaled.normalized, scaled.factor.dividedBy(divisor));
+    }
+
+    private static boolean isAtMost(Value x, double most) {
+      Value largest = x.detached().reduce(OpCode.MAX, Shapes.axes(null, x.rank()), false);
+      return new Reader(largest).doubles()[0] <= most;
+    }
+
+    private static Rows scaled(Value rows, Value meanSquare, double epsilon) {
+      Value factor = meanSquare.plus(epsilon).unary(OpCode.RSQRT);
+      return new Rows(rows.times(factor), factor);
+    }
+  }
+
+  private static Value mean(Value x, int[] axes) {
+    return x.reduce(OpCode.MEAN, axes, true);
+  }
+
+  private static Value centered(Value x, int[] axes) {
+    return x.minus(mean(x, axes));
+  }
+
+  private static Attributes.Normalization how(Operation op) {
+    return op.attributes(Attributes.Normalization.class);
+  }
+
+  private static int[] axes(Operation op) {
+    return how(op).axes().stream().mapToInt(axis -> axis).toArray();
+  }
+
+  private static Value normalize(Operation op, Value[] inputs) {
+    Value result = Rows.of(op.code(), inputs[0], axes(op), how(op).epsilon()).normalized;
+    for (int i = 1; i < inputs.length; i++) {
+      result = i == 1 && how(op).hasScale() ? result.times(inputs[i]) : result.plus(inputs[i]);
+    }
+    return result;
+  }
+
+  private static IntFunction<Value> normalizeVjp(VjpContext s) {
+    Operation op = s.operation;
+    int[] axes = axes(op);
+    Rows rows = Rows.of(op.code(), s.x(), axes, how(op).epsilon());
+    return input -> {
+      if (input > 0) {
+        return input == 1 && how(op).hasScale() ? s.g().times(rows.normalized) : s.g();
+      }
+      Value g = how(op).hasScale() ? s.g().times(s.input(1)) : s.g();
+      Value along = rows.normalized.times(mean(g.times(rows.normalized), axes));
+      return (op.code() == OpCode.LAYER_NORM ? centered(g, axes) : g)
+          .minus(along)
+          .times(rows.factor);
+    };
+  }
+
+  private static @Nullable List<Value> batch(Batcher b) {
+    Attributes.Normalization how = how(b.op);
+    List<Integer> axes = Lists.map(how.axes(), axis -> axis + 1);
+    return b.onlyFirstVaries()
+        ? b.withFirst(new Attributes.Normalization(axes, how.epsilon(), how.hasScale()))
+        : null;
+  }
+}
