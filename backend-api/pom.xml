@@ -29,9 +29,20 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
+    <testResources>
+      <testResource>
+        <directory>../backend-reference/src/main/resources</directory>
+      </testResource>
+    </testResources>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -55,6 +66,11 @@
             <id>default-testCompile</id>
             <configuration>
               <proc>none</proc>
+              <!-- The core's tests need an engine. The reference depends on this module, so they compile it too. -->
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../backend-reference/src/main/java/io</root>
+              </compileSourceRoots>
             </configuration>
           </execution>
         </executions>

@@ -1,13 +1,8 @@
-package io.isomer.reference;
+package io.isomer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.isomer.CompileOptions;
-import io.isomer.Compiled;
-import io.isomer.DType;
-import io.isomer.Scope;
-import io.isomer.Tensor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,12 +1,8 @@
-package io.isomer.reference;
+package io.isomer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.isomer.DType;
-import io.isomer.Tape;
-import io.isomer.Tensor;
-import io.isomer.Variable;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;

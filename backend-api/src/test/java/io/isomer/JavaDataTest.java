@@ -1,10 +1,8 @@
-package io.isomer.reference;
+package io.isomer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.isomer.DType;
-import io.isomer.Tensor;
 import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -1,15 +1,8 @@
-package io.isomer.reference;
+package io.isomer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.isomer.Backend;
-import io.isomer.Backends;
-import io.isomer.CompileOptions;
-import io.isomer.Compiled;
-import io.isomer.Scope;
-import io.isomer.Tensor;
-import io.isomer.Variable;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;

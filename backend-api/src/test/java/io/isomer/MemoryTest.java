@@ -1,15 +1,9 @@
-package io.isomer.reference;
+package io.isomer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.isomer.DType;
-import io.isomer.Literal;
-import io.isomer.Memory;
-import io.isomer.MemoryLimitException;
-import io.isomer.PadMode;
-import io.isomer.Tensor;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;

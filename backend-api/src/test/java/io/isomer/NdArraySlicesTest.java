@@ -1,8 +1,7 @@
-package io.isomer.reference;
+package io.isomer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.isomer.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,5 @@
-package io.isomer.reference;
+package io.isomer;
 
-import io.isomer.Backend;
-import io.isomer.Backends;
 import org.junit.jupiter.api.AfterEach;
 
 /** Gives each test a backend of its own. */

@@ -1,9 +1,7 @@
-package io.isomer.reference;
+package io.isomer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.isomer.DType;
-import io.isomer.Tensor;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

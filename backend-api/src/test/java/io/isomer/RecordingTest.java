@@ -1,16 +1,12 @@
-package io.isomer.reference;
+package io.isomer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.isomer.Backend;
-import io.isomer.BackendInfo;
-import io.isomer.Backends;
-import io.isomer.DType;
-import io.isomer.Tensor;
 import io.isomer.spi.Engine;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -79,7 +75,10 @@ class RecordingTest {
     }
   }
 
-  private final Recorder<Store> recorder = new Recorder<>(new ReferenceEngine("reference"));
+  @SuppressWarnings("unchecked")
+  private final Recorder<Object> recorder =
+      new Recorder<>((Engine<Object>) Backends.providers().get(0).open());
+
   private final Backend k = Backends.of(recorder);
 
   @Test
@@ -115,7 +114,10 @@ class RecordingTest {
     model(k.array(new float[] {1, 2, 3, 4}));
     int steps = recorder.program.size();
     Tensor other = k.array(new float[] {-7, 0, 9, 2});
-    Step<Store> replayed = recorder.replay(steps, recorder.program.get(steps));
-    assertThat(replayed.value().bytes()).isEqualTo(model(other).toBytes());
+    Step<Object> replayed = recorder.replay(steps, recorder.program.get(steps));
+    ByteBuffer bytes = ByteBuffer.allocate(16);
+    recorder.download(
+        replayed, TensorType.of(DType.UINT8, 2, 8), 0, 16, (offset, window) -> bytes.put(window));
+    assertThat(bytes.array()).isEqualTo(model(other).toBytes());
   }
 }

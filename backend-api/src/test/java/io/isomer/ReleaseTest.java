@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.ArgumentMatchers.argThat;
 import static org.mockito.Mockito.doAnswer;
+import static org.mockito.Mockito.doReturn;
 import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.inOrder;
 import static org.mockito.Mockito.mockingDetails;
@@ -74,6 +75,10 @@ class ReleaseTest {
 
   @Test
   void aCompositeFreesItsIntermediatesEvenWhenItFails() {
+    doReturn(false)
+        .when(engine)
+        .supports(
+            argThat(op -> op.code() == OpCode.LAYER_NORM || op.code() == OpCode.GELU_TANH), any());
     doThrow(new IllegalStateException("broken"))
         .when(engine)
         .execute(argThat(step -> step.code() == OpCode.RSQRT), any(), any());

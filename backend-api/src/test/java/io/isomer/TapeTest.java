@@ -1,18 +1,10 @@
-package io.isomer.reference;
+package io.isomer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.isomer.Backend;
-import io.isomer.Backends;
-import io.isomer.DType;
-import io.isomer.Scope;
-import io.isomer.Tape;
-import io.isomer.Tensor;
-import io.isomer.ValueAndGrad;
-import io.isomer.Variable;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

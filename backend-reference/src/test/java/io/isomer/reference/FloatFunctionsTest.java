@@ -2,11 +2,14 @@ package io.isomer.reference;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.isomer.Backend;
+import io.isomer.Backends;
 import io.isomer.DType;
 import io.isomer.Tensor;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -14,7 +17,9 @@ import org.junit.jupiter.params.provider.CsvSource;
  * The loops for float32, against the backend's float64 functions, over every range of exponents.
  * FUNC-1 allows 8 units.
  */
-class FloatFunctionsTest extends OnReference {
+class FloatFunctionsTest {
+  @AutoClose private final Backend k = Backends.load("reference");
+
   private static final int STRIDE = 4099;
 
   @ParameterizedTest

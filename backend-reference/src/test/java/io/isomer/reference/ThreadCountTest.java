@@ -2,15 +2,20 @@ package io.isomer.reference;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.isomer.Backend;
+import io.isomer.Backends;
 import io.isomer.DType;
 import io.isomer.Scope;
 import io.isomer.Tensor;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-class ThreadCountTest extends OnReference {
+class ThreadCountTest {
+  @AutoClose private final Backend k = Backends.load("reference");
+
   private List<byte[]> results() {
     try (Scope scope = k.scope()) {
       Tensor x = k.reshape(k.sin(k.arange(600_000.0)), 600, 1000);

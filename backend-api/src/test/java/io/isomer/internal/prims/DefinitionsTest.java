@@ -24,23 +24,25 @@ class DefinitionsTest {
           OpCode.NOT,
           OpCode.LEFT_SHIFT,
           OpCode.RIGHT_SHIFT,
-          OpCode.THREEFRY);
+          OpCode.THREEFRY,
+          OpCode.MATMUL_INT8);
 
   @ParameterizedTest
   @EnumSource
-  void aStepHasAGradientUnlessNothingCanFlowThroughIt(OpCode code) {
+  void anOpHasAGradientUnlessNothingCanFlowThroughIt(OpCode code) {
     OpDefinition row = Definitions.of(code);
     boolean flat =
         FLAT.contains(code)
             || row.kind() == OpDefinition.Kind.DECIDES
             || row.kind() == OpDefinition.Kind.CREATES;
-    assertThat(row.gradient() == null).isEqualTo(flat);
+    assertThat(row.vjp() == null).isEqualTo(flat);
   }
 
   @ParameterizedTest
   @EnumSource
-  void everyCodeAfterTheReleasedPrimitivesHasAFallback(OpCode code) {
-    assertThat(Definitions.of(code).decomposition() == null)
-        .isEqualTo(code.compareTo(OpCode.MATMUL) <= 0);
+  void aDefinitionAgreesWithWhatItsCodeTellsEngines(OpCode code) {
+    OpDefinition definition = Definitions.of(code);
+    assertThat(definition.decomposition() == null).isEqualTo(code.isPrimitive());
+    assertThat(definition.kind() == OpDefinition.Kind.MOVES).isEqualTo(code.movesData());
   }
 }
