@@ -65,4 +65,55 @@
       </plugins>
     </pluginManagement>
   </build>
+
+  <profiles>
+    <!-- Runs the same classes again on Spark 3.5, with its Scala 2.12 and its Jackson. -->
+    <profile>
+      <id>long</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>spark-3.5</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>spark-3.5</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <isomer.test.versions>3.5.5 2.15.2</isomer.test.versions>
+                  </systemPropertyVariables>
+                  <!-- This drops Spark 4, and also Isomer's own modules, which are added again. -->
+                  <classpathDependencyScopeExclude>compile</classpathDependencyScopeExclude>
+                  <additionalClasspathElements>
+                    <element>${project.basedir}/../backend-api/target/classes</element>
+                    <element>${project.basedir}/../tensor-files/target/classes</element>
+                  </additionalClasspathElements>
+                  <additionalClasspathDependencies>
+                    <additionalClasspathDependency>
+                      <groupId>com.fasterxml.jackson.core</groupId>
+                      <artifactId>jackson-core</artifactId>
+                      <version>2.15.2</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>org.tensorflow</groupId>
+                      <artifactId>ndarray</artifactId>
+                      <version>1.0.0</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.spark</groupId>
+                      <artifactId>spark-mllib_2.12</artifactId>
+                      <version>3.5.5</version>
+                    </additionalClasspathDependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -15,7 +16,8 @@ import org.apache.spark.sql.types.StructType;
 /** Sorts a partition's rows by batch into chunks, which are cached and read at each step. */
 record Chunking(Inputs inputs, TensorColumn batchColumn, int batchPlace)
     implements FlatMapFunction<Iterator<Row>, Chunk> {
-  static Chunking of(StructType schema, Inputs inputs, String batchColumn) {
+  static Chunking of(Dataset<Row> data, Inputs inputs, String batchColumn) {
+    StructType schema = data.schema();
     TensorColumn column = TensorColumn.of(batchColumn, DType.INT64);
     int place = Inputs.placeOf(column, schema);
     DataType type = schema.fields()[place].dataType();
@@ -24,6 +26,16 @@ record Chunking(Inputs inputs, TensorColumn batchColumn, int batchPlace)
       throw column.refuse(
           "it is " + type.simpleString() + ", but batches are numbered by integers");
     }
+    Lineage.nondeterminism(data, place)
+        .ifPresent(
+            cause -> {
+              throw column.refuse(
+                  "it is computed from "
+                      + cause
+                      + ", which is not deterministic, so a row may change its batch when a task is"
+                      + " retried. Hash an id, as in pmod(hash(id), 50), or write the data out and"
+                      + " read it back");
+            });
     return new Chunking(inputs, column, place);
   }
 

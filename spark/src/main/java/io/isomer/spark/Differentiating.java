@@ -1,10 +1,12 @@
 package io.isomer.spark;
 
 import io.isomer.Backend;
+import io.isomer.Compiled;
 import io.isomer.DType;
 import io.isomer.Scope;
 import io.isomer.Tape;
 import io.isomer.Tensor;
+import io.isomer.Variable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -42,7 +44,9 @@ record Differentiating(
           names.stream().filter(name -> Maps.get(current.weights, name).dtype().isFloat()).toList();
       List<Tensor> arguments = new ArrayList<>(current.weights.values());
       arguments.add(k.array(chunk.rows));
-      arguments.addAll(inputs.upload(k, chunk));
+      List<Tensor> columns = inputs.upload(k, chunk);
+      arguments.addAll(columns);
+      lasting.checkOnce(columns, () -> requireIndependentRows(k, current.weights, columns));
       List<Tensor> results =
           lasting.program(given -> lossAndGradients(k, names, trained, given)).apply(arguments);
       return new MeanGradient(
@@ -52,26 +56,47 @@ record Differentiating(
     }
   }
 
+  /** The weights are variables here, so that the check relies on none of their present values. */
+  private void requireIndependentRows(
+      Backend k, Map<String, Tensor> weights, List<Tensor> columns) {
+    Map<String, Variable> variables = Maps.mapValues(weights, (name, weight) -> k.variable(weight));
+    try (Compiled losses =
+        k.compile(
+            given ->
+                List.of(
+                    losses(
+                        k, Maps.mapValues(variables, (name, weight) -> weight.value()), given)))) {
+      losses.requireIndependentRows(columns);
+    } finally {
+      variables.values().forEach(Variable::close);
+    }
+  }
+
+  private Tensor losses(Backend k, Map<String, Tensor> weights, List<Tensor> columns) {
+    long rows = columns.get(0).shape().get(0);
+    Tensor losses = loss.apply(k, Collections.unmodifiableMap(weights), columns);
+    if (losses.rank() == 0 || losses.size() != rows) {
+      throw new IllegalArgumentException(
+          "the loss must give one number for each of "
+              + rows
+              + " rows, not the shape "
+              + losses.shape()
+              + ": leave the mean to the trainer");
+    }
+    return losses.reshape(rows);
+  }
+
   /** The arguments are the weights, the number of rows that count, and the columns. */
   private List<Tensor> lossAndGradients(
       Backend k, List<String> names, List<String> trained, List<Tensor> arguments) {
-    Map<String, Tensor> weights = Collections.unmodifiableMap(Maps.zip(names, arguments));
+    Map<String, Tensor> weights = Maps.zip(names, arguments);
     Tensor rows = arguments.get(names.size());
     List<Tensor> columns = arguments.subList(names.size() + 1, arguments.size());
     long filled = columns.get(0).shape().get(0);
     List<Tensor> sources = trained.stream().map(name -> Maps.get(weights, name)).toList();
     try (Tape tape = k.tape()) {
       tape.watch(sources);
-      Tensor losses = loss.apply(k, weights, columns);
-      if (losses.rank() == 0 || losses.size() != filled) {
-        throw new IllegalArgumentException(
-            "the loss must give one number for each of "
-                + filled
-                + " rows, not the shape "
-                + losses.shape()
-                + ": leave the mean to the trainer");
-      }
-      Tensor counted = k.where(k.less(k.arange(filled), rows), losses.reshape(filled), 0);
+      Tensor counted = k.where(k.less(k.arange(filled), rows), losses(k, weights, columns), 0);
       Tensor wide = counted.dtype().itemSize() < 4 ? counted.cast(DType.FLOAT32) : counted;
       Tensor mean = k.sum(wide).div(rows.cast(wide.dtype()));
       return Stream.concat(Stream.of(mean), tape.gradients(mean, sources).stream()).toList();

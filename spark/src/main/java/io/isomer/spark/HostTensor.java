@@ -4,7 +4,9 @@ import io.isomer.Backend;
 import io.isomer.DType;
 import io.isomer.Tensor;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
@@ -51,6 +53,20 @@ public final class HostTensor implements Serializable {
   /** The dimensions. */
   public Shape shape() {
     return Shape.of(dims.clone());
+  }
+
+  ByteBuffer bytes() {
+    return ByteBuffer.wrap(bytes);
+  }
+
+  /** The bytes at one index of the first axis. */
+  ByteBuffer row(int index) {
+    int length = bytes.length / (int) dims[0];
+    return ByteBuffer.wrap(bytes, index * length, length);
+  }
+
+  List<String> strings() {
+    return List.of(strings);
   }
 
   /** Whether the other has the same dtype, shape and bits. */

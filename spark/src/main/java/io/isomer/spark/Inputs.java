@@ -1,6 +1,7 @@
 package io.isomer.spark;
 
 import io.isomer.Backend;
+import io.isomer.Scope;
 import io.isomer.Tensor;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -53,6 +54,22 @@ final class Inputs implements Serializable {
     return IntStream.range(0, columns.length)
         .mapToObj(i -> chunk.columns[i].toTensor(k).cast(columns[i].dtype()))
         .toList();
+  }
+
+  /** The names of the columns in which a chunk has NaN or an infinity. */
+  List<String> notFinite(Backend k, Chunk chunk) {
+    Scope scope = k.scope();
+    try (scope) {
+      List<Tensor> values = upload(k, chunk);
+      return IntStream.range(0, columns.length)
+          .filter(i -> !Progress.isFinite(values.get(i), null))
+          .mapToObj(i -> "column \"" + columns[i].name() + '"')
+          .toList();
+    }
+  }
+
+  boolean hasHalves() {
+    return Arrays.stream(columns).anyMatch(column -> column.dtype().isHalf());
   }
 
   /** Collects rows until they are taken as a chunk. */

@@ -13,9 +13,8 @@ import java.util.Map;
 @FunctionalInterface
 public interface RowFunction extends Serializable {
   /**
-   * One result for each row, along the first axis. A row's result must not depend on the other
-   * rows, since how rows are put together is Spark's choice, and a short batch is filled with
-   * copies.
+   * One result for each row, along the first axis. How rows are put together is Spark's choice, so
+   * the job fails unless the function passes {@link io.isomer.Compiled#requireIndependentRows}.
    *
    * @param columns a tensor for each {@link TensorColumn}, with the rows along its first axis
    */

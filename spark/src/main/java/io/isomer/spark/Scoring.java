@@ -3,6 +3,7 @@ package io.isomer.spark;
 import io.isomer.Backend;
 import io.isomer.Compiled;
 import io.isomer.Scope;
+import io.isomer.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -64,10 +65,22 @@ record Scoring(
     try (scope;
         Shipment.Loaded model = shipment.value().load(k)) {
       Compiled program =
-          model.program(columns -> List.of(function.apply(k, model.weights, columns)));
-      return Outputs.valuesOf(
-          output, program.apply(inputs.upload(k, chunk)).get(0), inputs.batchSize);
+          model.program(
+              given ->
+                  List.of(rowsFirst(k, function.apply(k, model.weights, given), given.get(0))));
+      List<Tensor> columns = inputs.upload(k, chunk);
+      model.checkOnce(columns, () -> program.requireIndependentRows(columns));
+      return Outputs.valuesOf(output, program.apply(columns).get(0), inputs.batchSize);
     }
+  }
+
+  /** A model may add or drop axes of length 1, in front of the rows too. */
+  private static Tensor rowsFirst(Backend k, Tensor result, Tensor column) {
+    if (column.shape().get(0) == 1) {
+      return result.rank() > 0 && result.shape().get(0) == 1 ? result : k.expandDims(result, 0);
+    }
+    return result.reshape(
+        Arrays.stream(result.shape().asArray()).dropWhile(length -> length == 1).toArray());
   }
 
   private static Row extended(Row row, Object result) {

@@ -7,8 +7,10 @@ import io.isomer.Scope;
 import io.isomer.Tensor;
 import java.io.Serializable;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -61,6 +63,7 @@ final class Shipment implements Serializable, AutoCloseable {
 
     private final Backend k;
     private final AtomicInteger users = new AtomicInteger(1);
+    private final Set<List<String>> checked = new HashSet<>();
     private @Nullable Compiled program;
 
     private Loaded(Backend k, Map<String, Tensor> weights) {
@@ -74,6 +77,15 @@ final class Shipment implements Serializable, AutoCloseable {
         program = k.compile(function, CompileOptions.defaults().withCacheSize(Integer.SIZE));
       }
       return program;
+    }
+
+    /** Runs a check until it has passed once for columns of these types. */
+    synchronized void checkOnce(List<Tensor> columns, Runnable check) {
+      List<String> types = columns.stream().map(x -> x.dtype() + " " + x.shape()).toList();
+      if (!checked.contains(types)) {
+        check.run();
+        checked.add(types);
+      }
     }
 
     @Override

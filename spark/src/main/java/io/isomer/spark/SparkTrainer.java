@@ -1,21 +1,14 @@
 package io.isomer.spark;
 
-import io.isomer.Backend;
 import io.isomer.files.TensorFormat;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.broadcast.Broadcast;
+import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
-import scala.Tuple2;
 
 /**
  * Synchronous data-parallel training. Each step broadcasts the weights, sums the gradients of one
@@ -30,10 +23,10 @@ public final class SparkTrainer {
   private final List<TensorColumn> columns;
   private final Optimizer optimizer;
   private final int rowsAtOnce;
-  private final @Nullable Checkpoint checkpoint;
+  private final @Nullable Saving saving;
   private final Listener listener;
 
-  private record Checkpoint(Path file, long everySteps) {}
+  private record Saving(Path file, long everySteps) {}
 
   /** Hears of each step, on the driver. An exception from it stops the run. */
   @FunctionalInterface
@@ -47,13 +40,13 @@ public final class SparkTrainer {
       List<TensorColumn> columns,
       Optimizer optimizer,
       int rowsAtOnce,
-      @Nullable Checkpoint checkpoint,
+      @Nullable Saving saving,
       Listener listener) {
     this.loss = Objects.requireNonNull(loss, "the loss is null");
     this.columns = List.copyOf(columns);
     this.optimizer = Objects.requireNonNull(optimizer, "the optimizer is null");
     this.rowsAtOnce = rowsAtOnce;
-    this.checkpoint = checkpoint;
+    this.saving = saving;
     this.listener = Objects.requireNonNull(listener, "the listener is null");
   }
 
@@ -67,12 +60,13 @@ public final class SparkTrainer {
    * Sets how many rows a task computes at once, 256 by default. It bounds memory, and not batches.
    */
   public SparkTrainer withRowsAtOnce(int rows) {
-    return new SparkTrainer(loss, columns, optimizer, rows, checkpoint, listener);
+    return new SparkTrainer(loss, columns, optimizer, rows, saving, listener);
   }
 
   /**
    * Has the driver replace a .safetensors file at the start, every so many steps, and at the end. A
-   * run that finds the file resumes from it.
+   * run that finds the file resumes from it. It throws if the file is of another model or other
+   * data, or of a finished run with other initial weights, another loss or another optimizer.
    */
   public SparkTrainer withCheckpoint(Path file, long everySteps) {
     if (everySteps < 1 || TensorFormat.of(file) != TensorFormat.SAFETENSORS) {
@@ -83,20 +77,24 @@ public final class SparkTrainer {
               + everySteps);
     }
     return new SparkTrainer(
-        loss, columns, optimizer, rowsAtOnce, new Checkpoint(file, everySteps), listener);
+        loss, columns, optimizer, rowsAtOnce, new Saving(file, everySteps), listener);
   }
 
   /** Sets who hears of each step. */
   public SparkTrainer withListener(Listener listener) {
-    return new SparkTrainer(loss, columns, optimizer, rowsAtOnce, checkpoint, listener);
+    return new SparkTrainer(loss, columns, optimizer, rowsAtOnce, saving, listener);
   }
 
   /**
    * Trains until a number of steps are done, counting those of a checkpoint, and gives the weights.
    *
    * @param batchColumn integers: rows with the same one are a batch. Steps take the batches in
-   *     ascending order, again and again. It must be the same whenever Spark computes a row anew
+   *     ascending order, again and again. It must be deterministic
    * @param initial the first weights. Those that are not floats get no gradient
+   * @throws IllegalArgumentException if the batch column is not deterministic, or the checkpoint is
+   *     of another run
+   * @throws IllegalStateException if a step's loss, gradients or new weights are not finite. The
+   *     checkpoint then stays as it was
    * @throws IOException if the checkpoint cannot be read or written
    */
   public HostTensors fit(Dataset<Row> data, String batchColumn, HostTensors initial, long steps)
@@ -105,86 +103,38 @@ public final class SparkTrainer {
       throw new IllegalArgumentException("fit: the number of steps is " + steps);
     }
     if (initial.asMap().keySet().stream()
-        .anyMatch(name -> name.startsWith(Progress.STATE_PREFIX))) {
+        .anyMatch(name -> name.startsWith(Checkpoint.STATE_PREFIX))) {
       throw new IllegalArgumentException(
-          "fit: no weight's name may start with " + Progress.STATE_PREFIX);
+          "fit: no weight's name may start with " + Checkpoint.STATE_PREFIX);
     }
-    SparkSession spark = data.sparkSession();
-    BackendChoice backend = new BackendChoice(spark);
     Inputs inputs = new Inputs(data.schema(), columns, rowsAtOnce);
-    JavaRDD<Chunk> chunks =
-        data.javaRDD()
-            .mapPartitions(Chunking.of(data.schema(), inputs, batchColumn))
-            .persist(StorageLevel.MEMORY_AND_DISK());
-    Broadcast<Shipment> run = Shipment.broadcast(spark, HostTensors.of(Map.of()));
-    try {
-      Map<Long, Long> rows =
-          chunks
-              .mapToPair(chunk -> new Tuple2<>(chunk.batch, (long) chunk.rows))
-              .reduceByKeyLocally(Long::sum);
-      long[] batches = rows.keySet().stream().mapToLong(Long::longValue).sorted().toArray();
-      Progress progress = start(backend.get(), initial, batches.length, steps);
-      while (progress.step() < steps) {
-        long batch = batches[(int) (progress.step() % batches.length)];
-        Broadcast<Shipment> weights = Shipment.broadcast(spark, progress.weights());
-        MeanGradient mean;
-        try {
-          mean =
-              chunks.treeAggregate(
-                  MeanGradient.NONE,
-                  new Differentiating(backend, run, weights, loss, inputs, batch),
-                  (a, b) -> a.plus(b, backend));
-        } finally {
-          weights.destroy();
-        }
-        if (!Objects.equals(rows.get(batch), mean.rows)) {
-          throw new IllegalStateException(
-              "fit: batch "
-                  + batch
-                  + " had "
-                  + rows.get(batch)
-                  + " rows, and now has "
-                  + mean.rows
-                  + ": the column \""
-                  + batchColumn
-                  + "\" must not change when Spark computes it anew");
-        }
-        progress = progress.next(backend.get(), optimizer, mean.gradients);
-        if (checkpoint != null
-            && (progress.step() % checkpoint.everySteps == 0 || progress.step() == steps)) {
-          progress.save(backend.get(), checkpoint.file, batches.length);
-        }
-        listener.stepped(progress.step(), mean.loss);
+    try (Training training = new Training(data, batchColumn, inputs, loss, optimizer)) {
+      training.load();
+      if (saving == null) {
+        return train(training, Progress.start(initial), steps, null);
       }
-      return progress.weights();
-    } finally {
-      run.destroy();
-      chunks.unpersist(false);
+      Checkpoint checkpoint = new Checkpoint(saving.file, training, initial, steps);
+      Optional<Progress> resumed = checkpoint.resume();
+      return resumed.isPresent()
+          ? train(training, resumed.get(), steps, checkpoint)
+          : train(training, Progress.start(initial), steps, null);
     }
   }
 
-  private Progress start(Backend k, HostTensors initial, int batches, long steps)
+  private HostTensors train(
+      Training training, Progress start, long steps, @Nullable Checkpoint checkpoint)
       throws IOException {
-    if (batches == 0) {
-      throw new IllegalArgumentException("fit: the data has no rows");
-    }
-    Progress progress = new Progress(0, initial, HostTensors.of(Map.of()));
-    if (checkpoint != null && Files.exists(checkpoint.file)) {
-      progress = Progress.load(k, checkpoint.file, initial, batches);
-      if (progress.step() > steps) {
-        throw new IllegalArgumentException(
-            "fit: "
-                + checkpoint.file
-                + " is at step "
-                + progress.step()
-                + ", past the "
-                + steps
-                + " that were asked for");
+    Progress progress = start;
+    while (progress.step() < steps) {
+      Training.Step step = training.step(progress);
+      progress = step.after();
+      if (checkpoint != null
+          && saving != null
+          && (progress.step() % saving.everySteps == 0 || progress.step() == steps)) {
+        checkpoint.save(progress);
       }
-    } else if (checkpoint != null) {
-      // So that a path that cannot be written shows before any work is lost.
-      progress.save(k, checkpoint.file, batches);
+      listener.stepped(progress.step(), step.loss());
     }
-    return progress;
+    return progress.weights();
   }
 }

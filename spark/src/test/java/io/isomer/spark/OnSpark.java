@@ -27,6 +27,7 @@ abstract class OnSpark {
           .config("spark.driver.host", "127.0.0.1")
           .config("spark.driver.bindAddress", "127.0.0.1")
           .config("spark.ui.enabled", false)
+          .config("spark.sql.shuffle.partitions", 2)
           .config("spark.serializer", KryoSerializer.class.getName())
           .config("spark.kryo.registrationRequired", true)
           .config("spark.kryo.registrator", IsomerKryoRegistrator.class.getName())

@@ -3,6 +3,7 @@ package io.isomer.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import io.isomer.DType;
 import io.isomer.Tensor;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -49,7 +51,6 @@ class SparkModelTest extends OnSpark {
   @ValueSource(strings = {"reference", "tensorflow"})
   void shortBatchesAndEmptyPartitionsShareOneUploadAndOneProgram(String backend) {
     use(backend);
-    TRACES.set(0);
     UPLOADS.clear();
     Dataset<Row> data =
         frame("x int", List.of(numbers(0, 9), List.of(), numbers(9, 13), numbers(13, 14)));
@@ -61,12 +62,13 @@ class SparkModelTest extends OnSpark {
               TensorColumn.of("y", DType.INT64),
               4);
       for (int job = 0; job < 2; job++) {
+        TRACES.set(0);
         assertThat(scored.collectAsList())
             .containsExactlyElementsOf(
                 IntStream.range(0, 14).mapToObj(i -> RowFactory.create(i, 3L * i)).toList());
       }
     }
-    assertThat(TRACES).hasValue(1);
+    assertThat(TRACES).as("traces in the second job").hasValue(0);
     assertThat(UPLOADS).hasSize(1);
   }
 
@@ -158,6 +160,51 @@ class SparkModelTest extends OnSpark {
     model.close();
     model.close();
     assertThatThrownBy(() -> model.transform(data, List.of(id), y)).hasMessageContaining("closed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4})
+  void rowsThatDependOnEachOtherFailTheJob(int batchSize) {
+    try (SparkModel model =
+        SparkModel.broadcast(
+            SPARK, HostTensors.of(Map.of()), (on, w, x) -> x.get(0).minus(on.mean(x.get(0))))) {
+      Dataset<Row> scored =
+          model.transform(
+              SPARK.range(5).toDF(),
+              List.of(TensorColumn.of("id", DType.FLOAT32)),
+              TensorColumn.of("y", DType.FLOAT32),
+              batchSize);
+      assertThatThrownBy(scored::collectAsList)
+          .hasMessageContaining("depends on other rows: mean of");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4})
+  void aResultMayHaveAxesOfLengthOneInFrontOfItsRows(int batchSize) {
+    for (RowFunction function :
+        List.<RowFunction>of(
+            (on, w, x) -> x.get(0).reshape(1, -1), (on, w, x) -> on.squeeze(x.get(0)))) {
+      try (SparkModel model = SparkModel.broadcast(SPARK, HostTensors.of(Map.of()), function)) {
+        assertThat(
+                model
+                    .transform(
+                        frame("x int", List.of(numbers(0, 5))),
+                        List.of(TensorColumn.of("x", DType.INT32)),
+                        TensorColumn.of("y", DType.INT32),
+                        batchSize)
+                    .select("y")
+                    .collectAsList())
+            .isEqualTo(numbers(0, 5));
+      }
+    }
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "isomer.test.versions", matches = ".+")
+  void theRunOnAnOlderSparkHasThatSparkAndItsJackson() {
+    assertThat(SPARK.version() + " " + new JsonFactory().version())
+        .isEqualTo(System.getProperty("isomer.test.versions"));
   }
 
   @Test
