@@ -26,7 +26,8 @@ record Differentiating(
     Broadcast<Shipment> step,
     RowFunction loss,
     Inputs inputs,
-    long batch)
+    long batch,
+    long batchRows)
     implements Function2<MeanGradient, Chunk, MeanGradient> {
   @Override
   public MeanGradient call(MeanGradient sum, Chunk chunk) {
@@ -44,6 +45,7 @@ record Differentiating(
           names.stream().filter(name -> Maps.get(current.weights, name).dtype().isFloat()).toList();
       List<Tensor> arguments = new ArrayList<>(current.weights.values());
       arguments.add(k.array(chunk.rows));
+      arguments.add(k.array(batchRows));
       List<Tensor> columns = inputs.upload(k, chunk);
       arguments.addAll(columns);
       lasting.checkOnce(columns, () -> requireIndependentRows(k, current.weights, columns));
@@ -86,19 +88,22 @@ record Differentiating(
     return losses.reshape(rows);
   }
 
-  /** The arguments are the weights, the number of rows that count, and the columns. */
+  /**
+   * The arguments are the weights, the numbers of rows in the chunk and the batch, and the columns.
+   */
   private List<Tensor> lossAndGradients(
       Backend k, List<String> names, List<String> trained, List<Tensor> arguments) {
     Map<String, Tensor> weights = Maps.zip(names, arguments);
     Tensor rows = arguments.get(names.size());
-    List<Tensor> columns = arguments.subList(names.size() + 1, arguments.size());
+    List<Tensor> columns = arguments.subList(names.size() + 2, arguments.size());
     long filled = columns.get(0).shape().get(0);
     List<Tensor> sources = trained.stream().map(name -> Maps.get(weights, name)).toList();
     try (Tape tape = k.tape()) {
       tape.watch(sources);
       Tensor counted = k.where(k.less(k.arange(filled), rows), losses(k, weights, columns), 0);
       Tensor wide = counted.dtype().itemSize() < 4 ? counted.cast(DType.FLOAT32) : counted;
-      Tensor mean = k.sum(wide).div(rows.cast(wide.dtype()));
+      // By the whole batch's rows, so that a custom gradient gets the cotangent of one process.
+      Tensor mean = k.sum(wide).div(arguments.get(names.size() + 1).cast(wide.dtype()));
       return Stream.concat(Stream.of(mean), tape.gradients(mean, sources).stream()).toList();
     }
   }

@@ -29,7 +29,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Union;
  */
 final class Lineage {
   private final Deque<Column> pending = new ArrayDeque<>();
-  private final Map<LogicalPlan, Set<ExprId>> seen = new IdentityHashMap<>();
+  private final IdentityHashMap<LogicalPlan, Set<ExprId>> seen = new IdentityHashMap<>();
   private final Map<Long, LogicalPlan> withClauses = new HashMap<>();
 
   private record Column(LogicalPlan plan, ExprId id) {}

@@ -7,7 +7,7 @@ import io.isomer.Tensor;
 import java.io.Serializable;
 import java.util.Map;
 
-/** The mean loss and gradient of some rows. */
+/** What some rows add to their batch's mean loss and gradient. */
 final class MeanGradient implements Serializable {
   private static final long serialVersionUID = 1;
 
@@ -23,27 +23,21 @@ final class MeanGradient implements Serializable {
     this.gradients = gradients;
   }
 
-  /**
-   * Weighs the two by their rows. In float64, so that the order in which tasks end barely shows.
-   */
+  /** In float64, so that the order in which tasks end barely shows. */
   MeanGradient plus(MeanGradient other, BackendChoice backend) {
     if (rows == 0 || other.rows == 0) {
       return rows == 0 ? other : this;
     }
-    long total = rows + other.rows;
-    double share = (double) rows / (double) total;
-    double otherShare = (double) other.rows / (double) total;
     Backend k = backend.get();
     Scope scope = k.scope();
     try (scope) {
-      Map<String, Tensor> sums = weighted(k, share);
-      other.weighted(k, otherShare).forEach((name, part) -> sums.merge(name, part, Tensor::plus));
-      return new MeanGradient(total, loss * share + other.loss * otherShare, HostTensors.of(sums));
+      Map<String, Tensor> sums = widened(k);
+      other.widened(k).forEach((name, part) -> sums.merge(name, part, Tensor::plus));
+      return new MeanGradient(rows + other.rows, loss + other.loss, HostTensors.of(sums));
     }
   }
 
-  private Map<String, Tensor> weighted(Backend k, double share) {
-    return Maps.mapValues(
-        gradients.toTensors(k), (name, gradient) -> gradient.cast(DType.FLOAT64).times(share));
+  private Map<String, Tensor> widened(Backend k) {
+    return Maps.mapValues(gradients.toTensors(k), (name, gradient) -> gradient.cast(DType.FLOAT64));
   }
 }

@@ -96,7 +96,8 @@ final class Training implements AutoCloseable {
       mean =
           chunks.treeAggregate(
               MeanGradient.NONE,
-              new Differentiating(choice, run, weights, loss, inputs, batch),
+              new Differentiating(
+                  choice, run, weights, loss, inputs, batch, rows.getOrDefault(batch, 0L)),
               (a, b) -> a.plus(b, choice));
     } finally {
       weights.destroy();

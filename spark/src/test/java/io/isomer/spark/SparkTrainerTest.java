@@ -360,16 +360,26 @@ class SparkTrainerTest extends OnSpark {
           weights.put("counter", weights.get("counter").plus(1));
         };
     SparkTrainer trainer = SparkTrainer.of(loss, COLUMNS, counting);
-    double[] whole =
-        trainer.fit(data(), "batch", initial(), STEPS).toTensors(k).get("w").toDoubleArray();
-    assertThat(
-            trainer
-                .fit(data(1, 5, 6), "batch", initial(), STEPS)
-                .toTensors(k)
-                .get("w")
-                .toDoubleArray())
-        .containsExactly(whole, within(1e-6));
+    double[] whole = trained(trainer, data());
+    assertThat(trained(trainer, data(1, 5, 6))).containsExactly(whole, within(1e-6));
     assertThat(whole[0]).isNotCloseTo(byHand()[0], within(1e-3));
+  }
+
+  @Test
+  void aCustomGradientSeesTheSameCotangentsInAnyPartitioning() throws IOException {
+    RowFunction clipped =
+        (on, w, c) ->
+            on.square(
+                on.customGradient(in -> in, (in, out, g) -> List.of(on.clip(g.get(0), -0.2, 0.2)))
+                    .apply(List.of(c.get(0).matmul(w.get("w")).minus(c.get(1))))
+                    .get(0));
+    SparkTrainer trainer = SparkTrainer.of(clipped, COLUMNS, Optimizer.sgd(0.1, 0.5));
+    assertThat(trained(trainer, data(1, 5, 6)))
+        .containsExactly(trained(trainer, data()), within(1e-6));
+  }
+
+  private double[] trained(SparkTrainer trainer, Dataset<Row> data) throws IOException {
+    return trainer.fit(data, "batch", initial(), STEPS).toTensors(k).get("w").toDoubleArray();
   }
 
   @Test
