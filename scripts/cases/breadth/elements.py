@@ -7,7 +7,7 @@ from ..case import known
 from ..dtypes import COMPLEX, FLOAT8, FLOATS, INTEGERS, float_info, limits, tensor
 from ..samples import INF, NAN, edges, uniform, wide
 from .sweeps import FUNCTIONS, PAIRS
-from .tables import FORMULAS, VALUES, ints, jax, jnp, table
+from .tables import FORMULAS, VALUES, gradients, ints, jax, jnp, table
 
 DOMAINS = dict.fromkeys(["arccosh", "log2", "log10", "lgamma", "reciprocal"], (1.1, 4))
 DOMAINS |= dict.fromkeys(["arcsin", "arccos", "arctanh", "erfinv"], (-0.9, 0.9))
@@ -78,6 +78,11 @@ def tuned(t):
 def kinks(t):
     for op in FUNCTIONS["ACT-5"]:
         yield op, {"x": tensor([-3, -1, -0.5, 0, 0.5, 1, 3, 6], t.dtype)}
+
+
+def ends_of_domains():
+    for op, x in {"arcsin": [-1, 1], "arccos": [-1, 1], "cbrt": [0, INF, -INF]}.items():
+        yield gradients("FUNC-3", "at-the-ends", op, "float32", {"x": tensor(x, "float32")})
 
 
 @table("ACT-5", f"int32 uint8 {EDGES}")
@@ -216,6 +221,7 @@ FAMILIES = [
     activations,
     tuned,
     kinks,
+    ends_of_domains,
     thresholds,
     along_an_axis,
     choices,

@@ -6,7 +6,7 @@ import scipy.spatial
 from ..case import refusal
 from ..dtypes import FLOATS
 from ..samples import uniform
-from .tables import FORMULAS, VALUES, jnp, table
+from .tables import FORMULAS, VALUES, Inputs, ints, jnp, table, values
 
 FORMULAS["einsum"] = lambda subscripts, operands: jnp.einsum(subscripts, *operands)
 VALUES["einsum"] = lambda subscripts, operands: np.einsum(subscripts, *operands)
@@ -45,6 +45,11 @@ def sums(t):
         yield "einsum", {"subscripts": subscripts, "operands": [t(*s) for s in shapes]}
 
 
+def differences():
+    args = {"x1": Inputs("timestamps")(5), "x2": ints(1, -1)}
+    yield values("PRODUCT-1", "of-timestamps", "correlate", "int32", args)
+
+
 def bad_subscripts():
     x = uniform("float32", (2, 3))
     for why, subscripts in {
@@ -59,4 +64,4 @@ def bad_subscripts():
         yield refusal("PATTERN-1", why, "einsum", subscripts=subscripts, operands=[x])
 
 
-FAMILIES = [products, distances, correlations, sums, bad_subscripts]
+FAMILIES = [products, distances, correlations, sums, differences, bad_subscripts]

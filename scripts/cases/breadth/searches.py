@@ -109,6 +109,7 @@ def counts():
     yield known(
         "SEARCH-2", "alone", "where", [i.astype("int32") for i in np.where(flags)], condition=flags
     )
+    yield refusal("SEARCH-1", "unsorted-bins", "digitize", x=x, bins=ints(0, 5, 2))
     yield refusal("SEARCH-2", "negative", "bincount", x=ints(1, -1))
     yield refusal("SEARCH-1", "infinite-range", "histogram", x=tensor([0, INF], "float32"))
     yield refusal("KERAS-1", "past-the-end", "unravel_index", indices=x, shape=[2, 2])

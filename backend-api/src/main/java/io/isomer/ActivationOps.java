@@ -7,8 +7,8 @@ import io.isomer.internal.rules.LayerRules;
 /**
  * Activations, beside those of {@link LayerOps}. Part of {@link Backend}.
  *
- * <p>They take reals, and give floats. Float16 and bfloat16 are computed in float32 and rounded
- * once.
+ * <p>They take reals, and give floats. NaN stays NaN. Float16 and bfloat16 are computed in float32
+ * and rounded once.
  */
 public interface ActivationOps {
   /** {@link #elu(Tensor, double)} with {@code alpha} 1.0. */

@@ -30,7 +30,7 @@ public interface SearchOps {
 
   /**
    * For each element, the number of its bin, between ascending or descending edges. A bin holds its
-   * lower edge.
+   * lower edge. Edges that both rise and fall throw.
    */
   default Tensor digitize(Tensor x, Tensor bins) {
     return Calls.run(

@@ -150,14 +150,17 @@ public final class ProductRules {
       throw refuse("needs two vectors that are not empty, not " + x1.type() + " and " + x2.type());
     }
     DType dtype = Formulas.commonFloat(x1, x2);
-    Value a = x1.cast(dtype);
-    Value v = x2.cast(dtype);
-    if (dtype.isComplex()) {
+    DType wide = Formulas.workingType(dtype, x1, x2);
+    return correlated(x1.cast(wide), x2.cast(wide), mode).cast(dtype);
+  }
+
+  private static Value correlated(Value a, Value v, CorrelateMode mode) {
+    if (a.dtype().isComplex()) {
       UnaryOperator<Value> with =
           part ->
               ArithmeticRules.complex(
-                  correlate(ArithmeticRules.real(a), part, mode),
-                  correlate(ArithmeticRules.imag(a), part, mode));
+                  correlated(ArithmeticRules.real(a), part, mode),
+                  correlated(ArithmeticRules.imag(a), part, mode));
       Value first = with.apply(ArithmeticRules.real(v));
       Value second = with.apply(ArithmeticRules.imag(v));
       return first.plus(
@@ -165,7 +168,7 @@ public final class ProductRules {
               ArithmeticRules.imag(second), ArithmeticRules.real(second).negative()));
     }
     if (a.size() < v.size()) {
-      return correlate(v, a, mode).flip(0);
+      return correlated(v, a, mode).flip(0);
     }
     long padding =
         switch (required(mode, "mode")) {

@@ -71,6 +71,11 @@ public final class SearchRules {
       return searchsorted(bins, x, SearchSide.RIGHT);
     }
     Checks.real(bins.dtype());
+    Value before = bins.part(0, 0, bins.size() - 1);
+    Value after = bins.part(0, 1, bins.size() - 1);
+    Guards.refuseAny(
+        ReductionRules.any(before.isLess(after), null, false).and(after.isLess(before)),
+        "the bins must be ascending or descending: sort them");
     Value falls = bins.part(0, bins.size() - 1, 1).isLess(bins.part(0, 0, 1)).reshape();
     Value passed = searchsorted(falls.select(bins.flip(0), bins), x, SearchSide.RIGHT);
     return falls.select(passed.negative().plus(bins.size()), passed);

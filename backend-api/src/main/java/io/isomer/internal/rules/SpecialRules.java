@@ -71,8 +71,11 @@ public final class SpecialRules {
         a -> {
           Value size = a.abs();
           Value rough = size.binary(OpCode.POWER, a.constant(1.0 / 3));
-          Value fine = rough.minus(rough.minus(size.dividedBy(rough.times(rough))).dividedBy(3));
-          return fine.isFinite().select(a.isLess(0).select(fine.negative(), fine), a);
+          Value atAnEnd = rough.isGreater(0).and(rough.isFinite()).not();
+          Value guess = rough.unless(atAnEnd, 1);
+          Value error = guess.minus(size.unless(atAnEnd, 1).dividedBy(guess.times(guess)));
+          Value fine = rough.minus(error.dividedBy(3));
+          return NumberRules.signbit(a).select(fine.negative(), fine);
         });
   }
 

@@ -59,7 +59,7 @@ public final class TrigonometryRules {
   }
 
   private static Value cosineOf(Value sine) {
-    return sine.plus(1).times(sine.negative().plus(1)).sqrt();
+    return sine.plus(1).sqrt().times(sine.negative().plus(1).sqrt());
   }
 
   public static Value arctan(Value x) {
@@ -188,7 +188,12 @@ public final class TrigonometryRules {
     return ofTwo(operands, TrigonometryRules::length);
   }
 
+  /** In float64, since the gradient is scaled up before it is scaled down again. */
   static Value length(Value a, Value b) {
+    return scaledLength(a.cast(DType.FLOAT64), b.cast(DType.FLOAT64)).cast(a.dtype());
+  }
+
+  private static Value scaledLength(Value a, Value b) {
     Value longer = a.detached().abs().maximum(b.detached().abs());
     Value scale = longer.unless(longer.isGreater(0).and(longer.isFinite()).not(), 1);
     Value p = a.dividedBy(scale);

@@ -87,12 +87,10 @@ final class ReductionGradients {
    * padded row is all NaN, which must not reach the gradient if nothing uses the row.
    */
   static Value logSoftmax(Backward s, int input) {
-    Value probabilities = s.run(OpCode.SOFTMAX, 0, s.x());
     Value total = s.g().reduce(OpCode.SUM, s.operation.axes(), true);
-    Value first =
-        probabilities.slice(
-            new long[total.rank()], Shapes.withRank(new long[0], total.rank()), total.dims());
-    return s.g().minus(probabilities.unless(first.isNaN().and(total.isEqual(0)), 0).times(total));
+    Value largest = s.x().detached().reduce(OpCode.MAX, s.operation.axes(), true);
+    Value logits = s.x().unless(largest.isFinite().not().and(total.isEqual(0)), 0);
+    return s.g().minus(s.run(OpCode.SOFTMAX, 0, logits).times(total));
   }
 
   static Value matmul(Backward s, int input) {
