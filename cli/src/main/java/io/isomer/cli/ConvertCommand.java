@@ -128,9 +128,14 @@ final class ConvertCommand extends Subcommand {
    */
   private Map<FileTensor, List<Conversion>> plan(TensorFile file, TensorFormat format)
       throws IOException {
-    Set<String> chosen = new LinkedHashSet<>(only.isEmpty() ? file.names() : List.of());
+    List<String> names = new ArrayList<>(file.names());
+    // Only .safetensors can tie weights; the other formats get a copy.
+    if (format == TensorFormat.NPZ || (format == TensorFormat.NPY && !only.isEmpty())) {
+      names.addAll(file.tiedNames());
+    }
+    Set<String> chosen = new LinkedHashSet<>(only.isEmpty() ? names : List.of());
     for (String glob : only) {
-      List<String> matches = file.names().stream().filter(Glob.withSets(glob)).toList();
+      List<String> matches = names.stream().filter(Glob.withSets(glob)).toList();
       if (matches.isEmpty()) {
         throw new IllegalArgumentException(
             in
@@ -148,7 +153,7 @@ final class ConvertCommand extends Subcommand {
               + "; pick one with --only, or write .npz or .safetensors");
     }
     Map<FileTensor, List<Conversion>> plan = new LinkedHashMap<>();
-    for (String name : format == TensorFormat.NPY ? chosen : file.names()) {
+    for (String name : format == TensorFormat.NPY ? chosen : names) {
       FileTensor tensor = FileTensor.of(file, name);
       List<Conversion> changes = chosen.contains(name) ? steps : List.of();
       Optional<String> refusal =

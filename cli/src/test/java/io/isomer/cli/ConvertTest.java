@@ -39,6 +39,20 @@ class ConvertTest extends CommandTestBase {
   }
 
   @Test
+  void aFormatWithoutTiesGetsACopyOfATiedWeight() throws IOException {
+    Path in = folder.resolve("m.safetensors");
+    try (TensorFileWriter writer = TensorFileWriter.create(in)) {
+      writer.write("embed.weight", k.array(3f));
+      writer.putMetadata("head.weight", "embed.weight");
+      writer.commit();
+    }
+    isomer("convert", in, folder.resolve("m.npz")).exits(0);
+    assertThat(TensorFile.loadAll(k, folder.resolve("m.npz")).get("head.weight").toFloat())
+        .isEqualTo(3);
+    isomer("convert", in, folder.resolve("head.npy"), "--only", "head.*").exits(0);
+  }
+
+  @Test
   void stepsApplyInTheOrderGiven() throws IOException {
     Path in =
         tensors(

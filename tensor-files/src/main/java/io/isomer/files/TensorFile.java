@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.tensorflow.ndarray.Shape;
@@ -72,12 +73,9 @@ public final class TensorFile implements AutoCloseable {
       for (String name : file.names()) {
         tensors.put(name, file.read(backend, name));
       }
-      for (Map.Entry<String, String> item : file.metadata().entrySet()) {
-        // The dot tells a weight from a remark such as "output": "logits".
-        if (item.getKey().contains(".") && file.contents.entries().containsKey(item.getValue())) {
-          Tensor stored = Objects.requireNonNull(tensors.get(item.getValue()));
-          tensors.computeIfAbsent(item.getKey(), name -> stored.duplicate());
-        }
+      for (String name : file.tiedNames()) {
+        tensors.put(
+            name, Objects.requireNonNull(tensors.get(file.metadata().get(name))).duplicate());
       }
       tensors.replaceAll((name, tensor) -> scope.keep(tensor));
       return Collections.unmodifiableMap(tensors);
@@ -116,6 +114,18 @@ public final class TensorFile implements AutoCloseable {
    */
   public List<String> names() {
     return names;
+  }
+
+  /**
+   * The names of the tied weights that have a dot, which tells them from a remark in the metadata.
+   */
+  public List<String> tiedNames() {
+    Set<String> stored = contents.entries().keySet();
+    return metadata().entrySet().stream()
+        .filter(item -> stored.contains(item.getValue()))
+        .map(Map.Entry::getKey)
+        .filter(name -> name.contains(".") && !stored.contains(name))
+        .toList();
   }
 
   /** The text metadata, which only .safetensors has. */
