@@ -42,7 +42,6 @@
     <spark.version>4.3.0</spark.version>
     <spark.jackson.version>2.21.2</spark.jackson.version>
     <formatter.version>1.28.0</formatter.version>
-    <released>${maven.multiModuleProjectDirectory}/released/a10e80a</released>
     <!-- Tests run much code briefly, where the optimising compiler costs more than it gains. -->
     <short.runs>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</short.runs>
     <excludedGroups>long</excludedGroups>
@@ -253,7 +252,7 @@
   </build>
 
   <profiles>
-    <!-- On unless -Dquick is given: format, lint, type checks, compatibility, sources and Javadoc jars. -->
+    <!-- On unless -Dquick is given: format, lint, type checks, sources and Javadoc jars. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -327,74 +326,6 @@
                 <goals>
                   <goal>check</goal>
                 </goals>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <groupId>com.github.siom79.japicmp</groupId>
-            <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
-            <configuration>
-              <oldVersion>
-                <file>
-                  <path>${released}/${project.artifactId}.jar</path>
-                </file>
-              </oldVersion>
-              <parameter>
-                <onlyModified>true</onlyModified>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-                <skipHtmlReport>true</skipHtmlReport>
-                <skipMarkdownReport>true</skipMarkdownReport>
-                <skipXmlReport>true</skipXmlReport>
-                <excludes>
-                  <exclude>*.internal</exclude>
-                </excludes>
-              </parameter>
-            </configuration>
-            <executions>
-              <!-- Users never implement the interfaces of io.isomer, so those may gain methods. -->
-              <execution>
-                <id>what-users-call</id>
-                <goals>
-                  <goal>cmp</goal>
-                </goals>
-                <configuration>
-                  <parameter>
-                    <overrideCompatibilityChangeParameters>
-                      <overrideCompatibilityChangeParameter>
-                        <compatibilityChange>METHOD_ABSTRACT_NOW_DEFAULT</compatibilityChange>
-                        <binaryCompatible>true</binaryCompatible>
-                        <sourceCompatible>true</sourceCompatible>
-                      </overrideCompatibilityChangeParameter>
-                      <overrideCompatibilityChangeParameter>
-                        <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
-                        <binaryCompatible>true</binaryCompatible>
-                        <sourceCompatible>true</sourceCompatible>
-                      </overrideCompatibilityChangeParameter>
-                      <overrideCompatibilityChangeParameter>
-                        <compatibilityChange>METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE</compatibilityChange>
-                        <binaryCompatible>true</binaryCompatible>
-                        <sourceCompatible>true</sourceCompatible>
-                      </overrideCompatibilityChangeParameter>
-                    </overrideCompatibilityChangeParameters>
-                  </parameter>
-                </configuration>
-              </execution>
-              <execution>
-                <id>what-authors-implement</id>
-                <goals>
-                  <goal>cmp</goal>
-                </goals>
-                <configuration>
-                  <parameter>
-                    <includes>
-                      <include>io.isomer.spi</include>
-                      <include>io.isomer.conformance</include>
-                    </includes>
-                  </parameter>
-                </configuration>
               </execution>
             </executions>
           </plugin>

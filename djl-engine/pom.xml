@@ -15,7 +15,6 @@
 
   <properties>
     <module.name>io.isomer.djl</module.name>
-    <japicmp.skip>true</japicmp.skip>
     <!-- Thousands of small steps, beside another module's tests: a pool's threads would only spin. -->
     <argLine>${short.runs} -Xmx3g --enable-native-access=ALL-UNNAMED -Disomer.tensorflow.threads=1</argLine>
   </properties>

@@ -15,7 +15,6 @@
 
   <properties>
     <module.name>io.isomer.examples</module.name>
-    <japicmp.skip>true</japicmp.skip>
     <maven.install.skip>true</maven.install.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <maven.source.skip>true</maven.source.skip>

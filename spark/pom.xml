@@ -15,7 +15,6 @@
 
   <properties>
     <module.name>io.isomer.spark</module.name>
-    <japicmp.skip>true</japicmp.skip>
     <!-- Spark's Scala module for Jackson refuses any other minor version. -->
     <jackson.version>${spark.jackson.version}</jackson.version>
     <argLine>@../config/spark-jvm.options ${short.runs} -Xmx2g</argLine>

@@ -1,15 +1,15 @@
 package io.isomer.cli;
 
+import io.isomer.files.internal.PendingFile;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -89,21 +89,15 @@ final class ReportOptions {
 
   /** Writes beside the file and then renames, so that a failure leaves the old report whole. */
   private static void replace(Path file, byte[] bytes) throws IOException {
-    boolean exists = Files.exists(file);
-    if (exists && !Files.isRegularFile(file)) {
+    if (Files.exists(file) && !Files.isRegularFile(file)) {
       Files.write(file, bytes); // A device or a pipe.
       return;
     }
-    Path target = exists ? file.toRealPath() : file;
-    Path pending = target.resolveSibling(".isomer-" + UUID.randomUUID() + ".tmp");
-    try {
-      if (exists) {
-        Files.copy(target, pending, StandardCopyOption.COPY_ATTRIBUTES);
+    try (PendingFile pending = PendingFile.create(file)) {
+      try (OutputStream out = PendingFile.streamTo(pending.channel())) {
+        out.write(bytes);
       }
-      Files.write(pending, bytes);
-      Files.move(pending, target, StandardCopyOption.ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(pending);
+      pending.commit();
     }
   }
 

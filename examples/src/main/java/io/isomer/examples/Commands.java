@@ -2,8 +2,9 @@ package io.isomer.examples;
 
 import java.io.PrintWriter;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.OptionSpec;
 
-/** Runs an example's command line, and reports a failure in one line. */
+/** Runs an example's command line, gives it {@code --help}, and reports a failure in one line. */
 public final class Commands {
   private Commands() {}
 
@@ -15,6 +16,12 @@ public final class Commands {
 
   static int run(Object command, PrintWriter out, PrintWriter err, String... args) {
     CommandLine line = new CommandLine(command).setOut(out).setErr(err);
+    line.getCommandSpec()
+        .addOption(
+            OptionSpec.builder("-h", "--help")
+                .usageHelp(true)
+                .description("Prints this text.")
+                .build());
     return line.setParameterExceptionHandler((e, arguments) -> fail(line, e))
         .setExecutionExceptionHandler((e, failed, parsed) -> fail(line, e))
         .execute(args);

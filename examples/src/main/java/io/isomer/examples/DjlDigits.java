@@ -52,13 +52,6 @@ public final class DjlDigits implements Callable<Integer> {
   @Option(names = "--epochs", description = "Passes through the 1,437 images.")
   private int epochs = 10;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Prints this text.")
-  @SuppressWarnings("UnusedVariable") // picocli reads it.
-  private boolean help;
-
   private DjlDigits() {}
 
   /** Shows DJL's progress bar and log, and then the held-out accuracy. */

@@ -39,13 +39,6 @@ public final class TrainDigits implements Callable<Integer> {
   @Option(names = "--out", paramLabel = "FILE", description = "Where the weights go.")
   private Path file = Path.of("digits.safetensors");
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Prints this text.")
-  @SuppressWarnings("UnusedVariable") // picocli reads it.
-  private boolean help;
-
   private final PrintWriter out;
 
   private TrainDigits(PrintWriter out) {

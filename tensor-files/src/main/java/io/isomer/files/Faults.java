@@ -9,7 +9,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
-/** Words failures as one line: the place, then the cause. */
+/** Describes a failure in one line: the location, then the cause. */
 final class Faults {
   private static final int LONGEST_QUOTE = 120;
 
@@ -19,27 +19,27 @@ final class Faults {
   private Faults() {}
 
   /** The same kind of failure, with a message that starts with the file and perhaps a tensor. */
-  static IOException at(String place, IOException failure) {
+  static IOException at(String location, IOException failure) {
     if (failure instanceof TensorFileException) {
-      return new TensorFileException(place + ": " + failure.getMessage(), failure);
+      return new TensorFileException(location + ": " + failure.getMessage(), failure);
     }
     if (failure instanceof ZipException || failure instanceof EOFException) {
       return new TensorFileException(
-          place
+          location
               + ": the archive is truncated or damaged ("
               + failure.getMessage()
               + "); copy or save it again",
           failure);
     }
     if (failure instanceof NoSuchFileException) {
-      return new NoSuchFileException(place, null, "no such file or folder");
+      return new NoSuchFileException(location, null, "no such file or folder");
     }
     if (failure instanceof AccessDeniedException) {
-      return new AccessDeniedException(place, null, "permission denied");
+      return new AccessDeniedException(location, null, "permission denied");
     }
     String reason =
         failure instanceof FileSystemException system ? system.getReason() : failure.getMessage();
-    return new IOException(place + ": " + (reason == null ? failure : reason), failure);
+    return new IOException(location + ": " + (reason == null ? failure : reason), failure);
   }
 
   static TensorFileException truncated(String what, Object needed, long held) {

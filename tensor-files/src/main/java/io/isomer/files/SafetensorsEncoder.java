@@ -2,6 +2,7 @@ package io.isomer.files;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.isomer.Tensor;
+import io.isomer.files.internal.PendingFile;
 import io.isomer.spi.TensorType;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -38,15 +38,15 @@ final class ShardIndex implements Closeable {
           "an index of " + file.size() + " bytes is above the limit of " + Safetensors.MAX_HEADER);
     }
     Map<String, @Nullable Object> json = HeaderJson.read(ExactStream.of(file, 0, file.size()));
-    if (!(json.get("weight_map") instanceof Map<?, ?> places)) {
+    if (!(json.get("weight_map") instanceof Map<?, ?> weightMap)) {
       throw new TensorFileException(
           "this JSON has no weight_map, so it is not the index of a sharded checkpoint");
     }
     ShardIndex index = new ShardIndex(path.resolveSibling(""));
     try {
       Map<String, Contents> homes = new LinkedHashMap<>();
-      for (Map.Entry<?, ?> place : places.entrySet()) {
-        homes.put((String) place.getKey(), index.shard((String) place.getKey(), place.getValue()));
+      for (Map.Entry<?, ?> entry : weightMap.entrySet()) {
+        homes.put((String) entry.getKey(), index.shard((String) entry.getKey(), entry.getValue()));
       }
       Map<String, String> metadata = new LinkedHashMap<>();
       index.shards.values().forEach(shard -> shard.metadata().forEach(metadata::putIfAbsent));
@@ -70,7 +70,7 @@ final class ShardIndex implements Closeable {
         if (entry == null) {
           throw new TensorFileException(
               "shard "
-                  + Faults.quote(places.get(name))
+                  + Faults.quote(weightMap.get(name))
                   + " lacks the tensor "
                   + Faults.quote(name)
                   + "; copy the checkpoint again");
@@ -89,28 +89,28 @@ final class ShardIndex implements Closeable {
     }
   }
 
-  private Contents shard(String name, @Nullable Object place) throws IOException {
-    Path path = folder.resolve(inside(name, place));
+  private Contents shard(String name, @Nullable Object file) throws IOException {
+    Path path = folder.resolve(inside(name, file));
     Contents shard = shards.get(path);
     if (shard == null) {
       try {
         shard = FormatDetector.open(path, false);
       } catch (IOException e) {
         throw new TensorFileException(
-            String.valueOf(Faults.at("shard " + Faults.quote(place), e).getMessage()), e);
+            String.valueOf(Faults.at("shard " + Faults.quote(file), e).getMessage()), e);
       }
       shards.put(path, shard);
     }
     if (shard.format() != TensorFormat.SAFETENSORS) {
-      throw new TensorFileException("shard " + Faults.quote(place) + " is not a .safetensors file");
+      throw new TensorFileException("shard " + Faults.quote(file) + " is not a .safetensors file");
     }
     return shard;
   }
 
   /** Goes by the name alone: a download cache makes each shard a link to somewhere else. */
-  private Path inside(String name, @Nullable Object place) throws TensorFileException {
+  private Path inside(String name, @Nullable Object file) throws TensorFileException {
     String why = "is not the name of a file in the index's folder";
-    if (place instanceof String text && !text.isEmpty()) {
+    if (file instanceof String text && !text.isEmpty()) {
       try {
         Path relative = folder.getFileSystem().getPath(text).normalize();
         if (relative.getRoot() == null && !relative.startsWith("..")) {
@@ -121,7 +121,7 @@ final class ShardIndex implements Closeable {
       }
     }
     throw new TensorFileException(
-        "the shard of " + Faults.quote(name) + ", " + Faults.quote(place) + ", " + why);
+        "the shard of " + Faults.quote(name) + ", " + Faults.quote(file) + ", " + why);
   }
 
   @Override

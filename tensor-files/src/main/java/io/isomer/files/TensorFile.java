@@ -167,7 +167,7 @@ public final class TensorFile implements AutoCloseable {
         entry -> {
           StoredTensor stored = entry.locateBytes();
           if (stored.type().dtype() == DType.STRING) {
-            throw new IllegalArgumentException(place(name) + ": strings have no raw bytes");
+            throw new IllegalArgumentException(location(name) + ": strings have no raw bytes");
           }
           InputStream bytes = stored.openBytes();
           return new ExactStream(stored.type().byteSize()) {
@@ -176,7 +176,7 @@ public final class TensorFile implements AutoCloseable {
               try {
                 return bytes.read(into, offset, count);
               } catch (IOException e) {
-                throw Faults.at(place(name), e);
+                throw Faults.at(location(name), e);
               }
             }
 
@@ -207,11 +207,11 @@ public final class TensorFile implements AutoCloseable {
     try {
       return access.apply(entry);
     } catch (IOException e) {
-      throw Faults.at(place(name), e);
+      throw Faults.at(location(name), e);
     }
   }
 
-  private String place(String name) {
+  private String location(String name) {
     return format() == TensorFormat.NPY ? path.toString() : path + ": tensor " + Faults.quote(name);
   }
 

@@ -1,6 +1,7 @@
 package io.isomer.files;
 
 import io.isomer.Tensor;
+import io.isomer.files.internal.PendingFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -132,17 +133,17 @@ public final class TensorFileWriter implements AutoCloseable {
   }
 
   /** Runs a step and leaves the writer unusable, so that half a step can never be committed. */
-  private void attempt(String place, Step step) throws IOException {
+  private void attempt(String location, Step step) throws IOException {
     requireUsable();
     usable = false;
     try {
       step.run();
     } catch (IOException e) {
-      throw Faults.at(place, e);
+      throw Faults.at(location, e);
     } catch (UncheckedIOException e) {
-      throw Faults.at(place, Objects.requireNonNull(e.getCause()));
+      throw Faults.at(location, Objects.requireNonNull(e.getCause()));
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(place + ": " + e.getMessage(), e);
+      throw new IllegalArgumentException(location + ": " + e.getMessage(), e);
     }
   }
 

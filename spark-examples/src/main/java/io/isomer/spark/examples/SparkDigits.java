@@ -30,13 +30,6 @@ public final class SparkDigits implements Callable<Integer> {
   @Option(names = "--steps", description = "Steps of about 72 images.")
   private int steps = 8 * DigitsJob.BATCHES;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Prints this text.")
-  @SuppressWarnings("UnusedVariable") // picocli reads it.
-  private boolean help;
-
   private SparkDigits() {}
 
   /** Exits with 1 if the two sets of weights differ by more than 1e-4. */

@@ -1,4 +1,4 @@
-package io.isomer.files;
+package io.isomer.files.internal;
 
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -16,7 +16,10 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.UUID;
 
 /** A hidden file beside a target, which replaces the target in one step or disappears. */
-final class PendingFile implements Closeable {
+public final class PendingFile implements Closeable {
+  /** A channel copies all that it is given to native memory, so it gets little at a time. */
+  private static final int CHUNK = 1 << 18;
+
   private final Path target;
   private final Path temporary;
   private final FileChannel channel;
@@ -33,7 +36,7 @@ final class PendingFile implements Closeable {
     this.cleanUp = new Thread(file::delete, "isomer-pending-file");
   }
 
-  static PendingFile create(Path path) throws IOException {
+  public static PendingFile create(Path path) throws IOException {
     boolean replaces = Files.exists(path);
     if (replaces && !Files.isRegularFile(path)) {
       throw new IOException("it is a folder or device, not a file");
@@ -59,7 +62,7 @@ final class PendingFile implements Closeable {
   /**
    * A buffered stream onto a channel's position. Closing it flushes, and leaves the channel open.
    */
-  static OutputStream streamTo(FileChannel channel) {
+  public static OutputStream streamTo(FileChannel channel) {
     return new BufferedOutputStream(
         new OutputStream() {
           @Override
@@ -72,20 +75,19 @@ final class PendingFile implements Closeable {
             for (int done = 0; done < count; ) {
               done +=
                   channel.write(
-                      ByteBuffer.wrap(
-                          bytes, offset + done, Math.min(ExactStream.CHUNK, count - done)));
+                      ByteBuffer.wrap(bytes, offset + done, Math.min(CHUNK, count - done)));
             }
           }
         },
         1 << 16);
   }
 
-  FileChannel channel() {
+  public FileChannel channel() {
     return channel;
   }
 
   /** A scratch file on the same disk, which is gone once closed. */
-  FileChannel openScratch() throws IOException {
+  public FileChannel openScratch() throws IOException {
     return FileChannel.open(
         sibling(target),
         StandardOpenOption.CREATE_NEW,
@@ -94,7 +96,7 @@ final class PendingFile implements Closeable {
         StandardOpenOption.DELETE_ON_CLOSE);
   }
 
-  void commit() throws IOException {
+  public void commit() throws IOException {
     channel.force(true);
     channel.close();
     Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
