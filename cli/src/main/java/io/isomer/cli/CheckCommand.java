@@ -4,7 +4,6 @@ import io.isomer.Backend;
 import io.isomer.BackendUnavailableException;
 import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.CaseReader;
-import io.isomer.conformance.internal.data.Text;
 import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.run.CaseRunner;
 import io.isomer.conformance.internal.run.KnownFailures;
@@ -12,14 +11,12 @@ import io.isomer.conformance.internal.run.Mode;
 import io.isomer.conformance.internal.run.Result;
 import io.isomer.files.TensorFile;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,15 +25,14 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "check",
-    description =
-        "Runs cases on each backend, and prints a table of operations by backend, then each failure.",
+    description = "Runs cases on each backend, and prints the first failures and a summary.",
     footer =
         """
 
       Examples:
         isomer check
         isomer check cases.jsonl --backend tensorflow --device gpu:0
-        isomer check --op sum --op mean
+        isomer check --op sum --op mean --verbose
         isomer check cases/ --junit report.xml --html report.html
         isomer check --jar mine.jar --backend mine --known-failures known.txt""")
 final class CheckCommand extends Subcommand {
@@ -64,6 +60,11 @@ final class CheckCommand extends Subcommand {
 
   @Option(names = "--large", description = FuzzCommand.LARGE)
   boolean large;
+
+  @Option(
+      names = {"-v", "--verbose"},
+      description = "Prints a table of operations by backend, and every failure in full.")
+  boolean verbose;
 
   @Mixin final Selection selection = new Selection();
   @Mixin final BackendFinder finder = new BackendFinder();
@@ -112,7 +113,7 @@ final class CheckCommand extends Subcommand {
                 + (large ? ", compiled on large batches" : compile ? ", compiled" : ""),
             sections);
     if (report.outcomes().findAny().isPresent()) {
-      print(report, terminal.out());
+      TextReport.print(report, verbose, terminal.out());
     }
     return reports.finish(report, terminal);
   }
@@ -170,48 +171,5 @@ final class CheckCommand extends Subcommand {
               Map.of()));
     }
     return outcomes;
-  }
-
-  private static void print(Report report, PrintWriter out) {
-    List<Report.Section> sections = report.sections();
-    List<Map<String, List<Finding>>> byRow = sections.stream().map(Report.Section::byRow).toList();
-    Table table = new Table();
-    table.add(row("operation", sections.stream().map(Report.Section::name)));
-    for (String operation : report.rows()) {
-      table.add(
-          row(
-              operation,
-              byRow.stream().map(rows -> cell(rows.getOrDefault(operation, List.of())))));
-    }
-    table.add(row("total", sections.stream().map(section -> cell(section.outcomes()))));
-    table.print(out);
-    out.println();
-    for (Report.Section section : sections) {
-      section.outcomes().stream()
-          .filter(outcome -> outcome.status().failsRun())
-          .forEach(outcome -> out.println(outcome.describe(section.name())));
-    }
-    for (Report.Section section : sections) {
-      out.println(
-          Text.printable(
-              section.name() + ": " + section.summary() + " (" + section.description() + ")"));
-    }
-  }
-
-  private static List<String> row(String first, Stream<String> rest) {
-    return Stream.concat(Stream.of(first), rest).toList();
-  }
-
-  private static String cell(List<Finding> outcomes) {
-    Counts counts = Counts.of(outcomes);
-    if (counts.total() == 0) {
-      return "-";
-    }
-    return counts.passed()
-        + "/"
-        + counts.total()
-        + (counts.known() > 0 ? " (" + counts.known() + " known)" : "")
-        + (counts.unchecked() > 0 ? " (" + counts.unchecked() + " unchecked)" : "")
-        + (counts.failed() > 0 ? " FAIL" : "");
   }
 }

@@ -123,7 +123,7 @@ final class ConvertCommand extends Subcommand {
   }
 
   /**
-   * The tensors to write and the steps for each. What OUT cannot hold is refused here, before any
+   * The tensors to write and the steps for each. What OUT cannot hold is rejected here, before any
    * is read.
    */
   private Map<FileTensor, List<Conversion>> plan(TensorFile file, TensorFormat format)

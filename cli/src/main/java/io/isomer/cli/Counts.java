@@ -44,7 +44,7 @@ record Counts(
   /** What neither passed nor failed, each after a comma. */
   String caveats() {
     return (known == 0 ? "" : ", " + Terminal.count(known, "known failure"))
-        + (notCompared == 0 ? "" : ", " + Terminal.count(notCompared, "unsupported step"))
+        + (notCompared == 0 ? "" : ", " + Terminal.count(notCompared, "unsupported call"))
         + (unchecked == 0 ? "" : ", " + Terminal.count(unchecked, "unchecked case"))
         + (uncheckedElements == 0
             ? ""

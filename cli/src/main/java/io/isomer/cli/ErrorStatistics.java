@@ -21,17 +21,17 @@ final class ErrorStatistics {
    * An element, and an error there. The chunks are kept so that only the final winner is put into
    * words.
    */
-  private record Place(Number error, long index, HostTensor a, HostTensor b, int offset) {}
+  private record Mismatch(Number error, long index, HostTensor a, HostTensor b, int offset) {}
 
   private final long[] dims;
   private final @Nullable Tolerance tolerance;
   private long seen;
   private long differing;
   private long notFinite;
-  private @Nullable Place first;
-  private @Nullable Place absolute;
-  private @Nullable Place relative;
-  private @Nullable Place ulps;
+  private @Nullable Mismatch first;
+  private @Nullable Mismatch absolute;
+  private @Nullable Mismatch relative;
+  private @Nullable Mismatch ulps;
 
   /**
    * With no tolerance, elements of one dtype must have the same bits, but any NaN matches any NaN.
@@ -45,7 +45,7 @@ final class ErrorStatistics {
     if (!a.equals(b)) {
       for (int i = 0; i < a.size(); i++) {
         if (!matches(a, b, i) && differing++ == 0) {
-          first = new Place(0, seen + i, a, b, i);
+          first = new Mismatch(0, seen + i, a, b, i);
         }
       }
     }
@@ -76,18 +76,18 @@ final class ErrorStatistics {
     }
     largest()
         .forEach(
-            (kind, place) -> {
+            (kind, mismatch) -> {
               String error =
-                  place.error instanceof Double
-                      ? String.format(Locale.ROOT, "%.6g", place.error.doubleValue())
-                      : Long.toUnsignedString(place.error.longValue());
+                  mismatch.error instanceof Double
+                      ? String.format(Locale.ROOT, "%.6g", mismatch.error.doubleValue())
+                      : Long.toUnsignedString(mismatch.error.longValue());
               lines.add(
                   "largest "
                       + (kind.equals("ulp") ? "ULP" : kind)
                       + " error "
                       + error
                       + " at "
-                      + where(place));
+                      + where(mismatch));
             });
     return lines;
   }
@@ -102,13 +102,13 @@ final class ErrorStatistics {
     }
     largest()
         .forEach(
-            (kind, place) -> {
-              Map<String, Object> fact = facts(place);
+            (kind, mismatch) -> {
+              Map<String, Object> fact = facts(mismatch);
               fact.put(
                   "error",
-                  place.error instanceof Double
-                      ? place.error
-                      : new BigInteger(Long.toUnsignedString(place.error.longValue())));
+                  mismatch.error instanceof Double
+                      ? mismatch.error
+                      : new BigInteger(Long.toUnsignedString(mismatch.error.longValue())));
               facts.put("largest_" + kind, fact);
             });
     return facts;
@@ -143,7 +143,7 @@ final class ErrorStatistics {
       relative = larger(relative, error / size, a, b, i);
       long steps = sameDtype ? steps(a, b, i) : 0;
       if (Long.compareUnsigned(steps, ulps == null ? 0 : ulps.error.longValue()) > 0) {
-        ulps = new Place(steps, seen + i, a, b, i);
+        ulps = new Mismatch(steps, seen + i, a, b, i);
       }
     }
     return tolerance == null
@@ -151,10 +151,11 @@ final class ErrorStatistics {
         : error <= tolerance.atol + tolerance.rtol * size;
   }
 
-  private Place larger(@Nullable Place best, double error, HostTensor a, HostTensor b, int i) {
+  private Mismatch larger(
+      @Nullable Mismatch best, double error, HostTensor a, HostTensor b, int i) {
     return best != null && best.error.doubleValue() >= error
         ? best
-        : new Place(error, seen + i, a, b, i);
+        : new Mismatch(error, seen + i, a, b, i);
   }
 
   private static double modulus(double real, double imaginary) {
@@ -210,8 +211,8 @@ final class ErrorStatistics {
     return (bits & sign) == 0 ? bits : -(bits & ~sign);
   }
 
-  private Map<String, Place> largest() {
-    Map<String, Place> largest = new LinkedHashMap<>();
+  private Map<String, Mismatch> largest() {
+    Map<String, Mismatch> largest = new LinkedHashMap<>();
     if (absolute != null && relative != null) {
       largest.put("absolute", absolute);
       largest.put("relative", relative);
@@ -222,25 +223,25 @@ final class ErrorStatistics {
     return largest;
   }
 
-  private Map<String, Object> facts(Place place) {
+  private Map<String, Object> facts(Mismatch mismatch) {
     Map<String, Object> facts = new LinkedHashMap<>();
-    facts.put("index", index(place));
-    facts.put("a", place.a.describe(place.offset));
-    facts.put("b", place.b.describe(place.offset));
+    facts.put("index", index(mismatch));
+    facts.put("a", mismatch.a.describe(mismatch.offset));
+    facts.put("b", mismatch.b.describe(mismatch.offset));
     return facts;
   }
 
-  private String where(Place place) {
-    return Arrays.toString(index(place))
+  private String where(Mismatch mismatch) {
+    return Arrays.toString(index(mismatch))
         + ": "
-        + place.a.describe(place.offset)
+        + mismatch.a.describe(mismatch.offset)
         + " vs "
-        + place.b.describe(place.offset);
+        + mismatch.b.describe(mismatch.offset);
   }
 
-  private long[] index(Place place) {
+  private long[] index(Mismatch mismatch) {
     long[] index = new long[dims.length];
-    long rest = place.index;
+    long rest = mismatch.index;
     for (int axis = dims.length - 1; axis >= 0; axis--) {
       index[axis] = rest % dims[axis];
       rest /= dims[axis];

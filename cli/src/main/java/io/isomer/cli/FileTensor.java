@@ -24,7 +24,7 @@ record FileTensor(TensorFile file, String name, TensorType type) {
   }
 
   /**
-   * Checks every header, so that a damaged one is refused before any work. A tensor of an unknown
+   * Checks every header, so that a damaged one is rejected before any work. A tensor of an unknown
    * dtype goes into {@code unreadable}, with the reason.
    */
   static Map<String, FileTensor> allOf(TensorFile file, Map<String, String> unreadable)

@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * How one case, tensor or group of fuzzed steps came out.
+ * How one case, tensor or group of fuzzed calls came out.
  *
  * @param row the operation or, in a diff, the tensor
  * @param origin its file and line; may be empty

@@ -202,7 +202,7 @@ final class FuzzCommand extends Subcommand {
     }
     return Terminal.count(found.programs(), "program")
         + " ("
-        + Terminal.count(found.steps(), "step")
+        + Terminal.count(found.steps(), "call")
         + ") from seed "
         + seed
         + " on "
@@ -213,7 +213,7 @@ final class FuzzCommand extends Subcommand {
   }
 
   /**
-   * A backend's disagreements, the steps of each operation and dtype that has none, and those that
+   * A backend's disagreements, the calls of each operation and dtype that has none, and those that
    * it declined.
    */
   private static List<Finding> outcomes(

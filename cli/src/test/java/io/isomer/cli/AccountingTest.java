@@ -49,6 +49,7 @@ class AccountingTest extends CommandTestBase {
                 "check",
                 "--op",
                 "eye",
+                "--verbose",
                 "--backend",
                 "reference",
                 "--junit",
@@ -90,7 +91,7 @@ class AccountingTest extends CommandTestBase {
     assertThat(gaps.out()).isEmpty();
     assertThat(gaps.err())
         .containsPattern("not compared: .*multiply")
-        .containsPattern("0 disagreements, \\d+ unsupported steps");
+        .containsPattern("0 disagreements, \\d+ unsupported calls");
     List<Object> wrong =
         new ArrayList<>(
             List.of(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -47,16 +48,54 @@ class CheckTest extends CommandTestBase {
 
   @Test
   void runsOnEveryBackendByDefault() throws IOException {
-    assertThat(isomer("check", cases()).exits(0).out())
+    assertThat(isomer("check", cases(), "--verbose").exits(0).out())
         .containsPattern("operation +tensorflow +reference")
         .containsPattern("add +1/1 +1/1")
         .containsPattern("total +3/3 +3/3");
   }
 
   @Test
+  void aPassingRunPrintsOneLineForEachBackend() throws IOException {
+    assertThat(isomer("check", cases()).exits(0).out().lines())
+        .satisfiesExactly(
+            line -> assertThat(line).startsWith("3 cases from ").endsWith("cases.jsonl"),
+            line -> assertThat(line).startsWith("tensorflow: 3 passed, 0 failed"),
+            line -> assertThat(line).startsWith("reference: 3 passed, 0 failed"));
+  }
+
+  @Test
+  void manyFailuresFitAScreenUnlessAllAreAskedFor() throws IOException {
+    List<String> ops =
+        List.of("add", "subtract", "multiply", "maximum", "minimum", "mod", "power", "mod");
+    Path wrong =
+        text(
+            "wrong.jsonl",
+            Stream.iterate(0, i -> i < 40, i -> i + 1)
+                .map(i -> line(i + "x".repeat(500), ops.get(i % ops.size()), "7f"))
+                .toArray(String[]::new));
+
+    String brief = isomer("check", wrong).exits(1).out();
+    assertThat(brief.lines())
+        .hasSizeLessThanOrEqualTo(28)
+        .filteredOn(line -> line.startsWith("FAILED"))
+        .hasSize(3)
+        .allMatch(line -> line.length() < 170);
+    assertThat(brief)
+        .contains(
+            "failures on reference: mod (10), add (5), ",
+            "and 1 more operation",
+            "--verbose",
+            "reference: 0 passed, 40 failed");
+
+    String full = isomer("check", wrong, "--verbose").exits(1).out();
+    assertThat(full).containsPattern("mod +0/10 FAIL +0/10 FAIL").contains("x".repeat(500));
+    assertThat(full.lines().filter(line -> line.startsWith("FAILED"))).hasSize(80);
+  }
+
+  @Test
   void compiledCasesAreCheckedRecordedAndFuzzed() throws IOException {
     assertThat(isomer("check", cases(), "--compile").exits(0).out())
-        .containsPattern("total +3/3 +3/3");
+        .contains("compiled", "tensorflow: 3 passed", "reference: 3 passed");
     checkFaulty("--compile").exits(1);
     assertThat(
             isomer(
@@ -95,7 +134,7 @@ class CheckTest extends CommandTestBase {
                 html)
             .exits(1);
     assertThat(run.out())
-        .contains("1/2 FAIL", "bad.jsonl:2", "0x08", "0x09")
+        .contains("1 passed, 1 failed", "bad.jsonl:2", "0x08", "0x09")
         .doesNotContain("\u001b");
     assertThat(xpath(junit, "//testcase[failure]/@name"))
         .isEqualTo("<b>&\"\\u001b\\uffff\\ud800]]>");

@@ -23,13 +23,13 @@ record Chunking(Inputs inputs, TensorColumn batchColumn, int batchPlace)
     DataType type = schema.fields()[place].dataType();
     if (!List.of(DataTypes.ByteType, DataTypes.ShortType, DataTypes.IntegerType, DataTypes.LongType)
         .contains(type)) {
-      throw column.refuse(
+      throw column.invalid(
           "it is " + type.simpleString() + ", but batches are numbered by integers");
     }
     Lineage.nondeterminism(data, place)
         .ifPresent(
             cause -> {
-              throw column.refuse(
+              throw column.invalid(
                   "it is computed from "
                       + cause
                       + ", which is not deterministic, so a row may change its batch when a task is"
@@ -46,7 +46,7 @@ record Chunking(Inputs inputs, TensorColumn batchColumn, int batchPlace)
     while (rows.hasNext()) {
       Row row = rows.next();
       if (row.isNullAt(batchPlace)) {
-        throw batchColumn.refuse("a row is null");
+        throw batchColumn.invalid("a row is null");
       }
       long batch = ((Number) row.get(batchPlace)).longValue();
       Inputs.Packer packer = open.computeIfAbsent(batch, unused -> inputs.packer());

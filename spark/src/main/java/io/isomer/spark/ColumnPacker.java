@@ -38,7 +38,7 @@ final class ColumnPacker {
         : column.dtype().isFloat() ? DType.FLOAT64 : DType.INT64;
   }
 
-  /** Refuses, before any job starts, a column that no row could fit. */
+  /** Throws, before any job starts, for a column that no row could fit. */
   static void check(TensorColumn column, DataType type, int rows) {
     DataType element = type;
     while (element instanceof ArrayType array) {
@@ -46,11 +46,11 @@ final class ColumnPacker {
     }
     boolean isVector = element instanceof UserDefinedType<?> own && own.typeName().equals("vector");
     if (!(element instanceof NumericType || element instanceof BooleanType || isVector)) {
-      throw column.refuse(
+      throw column.invalid(
           "it is " + type.simpleString() + ", not numbers, arrays of them or vectors");
     }
     if ((long) rows * column.size(0) * packedType(column).itemSize() > MOST_BYTES) {
-      throw column.refuse(
+      throw column.invalid(
           "a batch of " + rows + " rows is past the limit of 1 GiB: lower the batch size");
     }
   }
@@ -86,7 +86,7 @@ final class ColumnPacker {
   /** Puts a value that stands for the axes from one on. */
   private void put(@Nullable Object value, int axis) {
     if (value == null) {
-      throw column.refuse(axis == 0 ? "a row is null" : "a row holds a null");
+      throw column.invalid(axis == 0 ? "a row is null" : "a row holds a null");
     } else if (value instanceof Number || value instanceof Boolean) {
       requireLength(1, column.size(axis), "a single number");
       putElement(value);
@@ -106,7 +106,7 @@ final class ColumnPacker {
     boolean isFlat =
         array.isEmpty() || array.head() instanceof Number || array.head() instanceof Boolean;
     if (!isFlat && array.head() == null) {
-      throw column.refuse("a row holds a null");
+      throw column.invalid("a row holds a null");
     }
     requireLength(
         array.size(),
@@ -123,7 +123,7 @@ final class ColumnPacker {
 
   private void requireLength(int length, int wanted, String what) {
     if (length != wanted) {
-      throw column.refuse(
+      throw column.invalid(
           "a row is ragged, or not of the shape "
               + column.rowShape()
               + ": "
@@ -138,7 +138,7 @@ final class ColumnPacker {
 
   private void putElement(@Nullable Object element) {
     if (element == null) {
-      throw column.refuse("a row holds a null");
+      throw column.invalid("a row holds a null");
     }
     Number number =
         element instanceof Boolean flag ? Integer.valueOf(flag ? 1 : 0) : (Number) element;
@@ -161,7 +161,7 @@ final class ColumnPacker {
             : number instanceof Long
                 || (number.doubleValue() == (double) value && value != Long.MAX_VALUE);
     if (!fits || !isExact) {
-      throw column.refuse("a row holds " + number + ", which is no " + dtype);
+      throw column.invalid("a row holds " + number + ", which is no " + dtype);
     }
     return value;
   }

@@ -40,7 +40,7 @@ final class Inputs implements Serializable {
     List<String> names = List.of(schema.fieldNames());
     int count = Collections.frequency(names, column.name());
     if (count != 1) {
-      throw column.refuse(
+      throw column.invalid(
           "the data has " + (count == 0 ? "no" : count) + " such columns, among " + names);
     }
     return names.indexOf(column.name());

@@ -37,7 +37,7 @@ final class Outputs {
   static IntFunction<Object> valuesOf(TensorColumn column, Tensor result, int rows) {
     long[] wanted = column.dimsOf(rows);
     if (!Arrays.equals(withoutOnes(result.shape().asArray()), withoutOnes(wanted))) {
-      throw column.refuse(
+      throw column.invalid(
           "for "
               + rows
               + " rows the model gave the shape "

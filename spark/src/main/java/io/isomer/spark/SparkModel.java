@@ -59,7 +59,7 @@ public final class SparkModel implements AutoCloseable {
       throw new IllegalStateException("transform: the model is closed");
     }
     if (Arrays.stream(data.columns()).anyMatch(output.name()::equalsIgnoreCase)) {
-      throw output.refuse("the data has it already");
+      throw output.invalid("the data has it already");
     }
     Scoring scoring =
         new Scoring(

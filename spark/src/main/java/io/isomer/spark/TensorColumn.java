@@ -29,12 +29,12 @@ public final class TensorColumn implements Serializable {
     this.dims = dims;
     this.isVector = isVector;
     if (dtype.isComplex() || dtype == DType.STRING || dtype == DType.UINT64) {
-      throw refuse("Spark has no numbers of " + dtype);
+      throw invalid("Spark has no numbers of " + dtype);
     }
     if (Arrays.stream(dims).anyMatch(length -> length < 1)
         || Arrays.stream(dims).asDoubleStream().reduce(1, (a, b) -> a * b)
             > (double) MOST_ELEMENTS) {
-      throw refuse(
+      throw invalid(
           "a row must have from 1 to "
               + MOST_ELEMENTS
               + " elements, not the shape "
@@ -92,7 +92,7 @@ public final class TensorColumn implements Serializable {
     return LongStream.concat(LongStream.of(rows), Arrays.stream(dims)).toArray();
   }
 
-  IllegalArgumentException refuse(String cause) {
+  IllegalArgumentException invalid(String cause) {
     return new IllegalArgumentException("column \"" + name + "\": " + cause);
   }
 
