@@ -39,7 +39,6 @@ import picocli.CommandLine.Option;
  */
 @Command(
     name = "benchmarks/run spark",
-    mixinStandardHelpOptions = true,
     description = "Times inference and training through Spark, beside a plain loop.")
 public final class SparkCost implements Callable<Integer> {
   private static final int BATCH = 256;
