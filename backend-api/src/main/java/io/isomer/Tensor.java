@@ -13,8 +13,8 @@ import org.tensorflow.ndarray.Shape;
  * A handle on an immutable, row-major array that a {@link Backend} holds.
  *
  * <p>The {@code to…Array} methods copy the elements out, flat, as the numbers that they are: a
- * uint8 of 200 is 200, and a bfloat16 is its float. A read that would change any value is refused
- * with {@link IllegalArgumentException}; cast first to round or wrap on purpose.
+ * uint8 of 200 is 200, and a bfloat16 is its float. A read that would change any value throws
+ * {@link IllegalArgumentException}; cast first to round or wrap on purpose.
  *
  * <p>{@code toString} prints the values as NumPy does, abridged when large. Do not implement this
  * interface: it grows.
@@ -44,7 +44,7 @@ public non-sealed interface Tensor extends Operand, Watchable, AutoCloseable {
   /** Whether both handles stand on the same storage, as a view and its source do. */
   boolean sharesStorageWith(Tensor other);
 
-  /** {@link ArithmeticOps#add(Operand, Operand)}, for chaining; {@code +} in Kotlin. */
+  /** {@link MathOps#add(Operand, Operand)}, for chaining; {@code +} in Kotlin. */
   default Tensor plus(Operand other) {
     return backend().add(this, other);
   }
@@ -54,7 +54,7 @@ public non-sealed interface Tensor extends Operand, Watchable, AutoCloseable {
     return backend().add(this, other);
   }
 
-  /** {@link ArithmeticOps#subtract(Operand, Operand)}, for chaining; {@code -} in Kotlin. */
+  /** {@link MathOps#subtract(Operand, Operand)}, for chaining; {@code -} in Kotlin. */
   default Tensor minus(Operand other) {
     return backend().subtract(this, other);
   }
@@ -64,7 +64,7 @@ public non-sealed interface Tensor extends Operand, Watchable, AutoCloseable {
     return backend().subtract(this, other);
   }
 
-  /** {@link ArithmeticOps#multiply(Operand, Operand)}, for chaining; {@code *} in Kotlin. */
+  /** {@link MathOps#multiply(Operand, Operand)}, for chaining; {@code *} in Kotlin. */
   default Tensor times(Operand other) {
     return backend().multiply(this, other);
   }
@@ -74,7 +74,7 @@ public non-sealed interface Tensor extends Operand, Watchable, AutoCloseable {
     return backend().multiply(this, other);
   }
 
-  /** {@link ArithmeticOps#divide(Operand, Operand)}, for chaining; {@code /} in Kotlin. */
+  /** {@link MathOps#divide(Operand, Operand)}, for chaining; {@code /} in Kotlin. */
   default Tensor div(Operand other) {
     return backend().divide(this, other);
   }
@@ -84,12 +84,12 @@ public non-sealed interface Tensor extends Operand, Watchable, AutoCloseable {
     return backend().divide(this, other);
   }
 
-  /** {@link ArithmeticOps#negative}; unary {@code -} in Kotlin. */
+  /** {@link MathOps#negative}; unary {@code -} in Kotlin. */
   default Tensor unaryMinus() {
     return backend().negative(this);
   }
 
-  /** {@link LayerOps#matmul}, for chaining. */
+  /** {@link ProductOps#matmul}, for chaining. */
   default Tensor matmul(Tensor other) {
     return backend().matmul(this, other);
   }
@@ -104,7 +104,7 @@ public non-sealed interface Tensor extends Operand, Watchable, AutoCloseable {
     return backend().cast(this, dtype);
   }
 
-  /** {@link LayoutOps#getItem}, as in {@code logits.get(":", -1)}; {@code []} in Kotlin. */
+  /** {@link IndexingOps#getItem}, as in {@code logits.get(":", -1)}; {@code []} in Kotlin. */
   default Tensor get(Object... key) {
     return backend().getItem(this, key);
   }

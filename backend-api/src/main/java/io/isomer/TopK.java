@@ -1,7 +1,7 @@
 package io.isomer;
 
 /**
- * The result of {@link OrderOps#topK}. Closing it closes both tensors.
+ * The result of {@link SortingOps#topK}. Closing it closes both tensors.
  *
  * @param values the largest values, descending
  * @param indices their int32 positions along the last axis

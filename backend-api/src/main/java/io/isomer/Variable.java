@@ -33,14 +33,14 @@ public non-sealed interface Variable extends Watchable, AutoCloseable {
   void assignSub(Tensor delta);
 
   /**
-   * Replaces a block, as {@link LayoutOps#sliceUpdate(Tensor, Tensor, Tensor)} would, by updates of
-   * the same dtype. While no tensor that was read from the variable is open, the built-in backends
-   * write in place.
+   * Replaces a block, as {@link IndexingOps#sliceUpdate(Tensor, Tensor, Tensor)} would, by updates
+   * of the same dtype. While no tensor that was read from the variable is open, the built-in
+   * backends write in place.
    */
   void assignSlice(Tensor startIndices, Tensor updates);
 
   /**
-   * Replaces what a key names, as {@link LayoutOps#setItem} would. A key of integers and whole
+   * Replaces what a key names, as {@link IndexingOps#setItem} would. A key of integers and whole
    * stretches is written in place, as by {@link #assignSlice}.
    */
   void assignItem(Tensor value, Object... key);

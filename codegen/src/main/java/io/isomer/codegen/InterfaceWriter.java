@@ -28,7 +28,9 @@ final class InterfaceWriter {
 
         import io.isomer.internal.calls.Calls;
         import java.util.List;
+        import java.util.Map;
         import org.jspecify.annotations.Nullable;
+        import org.tensorflow.ndarray.Shape;
 
         %s@SuppressWarnings("cast")
         public interface %s {%s}
@@ -48,32 +50,45 @@ final class InterfaceWriter {
   }
 
   private void write(Definition op) {
+    List<Parameter> parameters = op.parameters();
+    for (int count = op.fewestArguments(); count <= parameters.size(); count++) {
+      for (List<Form> forms : overloads(parameters.subList(0, count))) {
+        if (signatures.add(signature(op, forms))) {
+          method(op, forms, forward(op, forms));
+        }
+      }
+    }
+    method(op, fullest(op), run(op, Parameter::forDefinition));
+  }
+
+  /** How an overload calls the fullest method. */
+  private static String forward(Definition op, List<Form> forms) {
+    List<Parameter> parameters = op.parameters();
+    Parameter last = parameters.get(parameters.size() - 1);
+    if (last.kind() == Parameter.Kind.DIMS_OR_VARARGS && forms.size() == parameters.size()) {
+      // The long... goes straight to the definition, so that a reshape makes no Shape.
+      return run(op, each -> each.equals(last) ? each.checked() : each.forDefinition());
+    }
+    Stream<String> defaults =
+        parameters.stream().skip(forms.size()).map(Parameter::defaultArgument);
+    List<String> arguments = Stream.concat(forms.stream().map(Form::argument), defaults).toList();
+    return op.method().getSimpleName() + joined(arguments, argument -> argument);
+  }
+
+  /** How a public method runs the definition. */
+  private static String run(Definition op, Function<Parameter, String> argument) {
     String call =
         op.method().getEnclosingElement()
             + "."
             + op.method().getSimpleName()
-            + joined(op.all(), Parameter::forDefinition);
+            + joined(op.all(), argument);
     String run =
         "Calls.%s(this, \"%s\", context -> %s)"
             .formatted(
                 op.returnsMany() ? "runForMany" : "run",
                 op.name(),
                 op.exact() ? "Calls.exactly(context, () -> " + call + ")" : call);
-    List<Parameter> parameters = op.parameters();
-    for (int count = op.fewestArguments(); count <= parameters.size(); count++) {
-      for (List<Form> forms : overloads(parameters.subList(0, count))) {
-        if (signatures.add(signature(op, forms))) {
-          Stream<String> defaults = parameters.stream().skip(count).map(Parameter::defaultArgument);
-          List<String> arguments =
-              Stream.concat(forms.stream().map(Form::argument), defaults).toList();
-          method(op, forms, op.method().getSimpleName() + joined(arguments, argument -> argument));
-        }
-      }
-    }
-    method(
-        op,
-        fullest(op),
-        op.record() == null ? run : "Calls.pair(" + run + ", " + op.record() + "::new)");
+    return op.record() == null ? run : "Calls.pair(" + run + ", " + op.record() + "::new)";
   }
 
   /** Each way to pass these. Operands are all {@code Operand}s, or else tensors and numbers. */

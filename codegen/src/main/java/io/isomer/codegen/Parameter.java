@@ -33,9 +33,11 @@ record Parameter(
     TENSORS,
     /** An {@code Input}: an {@code Operand}, a {@code Tensor} or a {@code Number}. */
     OPERAND,
-    /** A {@code @Dims long[]}: a {@code Shape} or, in last place, {@code long...}. */
+    /** A {@code @Dims long[]}: a {@code Shape}. */
     DIMS,
-    /** A {@code @OneOrMany int[]}: that, or an {@code int}. */
+    /** The same with {@code varargs}: as a last argument, {@code long...} too. */
+    DIMS_OR_VARARGS,
+    /** A {@code @OneOrMany} array: that, or one element. */
     ONE_OR_MANY,
     PLAIN
   }
@@ -55,26 +57,30 @@ record Parameter(
             .toString()
             .replaceAll("\\s*@[\\w.]+\\s*", "")
             .replace("...", "[]")
-            .replaceAll("\\b(java\\.lang|io\\.isomer(\\.internal\\.\\w+)?)\\.(?=[A-Z])", "");
+            .replaceAll(
+                "\\b(java\\.(lang|util)|org\\.tensorflow\\.ndarray|io\\.isomer(\\.internal\\.\\w+)?)\\.(?=[A-Z])",
+                "");
     Kind kind =
         switch (type) {
           case "OpContext" -> Kind.CONTEXT;
           case "Value" -> Kind.TENSOR;
-          case "java.util.List<Value>", "Value[]" -> Kind.TENSORS;
+          case "List<Value>", "Value[]" -> Kind.TENSORS;
           case "Input" -> Kind.OPERAND;
           default ->
               Mirrors.has(element, "Dims")
-                  ? Kind.DIMS
+                  ? Mirrors.value(element, "Dims", "varargs").orElse(false).equals(true)
+                      ? Kind.DIMS_OR_VARARGS
+                      : Kind.DIMS
                   : Mirrors.has(element, "OneOrMany") ? Kind.ONE_OR_MANY : Kind.PLAIN;
         };
     return new Parameter(
         element.getSimpleName().toString(),
         kind,
-        kind == Kind.OPERAND
-            ? "Operand"
-            : kind == Kind.DIMS
-                ? "org.tensorflow.ndarray.Shape"
-                : type.replaceAll("\\bValue\\b", "Tensor"),
+        switch (kind) {
+          case OPERAND -> "Operand";
+          case DIMS, DIMS_OR_VARARGS -> "Shape";
+          default -> type.replaceAll("\\bValue\\b", "Tensor");
+        },
         Mirrors.has(mirror, "Nullable"),
         varargs,
         Mirrors.value(element, "Default", "value").map(Object::toString).orElse(null));
@@ -96,17 +102,34 @@ record Parameter(
   /** Its forms, but for those of an operand, which depend on the other operands. */
   List<Form> forms(boolean isLast) {
     if (kind == Kind.ONE_OR_MANY) {
-      return List.of(plain(), new Form("int " + name, "new int[] {" + name + "}"));
+      return List.of(
+          plain(), new Form(type.replace("[]", " ") + name, "new " + type + " {" + name + "}"));
     }
-    return kind == Kind.DIMS && isLast && !nullable
+    if (isLast && (type.equals("Integer") || type.equals("Long"))) {
+      // Java would not box an int as a Long.
+      String primitive = type.equals("Long") ? "long " : "int ";
+      return List.of(plain(), new Form(primitive + name, type + ".valueOf(" + name + ")"));
+    }
+    return kind == Kind.DIMS_OR_VARARGS && isLast
         ? List.of(plain(), new Form("long... " + name, "Calls.shape(" + name + ")"))
         : List.of(plain());
   }
 
   /** Its default, as an argument of the fullest method. */
   String defaultArgument() {
-    boolean isLiteral = kind == Kind.OPERAND && !"null".equals(defaultValue);
-    return isLiteral ? "Literal.of(" + defaultValue + ")" : "(" + type + ") (" + defaultValue + ")";
+    String value = String.valueOf(defaultValue);
+    if (value.equals("null")) {
+      return "(" + type + ") null";
+    }
+    if (kind == Kind.OPERAND) {
+      return "Literal.of(" + value + ")";
+    }
+    return value.startsWith("{") ? "new " + type + " " + value : value;
+  }
+
+  /** It as it was given, checked for null. */
+  String checked() {
+    return "Calls.required(" + name + ", \"" + Mirrors.snakeCase(name) + "\")";
   }
 
   /** How the fullest method hands it to the definition. */
@@ -118,9 +141,8 @@ record Parameter(
           case TENSOR -> "context.use" + arguments;
           case TENSORS -> "Calls.values(context, " + arguments.substring(1);
           case OPERAND -> "Calls.input(context, " + arguments.substring(1);
-          case DIMS -> "Calls.dims" + arguments;
-          case ONE_OR_MANY, PLAIN ->
-              nullable || type.matches("[a-z]+") ? name : "Calls.required" + arguments;
+          case DIMS, DIMS_OR_VARARGS -> "Calls.dims" + arguments;
+          case ONE_OR_MANY, PLAIN -> nullable || type.matches("[a-z]+") ? name : checked();
         };
     return nullable && !converted.equals(name)
         ? name + " == null ? null : " + converted

@@ -10,14 +10,12 @@ import io.isomer.Operand;
 import io.isomer.RandomOps;
 import io.isomer.Tensor;
 import io.isomer.internal.compile.CompiledFunction;
-import io.isomer.internal.ops.Operands;
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Input;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.OpFlag;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
-import io.isomer.internal.types.Lists;
 import io.isomer.internal.types.Shapes;
 import java.util.Arrays;
 import java.util.List;
@@ -28,43 +26,32 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.ndarray.Shape;
 
-/** Runs a rule for a public method, whose receiver is always a {@link Binding}. */
+/**
+ * Runs an operation's definition for a public method, whose receiver is always a {@link Binding}.
+ */
 public final class Calls {
   private Calls() {}
 
-  public static Tensor run(Object receiver, String name, Function<OpContext, Value> rule) {
-    return inContext(receiver, name, context -> context.result(rule.apply(context)));
+  public static Tensor run(Object receiver, String name, Function<OpContext, Value> definition) {
+    return inContext(receiver, name, context -> context.result(definition.apply(context)));
   }
 
   /** An operation whose only tensor is {@code x}. */
-  public static Tensor run(Object receiver, String name, Tensor x, UnaryOperator<Value> rule) {
-    return inContext(receiver, name, context -> context.result(rule.apply(context.use(x, "x"))));
-  }
-
-  public static Tensor withKey(
-      Object receiver, String name, Tensor key, UnaryOperator<Value> rule) {
-    // Random numbers keep their bits under compilation.
-    return run(
-        receiver,
-        name,
-        context -> context.in(OpFlag.EXACT, () -> rule.apply(context.use(key, "the key"))));
-  }
-
-  public static Tensor elementwise(
-      Object receiver, String name, Function<Operands, Value> rule, Operand... operands) {
+  public static Tensor run(
+      Object receiver, String name, Tensor x, UnaryOperator<Value> definition) {
     return inContext(
-        receiver, name, context -> context.result(rule.apply(Operands.of(context, operands))));
+        receiver, name, context -> context.result(definition.apply(context.use(x, "x"))));
   }
 
   public static List<Tensor> runForMany(
-      Object receiver, String name, Function<OpContext, List<Value>> rule) {
-    return inContext(receiver, name, context -> context.results(rule.apply(context)));
+      Object receiver, String name, Function<OpContext, List<Value>> definition) {
+    return inContext(receiver, name, context -> context.results(definition.apply(context)));
   }
 
-  /** For a rule that runs users' functions, and so words its refusals itself. */
-  public static <T> T enter(Object receiver, String name, Function<OpContext, T> rule) {
+  /** For a definition that runs users' functions, and so writes its own error messages. */
+  public static <T> T enter(Object receiver, String name, Function<OpContext, T> definition) {
     Binding binding = (Binding) receiver;
-    return binding.host.enter(binding.device, name, rule);
+    return binding.host.enter(binding.device, name, definition);
   }
 
   public static Compiled compile(
@@ -92,7 +79,7 @@ public final class Calls {
   }
 
   public static List<Value> values(OpContext context, List<Tensor> tensors, String name) {
-    return Lists.map(required(tensors, name), tensor -> context.use(tensor, "a tensor of " + name));
+    return context.useAll(required(tensors, name));
   }
 
   public static Value[] values(OpContext context, Tensor[] tensors, String name) {

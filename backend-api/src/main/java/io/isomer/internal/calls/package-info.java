@@ -1,4 +1,4 @@
-/** The way from a public method to its rule. */
+/** The way from a public method to its definition. */
 @NullMarked
 package io.isomer.internal.calls;
 

@@ -27,7 +27,7 @@ record Batch(Value matrices, Value spoilt, @Nullable Value nan, DType dtype) {
     Formulas.requireRank(x, 2, TensorType.MAX_RANK, "the matrices");
     DType dtype = Formulas.commonFloat(x);
     Value given = Formulas.working(x.cast(dtype));
-    Value spoilt = ReductionRules.all(given.isFinite(), new int[] {-2, -1}, false).not();
+    Value spoilt = Reductions.all(given.isFinite(), new int[] {-2, -1}, false).not();
     if (isNever(spoilt)) {
       return new Batch(given, spoilt, null, dtype);
     }
@@ -43,7 +43,7 @@ record Batch(Value matrices, Value spoilt, @Nullable Value nan, DType dtype) {
     Value total =
         matrices.reduce(OpCode.SUM, new int[] {matrices.rank() - 2, matrices.rank() - 1}, true);
     Value none = Matrices.nanUnlessZero(total.minus(total.detached()), flags.reshape(total.dims()));
-    return ArithmeticRules.real(none).reshape(flags.dims());
+    return ComplexNumbers.real(none).reshape(flags.dims());
   }
 
   static Batch ofSquares(Value x) {
@@ -56,7 +56,7 @@ record Batch(Value matrices, Value spoilt, @Nullable Value nan, DType dtype) {
   /** Eager code looks, which costs less than the passes that it saves. */
   static boolean isNever(Value flags) {
     return flags.context().trace() == null
-        && !new Reader(ReductionRules.any(flags, null, false)).booleans()[0];
+        && !new Reader(Reductions.any(flags, null, false)).booleans()[0];
   }
 
   Value hermitian() {

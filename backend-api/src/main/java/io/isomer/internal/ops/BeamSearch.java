@@ -38,7 +38,7 @@ final class BeamSearch {
     }
 
     Value total() {
-      return SpecialRules.logOfSum(blank, label);
+      return Exponentials.logOfSum(blank, label);
     }
   }
 
@@ -61,7 +61,7 @@ final class BeamSearch {
             never);
     Beams last =
         Beams.of(
-            CtcRules.overTime(
+            Ctc.overTime(
                 scores,
                 lengths,
                 first.all(),
@@ -97,23 +97,20 @@ final class BeamSearch {
         grown
             .reshape(flat)
             .takeAlongAxis(
-                OrderRules.argmax(isChild, 1, false)
-                    .cast(DType.INT64)
-                    .times(classes)
-                    .plus(old.lasts),
+                Sorting.argmax(isChild, 1, false).cast(DType.INT64).times(classes).plus(old.lasts),
                 1);
     Value label =
-        SpecialRules.logOfSum(
+        Exponentials.logOfSum(
             old.label.plus(now.takeAlongAxis(old.lasts, 1)),
-            joining.unless(ReductionRules.any(isChild, new int[] {1}, false).not(), NEVER));
+            joining.unless(Reductions.any(isChild, new int[] {1}, false).not(), NEVER));
     Value silent = total.plus(now.part(1, blank, 1));
     Value fresh =
         grown
             .unless(isChild.cast(now.dtype()).matmul(isLast.cast(now.dtype())).isGreater(0), NEVER)
             .reshape(flat);
     List<Value> best =
-        OrderRules.topK(
-            Value.concatenate(List.of(SpecialRules.logOfSum(silent, label), fresh), 1),
+        Sorting.topK(
+            Value.concatenate(List.of(Exponentials.logOfSum(silent, label), fresh), 1),
             (int) width);
     Value chosen = best.get(1).cast(DType.INT64);
     Value stays = chosen.isLess(width);

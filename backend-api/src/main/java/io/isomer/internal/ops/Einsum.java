@@ -1,7 +1,6 @@
 package io.isomer.internal.ops;
 
 import static io.isomer.internal.types.Checks.invalid;
-import static io.isomer.internal.types.Checks.required;
 
 import io.isomer.DType;
 import io.isomer.internal.runtime.Constants;
@@ -24,9 +23,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The rule of einsum: its notation, and the order in which its operands meet. */
+/** Einsum: its notation, and the order in which its operands meet. */
+@Ops(Family.PRODUCT)
 public final class Einsum {
-
   /** The labels of an ellipsis's axes count down from here, from its last axis on. */
   private static final int UNNAMED = -1;
 
@@ -35,8 +34,9 @@ public final class Einsum {
 
   private Einsum() {}
 
+  @Op
   public static Value einsum(String subscripts, List<Value> operands) {
-    String[] sides = required(subscripts, "subscripts").replaceAll("\\s", "").split("->", -1);
+    String[] sides = subscripts.replaceAll("\\s", "").split("->", -1);
     String[] terms = sides[0].split(",", -1);
     if (sides.length > 2) {
       throw bad(subscripts, "it has more than one ->");
@@ -82,6 +82,11 @@ public final class Einsum {
       throw bad(subscripts, "each letter of the result must be an operand's, and stand once");
     }
     return contract(operands, labels, wanted, lengths);
+  }
+
+  @Op
+  public static Value einsum(String subscripts, Value... operands) {
+    return einsum(subscripts, List.of(operands));
   }
 
   private static List<Integer> labels(String subscripts, String term, int unnamed) {

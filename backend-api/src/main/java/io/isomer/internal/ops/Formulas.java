@@ -4,10 +4,12 @@ import static io.isomer.internal.types.Checks.invalid;
 
 import io.isomer.DType;
 import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.Input;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Promotion;
+import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
@@ -17,23 +19,42 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** What the rules of composed float functions share. */
+/** What the formulas of float functions share. */
 final class Formulas {
+
   private Formulas() {}
 
-  /** A formula of a real tensor, in its float, and rounded once if that is a half. */
-  static Value rounded(Value x, UnaryOperator<Value> formula) {
-    return MathRules.roundedOnce(MathRules.realFloat(x), formula);
+  static Value elementary(Value x, OpCode code) {
+    return x.cast(Promotion.inexact(Checks.arithmetic(x.dtype()))).unary(code);
   }
 
-  /** For a formula that would lose digits in float32, or needs a step that only float64 has. */
+  /** A real tensor as the float that its functions return. */
+  static Value realFloat(Value x) {
+    return x.cast(Promotion.inexact(Checks.real(x.dtype())));
+  }
+
+  /**
+   * Runs a formula on a float, in float32 if it has 16 bits, so that the result is rounded once.
+   */
+  static Value roundedOnce(Value x, UnaryOperator<Value> formula) {
+    Value result = formula.apply(x.cast(Promotion.working(x.dtype())));
+    return x.dtype().isHalf() ? result.cast(x.dtype()) : result;
+  }
+
+  /** A formula of a real tensor, in its float, and rounded once if that has 16 bits. */
+  static Value rounded(Value x, UnaryOperator<Value> formula) {
+    return roundedOnce(realFloat(x), formula);
+  }
+
+  /** For a formula that would lose digits in float32, or needs an op that only float64 has. */
   static Value inFloat64(Value x, UnaryOperator<Value> formula) {
-    Value input = MathRules.realFloat(x);
+    Value input = realFloat(x);
     return formula.apply(input.cast(DType.FLOAT64)).cast(input.dtype());
   }
 
   /** As {@link #rounded}, for two operands. */
-  static Value ofTwo(Operands operands, BinaryOperator<Value> formula) {
+  static Value ofTwo(Input x1, Input x2, BinaryOperator<Value> formula) {
+    Operands operands = Operands.of(x1, x2);
     DType dtype = Promotion.inexact(Checks.real(operands.promoted()));
     Value[] both = operands.as(dtype);
     return formula.apply(working(both[0]), working(both[1])).cast(dtype);
@@ -59,8 +80,8 @@ final class Formulas {
     return hasLargeIntegers ? Promotion.of(result, DType.FLOAT64) : Promotion.working(result);
   }
 
-  /** Whether a gradient may be taken with respect to x, so that steps which guard it are needed. */
-  static boolean mayBeDifferentiated(Value x) {
+  /** Whether a gradient may be taken with respect to x, so that ops which guard it are needed. */
+  private static boolean mayBeDifferentiated(Value x) {
     return x.node().isMarked() || x.isTraced();
   }
 
@@ -72,11 +93,9 @@ final class Formulas {
   /** The root of the sum of squares over {@code count}, with the axes kept. No square overflows. */
   static Value rootMeanSquare(Value x, int[] axes, Value count) {
     Value scale =
-        x.size() == 0
-            ? count.constant(1)
-            : ArithmeticRules.abs(x.detached()).reduce(OpCode.MAX, axes, true);
+        x.size() == 0 ? count.constant(1) : Signs.abs(x.detached()).reduce(OpCode.MAX, axes, true);
     scale = scale.unless(scale.isGreater(0).and(scale.isFinite()).not(), 1);
-    Value squares = ReductionRules.squaredSize(x.dividedBy(scale.cast(x.dtype())));
+    Value squares = Statistics.squaredSize(x.dividedBy(scale.cast(x.dtype())));
     return root(squares.reduce(OpCode.SUM, axes, true).dividedBy(count)).times(scale);
   }
 
@@ -90,7 +109,7 @@ final class Formulas {
             .orElseThrow());
   }
 
-  /** A square root with slope 0 at 0, so that a length of 0 has a gradient. */
+  /** A square root with gradient 0 at 0, so that a length of 0 has a gradient. */
   static Value root(Value x) {
     Value zero = x.isEqual(0);
     return x.unless(zero, 1).sqrt().unless(zero, 0);
@@ -151,5 +170,26 @@ final class Formulas {
       throw invalid(name + " is " + value + ", but must be at least " + least);
     }
     return value;
+  }
+
+  /** Checks weights for some ascending axes of x, and shapes them to broadcast along those. */
+  static Value alongAxes(Value weights, Value x, int[] axes, String name) {
+    long[] wanted = Arrays.stream(axes).mapToLong(x::dim).toArray();
+    if (!Arrays.equals(weights.dims(), wanted)) {
+      throw invalid(
+          name
+              + " is "
+              + weights.type()
+              + ", but its axes of "
+              + x.type()
+              + " have the shape "
+              + Arrays.toString(wanted));
+    }
+    int first = axes.length == 0 ? x.rank() : axes[0];
+    long[] dims = Shapes.withRank(new long[0], x.rank() - first);
+    for (int axis : axes) {
+      dims[axis - first] = x.dim(axis);
+    }
+    return weights.reshape(dims);
   }
 }

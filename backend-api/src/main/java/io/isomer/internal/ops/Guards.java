@@ -11,28 +11,28 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * Checks that depend on values. In a trace each becomes a step, which is checked when the program
+ * Checks that depend on values. In a trace each becomes an op, which is checked when the program
  * runs.
  */
 public final class Guards {
   private Guards() {}
 
   /**
-   * Has {@code refusal} throw if the witness is at fault.
+   * Has {@code check} throw if the witness is at fault.
    *
    * @param faults bools that tell the same without a read
    */
-  static void require(Value witness, Supplier<Value> faults, Consumer<Value> refusal) {
+  static void require(Value witness, Supplier<Value> faults, Consumer<Value> check) {
     if (!witness.isTraced()) {
-      refusal.accept(witness);
+      check.accept(witness);
     } else if (witness.size() > 0) {
       Value valid = faults.get().flatten().reduce(OpCode.MAX, new int[] {0}, false).not();
-      witness.context().checked(witness, refusal, () -> valid.unary(OpCode.ASSERT));
+      witness.context().checked(witness, check, () -> valid.unary(OpCode.ASSERT));
     }
   }
 
-  /** Refuses the first index that lies outside a range. */
-  static Consumer<Value> indexRefusal(long least, long most, TensorType type, int axis) {
+  /** Throws for the first index that lies outside a range. */
+  static Consumer<Value> indexCheck(long least, long most, TensorType type, int axis) {
     return indices ->
         new Reader(indices)
             .firstOutside(least, most)
@@ -48,9 +48,9 @@ public final class Guards {
     return wide.isLess(least).or(wide.constant(most).isLess(wide));
   }
 
-  /** Refuses the call if any of some bools holds. */
-  static void refuseAny(Value faults, String cause) {
-    Value any = ReductionRules.any(faults, null, false);
+  /** Throws if any of some bools holds. */
+  static void throwIfAny(Value faults, String cause) {
+    Value any = Reductions.any(faults, null, false);
     require(
         any,
         () -> any,
@@ -69,7 +69,7 @@ public final class Guards {
     return context.untraced(() -> new Reader(scalar.get()).longs()[0]);
   }
 
-  /** Refuses a traced tensor whose values would decide a shape. */
+  /** Throws for a traced tensor whose values would decide a shape. */
   static Value readable(Value x) {
     if (x.isTraced()) {
       throw new IllegalStateException(

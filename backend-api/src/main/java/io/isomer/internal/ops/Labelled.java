@@ -26,10 +26,10 @@ record Labelled(Value value, List<Integer> labels) {
                 .filter(axis -> x.dim(axis) != 1)
                 .mapToObj(given::get)
                 .toList());
-    Value value = LayoutRules.squeeze(x);
+    Value value = Reshaping.squeeze(x, (int[]) null);
     for (Integer label : given) {
       while (labels.indexOf(label) != labels.lastIndexOf(label)) {
-        value = ArrangingRules.diagonal(value, 0, labels.indexOf(label), labels.lastIndexOf(label));
+        value = Diagonals.diagonal(value, 0, labels.indexOf(label), labels.lastIndexOf(label));
         labels.remove(labels.lastIndexOf(label));
         labels.remove(label);
         labels.add(label);
@@ -74,7 +74,7 @@ record Labelled(Value value, List<Integer> labels) {
   }
 
   /**
-   * One product of matrices. Halves stay halves only in the last, which is then their only
+   * One product of matrices. Floats stay 16-bit only in the last, which is then their only
    * rounding.
    */
   Labelled times(Labelled other, Set<Integer> needed, boolean isLast) {
@@ -89,8 +89,7 @@ record Labelled(Value value, List<Integer> labels) {
     Value left = a.matrices(batch, rows, inner, dtype);
     Value right = b.matrices(batch, inner, columns, dtype);
     List<Integer> kept = Lists.join(batch, rows, columns);
-    Value product =
-        inner.isEmpty() ? ArithmeticRules.multiply(Operands.of(left, right)) : left.matmul(right);
+    Value product = inner.isEmpty() ? Arithmetic.multiply(left, right) : left.matmul(right);
     return new Labelled(
         product.reshape(
             kept.stream().mapToLong(label -> Math.max(a.length(label), b.length(label))).toArray()),
@@ -100,12 +99,12 @@ record Labelled(Value value, List<Integer> labels) {
   /** A product takes a transposed matrix as it is, so that order is kept if the labels have it. */
   private Value matrices(
       List<Integer> batch, List<Integer> rows, List<Integer> columns, DType dtype) {
-    boolean turned = !rows.isEmpty() && rows.contains(labels.get(labels.size() - 1));
+    boolean swapped = !rows.isEmpty() && rows.contains(labels.get(labels.size() - 1));
     Value matrices =
-        arranged(turned ? List.of(batch, columns, rows) : List.of(batch, rows, columns))
+        arranged(swapped ? List.of(batch, columns, rows) : List.of(batch, rows, columns))
             .cast(dtype);
     matrices = batch.isEmpty() ? matrices.reshape(matrices.dim(1), matrices.dim(2)) : matrices;
-    return turned ? matrices.transposed() : matrices;
+    return swapped ? matrices.transposed() : matrices;
   }
 
   private List<Integer> those(Predicate<Integer> wanted) {

@@ -1,10 +1,13 @@
 package io.isomer.internal.ops;
 
+import static io.isomer.internal.ops.Formulas.inFloat64;
+
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.OpCode;
 import java.util.stream.IntStream;
 
 /** The logarithm of the gamma function, from a series about 2 and from Stirling's. */
+@Ops(Family.MATH)
 public final class LogGamma {
   private static final int STIRLING_FROM = 10;
   private static final int DEGREE = 28;
@@ -33,8 +36,9 @@ public final class LogGamma {
     return sum;
   }
 
-  public static Value of(Value x) {
-    return Formulas.inFloat64(
+  @Op
+  public static Value lgamma(Value x) {
+    return inFloat64(
         x,
         a -> {
           Value isNegative = a.isLess(0);
@@ -54,7 +58,7 @@ public final class LogGamma {
   private static Value ofPositive(Value x) {
     Value isNear = x.isLess(STIRLING_FROM);
     Value far = x.unless(isNear, STIRLING_FROM);
-    Value inverse = SpecialRules.reciprocal(far);
+    Value inverse = Arithmetic.reciprocal(far);
     Value tail =
         far.plus(-0.5)
             .times(far.log().plus(-1))

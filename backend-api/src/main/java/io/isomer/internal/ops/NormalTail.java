@@ -36,7 +36,7 @@ final class NormalTail {
             a.times(a).plus(wanted.times(2)).sqrt(),
             0,
             4,
-            (z, turn) -> {
+            (z, iteration) -> {
               Value ratio = mills(z);
               return z.minus(decay(a, atLow, z, ratio).minus(wanted).times(ratio));
             });

@@ -18,29 +18,4 @@ import java.lang.annotation.Target;
 @interface Op {
   /** The record of two tensors that users get, in place of a list of the results. */
   Class<?> returns() default void.class;
-
-  /** A class of operations, and their family. */
-  @Retention(RetentionPolicy.SOURCE)
-  @Target(ElementType.TYPE)
-  @interface Ops {
-    Family value();
-  }
-
-  /** Adds an overload without this parameter, if all after it have defaults too. */
-  @Retention(RetentionPolicy.SOURCE)
-  @Target(ElementType.PARAMETER)
-  @interface Default {
-    /** A Java expression, which may use the parameters that come before. */
-    String value();
-  }
-
-  /** Adds overloads that take one {@code int} for this {@code int[]}. */
-  @Retention(RetentionPolicy.SOURCE)
-  @Target(ElementType.PARAMETER)
-  @interface OneOrMany {}
-
-  /** Users pass this {@code long[]} as a {@code Shape} or, in last place, as {@code long...}. */
-  @Retention(RetentionPolicy.SOURCE)
-  @Target(ElementType.PARAMETER)
-  @interface Dims {}
 }

@@ -1,13 +1,10 @@
 package io.isomer.internal.ops;
 
 import io.isomer.DType;
-import io.isomer.Literal;
-import io.isomer.Operand;
-import io.isomer.Tensor;
 import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.Input;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
-import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Literals;
 import io.isomer.internal.types.Promotion;
 import io.isomer.internal.types.Shapes;
@@ -16,19 +13,14 @@ import io.isomer.spi.TensorType;
 import java.util.Objects;
 
 /** The operands of an element-wise operation: tensors that broadcast, and literals. */
-public final class Operands {
-  private final OpContext context;
-
-  /** Each is a {@link Value} or a literal. */
-  private final Object[] operands;
-
+final class Operands {
+  private final Input[] operands;
   private final TensorType shape;
 
-  private Operands(OpContext context, Object[] operands) {
-    this.context = context;
+  private Operands(Input[] operands) {
     this.operands = operands;
     TensorType common = null;
-    for (Object operand : operands) {
+    for (Input operand : operands) {
       if (operand instanceof Value value) {
         common = common == null ? value.type() : Shapes.broadcast(common, value.type());
       }
@@ -36,25 +28,12 @@ public final class Operands {
     this.shape = common != null ? common : TensorType.of(DType.BOOL);
   }
 
-  /** The arguments of a public method. */
-  public static Operands of(OpContext context, Operand... given) {
-    Object[] operands = new Object[given.length];
-    for (int i = 0; i < given.length; i++) {
-      operands[i] =
-          given[i] instanceof Literal literal
-              ? Checks.required(literal.value(), "an operand")
-              : context.use((Tensor) given[i], "an operand");
-    }
-    return new Operands(context, operands);
-  }
-
-  /** For one rule to call another: a value, and a value or a literal. */
-  static Operands of(Value first, Object second) {
-    return new Operands(first.context(), new Object[] {first, second});
+  static Operands of(Input... operands) {
+    return new Operands(operands);
   }
 
   OpContext context() {
-    return context;
+    return operands[0].context();
   }
 
   /** The shape that they broadcast to, under any dtype. */
@@ -62,8 +41,9 @@ public final class Operands {
     return shape;
   }
 
+  /** A {@link Value}, or the number, boolean or string of a literal. */
   Object get(int index) {
-    return operands[index];
+    return operands[index] instanceof Input.Literal literal ? literal.value() : operands[index];
   }
 
   /**
@@ -72,11 +52,11 @@ public final class Operands {
   DType promoted() {
     DType tensors = null;
     DType literals = null;
-    for (Object operand : operands) {
-      if (operand instanceof Value value) {
+    for (int i = 0; i < operands.length; i++) {
+      if (operands[i] instanceof Value value) {
         tensors = tensors == null ? value.dtype() : Promotion.of(tensors, value.dtype());
       } else {
-        DType type = Literals.javaType(operand);
+        DType type = Literals.javaType(get(i));
         literals = literals == null ? type : Promotion.widest(literals, type);
       }
     }
@@ -93,14 +73,13 @@ public final class Operands {
         && operands[1] instanceof Value right) {
       return new Value[] {left.cast(dtype), right.cast(dtype)};
     }
-    for (Object operand : operands) {
-      if (operand instanceof Value) {
-        continue;
-      }
-      if (dtype == DType.STRING) {
-        Literals.text(operand);
-      } else {
-        Literals.bits(operand, dtype);
+    for (Input operand : operands) {
+      if (operand instanceof Input.Literal literal) {
+        if (dtype == DType.STRING) {
+          Literals.text(literal.value());
+        } else {
+          Literals.bits(literal.value(), dtype);
+        }
       }
     }
     Value[] values = new Value[operands.length];
@@ -108,15 +87,15 @@ public final class Operands {
       values[i] =
           operands[i] instanceof Value value
               ? value.cast(dtype)
-              : Constants.scalar(context, dtype, operands[i]);
+              : Constants.scalar(context(), dtype, get(i));
     }
     return values;
   }
 
-  /** Runs one step on all of them in {@code dtype}. */
+  /** Runs one op on all of them in {@code dtype}. */
   Value run(OpCode code, DType dtype, DType result) {
-    return context.run(
-        code, context.withinLimit(shape.withDtype(result)), OpContext.NONE, as(dtype));
+    return context()
+        .run(code, context().withinLimit(shape.withDtype(result)), OpContext.NONE, as(dtype));
   }
 
   Value run(OpCode code, DType dtype) {

@@ -15,20 +15,27 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The rules of pad. */
-final class Pads {
+/** Pads the axes of a tensor. */
+@Ops(Family.MANIPULATION)
+public final class Pads {
+
   private Pads() {}
 
-  static Value pad(Value x, long[][] widths, PadMode mode, @Nullable Object constant) {
-    if (widths.length != x.rank() && widths.length != 1) {
+  @Op
+  public static Value pad(
+      Value x,
+      long[][] padWidth,
+      @Default("PadMode.CONSTANT") PadMode mode,
+      @Default("null") @Nullable Object constantValues) {
+    if (padWidth.length != x.rank() && padWidth.length != 1) {
       throw invalid(
-          x.type() + " needs one pair of widths, or one for each axis, not " + widths.length);
+          x.type() + " needs one pair of widths, or one for each axis, not " + padWidth.length);
     }
     long[] before = new long[x.rank()];
     long[] dims = x.dims();
     for (int axis = 0; axis < dims.length; axis++) {
       long[] pair =
-          Checks.required(widths[widths.length == 1 ? 0 : axis], "a pair of widths").clone();
+          Checks.required(padWidth[padWidth.length == 1 ? 0 : axis], "a pair of widths").clone();
       if (pair.length != 2 || pair[0] < 0 || pair[1] < 0) {
         throw invalid(
             "the widths " + Arrays.toString(pair) + " must be two numbers, neither negative");
@@ -45,11 +52,11 @@ final class Pads {
       return x.pad(
           before,
           dims,
-          constant == null
+          constantValues == null
               ? Constants.zeros(context, TensorType.of(x.dtype()))
-              : CoreRules.filled(context, new long[0], constant, x.dtype()));
+              : Core.filled(context, new long[0], constantValues, x.dtype()));
     }
-    if (constant != null) {
+    if (constantValues != null) {
       throw invalid("constant_values is only for the constant mode");
     }
     return result.size() == 0
@@ -83,33 +90,33 @@ final class Pads {
   }
 
   /**
-   * The places of an axis that some beyond it stand for. The mirrors repeat it and its image, in
+   * The positions of an axis that some beyond it stand for. The mirrors repeat it and its image, in
    * turn.
    */
-  static Value inside(Value places, long length, PadMode mode) {
+  static Value inside(Value positions, long length, PadMode mode) {
     if (mode == PadMode.EDGE || mode == PadMode.WRAP) {
       return mode == PadMode.WRAP
-          ? places.mod(places.constant(length))
-          : places.clamped(0, length - 1);
+          ? positions.mod(positions.constant(length))
+          : positions.clamped(0, length - 1);
     }
     long period = mode == PadMode.SYMMETRIC ? 2 * length : Math.max(1, 2 * length - 2);
-    Value phase = places.mod(places.constant(period));
+    Value phase = positions.mod(positions.constant(period));
     return phase.minimum(
-        places.constant(mode == PadMode.SYMMETRIC ? period - 1 : period).minus(phase));
+        positions.constant(mode == PadMode.SYMMETRIC ? period - 1 : period).minus(phase));
   }
 
-  /** What is computed for the places beyond one end, from the outermost inwards. */
+  /** What is computed for the positions beyond one end, from the outermost inwards. */
   private static Value border(Value x, int axis, long end, long width, PadMode mode) {
     int[] axes = {axis};
     Value wide = x.dtype().isFloat() ? x : x.cast(DType.FLOAT64);
     Value values =
         switch (mode) {
-          case MAXIMUM -> ReductionRules.max(x, axes, true);
-          case MINIMUM -> ReductionRules.min(x, axes, true);
-          case MEAN -> ReductionRules.mean(wide, axes, true);
-          case MEDIAN -> QuantileRules.median(wide, axes, true);
+          case MAXIMUM -> Reductions.amax(x, axes, true);
+          case MINIMUM -> Reductions.amin(x, axes, true);
+          case MEAN -> Statistics.mean(wide, axes, true);
+          case MEDIAN -> Quantiles.median(wide, axes, true);
           default ->
-              CreationRules.linspace(
+              Spacing.spaced(
                   Operands.of(
                       wide.constant(0),
                       wide.part(axis, end, 1).reshape(Shapes.splice(x.dims(), axis, 1))),
@@ -121,5 +128,17 @@ final class Pads {
     return (values.dtype() == x.dtype() ? values : values.unary(OpCode.ROUND))
         .cast(x.dtype())
         .broadcastTo(Shapes.splice(x.dims(), axis, 1, width));
+  }
+
+  /** So many positions of an axis from a start on, with zeros for those that lie outside it. */
+  static Value resized(Value x, int axis, long start, long count) {
+    long first = Math.max(0, Math.min(start, x.dim(axis)));
+    long[] before = new long[x.rank()];
+    before[axis] = Math.min(count, Math.max(0, -start));
+    return x.part(axis, first, Math.min(count - before[axis], x.dim(axis) - first))
+        .pad(
+            before,
+            Shapes.splice(x.dims(), axis, 1, count),
+            Constants.zeros(x.context(), TensorType.of(x.dtype())));
   }
 }

@@ -1,7 +1,6 @@
 package io.isomer.internal.ops;
 
 import static io.isomer.internal.types.Checks.invalid;
-import static io.isomer.internal.types.Checks.required;
 
 import io.isomer.DType;
 import io.isomer.DataFormat;
@@ -17,7 +16,8 @@ import io.isomer.spi.TensorType;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The rules that copy windows out of images, or add them back. */
+/** Copies windows out of images, or adds them back. */
+@Ops(Family.NETWORK)
 public final class Patches {
   private final long[] lengths;
   private final long[] sizes;
@@ -50,7 +50,7 @@ public final class Patches {
     }
   }
 
-  /** The places along one axis, with a row for each window. */
+  /** The positions along one axis, with a row for each window. */
   static Value windows(OpContext context, long count, long stride, long size, long dilation) {
     return Constants.counting(context, 0, count)
         .times(stride)
@@ -63,7 +63,7 @@ public final class Patches {
   }
 
   /** The same in the flat, padded image. */
-  private Value places(OpContext context) {
+  private Value positions(OpContext context) {
     Value flat = Constants.zeros(context, TensorType.of(DType.INT64, 1, 1));
     for (int axis = 0; axis < lengths.length; axis++) {
       Value own = windows(context, counts[axis], strides[axis], sizes[axis], dilations[axis]);
@@ -86,25 +86,31 @@ public final class Patches {
             Constants.zeros(x.context(), TensorType.of(x.dtype())));
     return whole
         .reshape(Shapes.splice(x.dims(), first, lengths.length, product(padded)))
-        .take(places(x.context()), first);
+        .take(positions(x.context()), first);
   }
 
+  @Op
   public static Value unfold(
-      Value x, int[] kernelSize, int[] dilation, int[] padding, int[] stride) {
+      Value x,
+      int[] kernelSize,
+      @Default("{1}") int[] dilation,
+      @Default("{0}") int[] padding,
+      @Default("{1}") int[] stride) {
     Formulas.requireRank(x, 4, 4, "x");
     Value taken =
-        new Patches(
-                new long[] {x.dim(2), x.dim(3)},
-                kernelSize,
-                stride,
-                dilation,
-                required(padding, "padding"))
+        new Patches(new long[] {x.dim(2), x.dim(3)}, kernelSize, stride, dilation, padding)
             .cut(x, 2);
     return taken.transposed().reshape(x.dim(0), x.dim(1) * taken.dim(3), taken.dim(2));
   }
 
+  @Op
   public static Value fold(
-      Value x, int[] outputSize, int[] kernelSize, int[] dilation, int[] padding, int[] stride) {
+      Value x,
+      int[] outputSize,
+      int[] kernelSize,
+      @Default("{1}") int[] dilation,
+      @Default("{0}") int[] padding,
+      @Default("{1}") int[] stride) {
     Formulas.requireRank(x, 3, 3, "x");
     Checks.arithmetic(x.dtype());
     Patches patches =
@@ -113,7 +119,7 @@ public final class Patches {
             kernelSize,
             stride,
             dilation,
-            required(padding, "padding"));
+            padding);
     long taps = product(patches.sizes);
     if (x.dim(1) % taps != 0 || x.dim(2) != product(patches.counts)) {
       throw invalid(
@@ -124,7 +130,7 @@ public final class Patches {
         Segments.reduce(
             OpCode.SUM,
             x.reshape(planes, taps * x.dim(2)).transposed(),
-            patches.places(x.context()).transposed().flatten(),
+            patches.positions(x.context()).transposed().flatten(),
             product(patches.padded));
     return sums.transposed()
         .reshape(x.dim(0), x.dim(1) / taps, patches.padded[0], patches.padded[1])
@@ -132,34 +138,7 @@ public final class Patches {
         .part(3, patches.before[1], patches.lengths[1]);
   }
 
-  public static Value extractPatches(
-      Value images,
-      int[] size,
-      int @Nullable [] strides,
-      int[] dilationRate,
-      Padding padding,
-      DataFormat dataFormat) {
-    return extract(
-        images,
-        required(size, "size").length == 3 ? 3 : 2,
-        size,
-        strides,
-        dilationRate,
-        padding,
-        dataFormat);
-  }
-
-  public static Value extractPatches3d(
-      Value volumes,
-      int[] size,
-      int @Nullable [] strides,
-      int[] dilationRate,
-      Padding padding,
-      DataFormat dataFormat) {
-    return extract(volumes, 3, size, strides, dilationRate, padding, dataFormat);
-  }
-
-  private static Value extract(
+  static Value extract(
       Value images,
       int axes,
       int[] size,
@@ -167,7 +146,7 @@ public final class Patches {
       int[] dilation,
       Padding padding,
       DataFormat format) {
-    return ImageRules.channelsLast(
+    return Images.channelsLast(
         images,
         axes,
         format,
@@ -178,7 +157,7 @@ public final class Patches {
                   size,
                   strides == null ? size : strides,
                   dilation,
-                  required(padding, "padding") == Padding.SAME ? null : new int[] {0});
+                  padding == Padding.SAME ? null : new int[] {0});
           Value taken = patches.cut(x, 1);
           return taken.reshape(
               Shapes.splice(new long[] {x.dim(0), taken.dim(2) * x.dim(-1)}, 1, 0, patches.counts));

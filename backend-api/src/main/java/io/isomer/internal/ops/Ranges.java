@@ -16,14 +16,19 @@ import java.math.BigInteger;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The lengths and values of arange and linspace. Both are monotonic, so only their ends can misfit.
- */
-final class Ranges {
+/** The length and values of arange. They are monotonic, so only the ends can be out of range. */
+@Ops(Family.CORE)
+public final class Ranges {
+
   private Ranges() {}
 
-  static Value arange(
-      OpContext context, Number start, Number stop, Number step, @Nullable DType dtype) {
+  @Op
+  public static Value arange(
+      OpContext context,
+      Number start,
+      Number stop,
+      @Default("(byte) 1") Number step,
+      @Default("null") @Nullable DType dtype) {
     DType widest =
         Promotion.widest(
             Promotion.widest(Literals.javaType(start), Literals.javaType(stop)),
@@ -35,6 +40,12 @@ final class Ranges {
     return widest.isInteger()
         ? integers(context, whole(start), whole(stop), whole(step), target)
         : floats(context, start.doubleValue(), stop.doubleValue(), step.doubleValue(), target);
+  }
+
+  @Op
+  public static Value arange(
+      OpContext context, Number stop, @Default("null") @Nullable DType dtype) {
+    return arange(context, (byte) 0, stop, (byte) 1, dtype);
   }
 
   private static BigInteger whole(Number number) {
@@ -87,45 +98,5 @@ final class Ranges {
 
   private static IllegalArgumentException tooLong(Number length) {
     return invalid("a length of " + length + " elements is past every limit");
-  }
-
-  static Value linspace(
-      OpContext context,
-      Number from,
-      Number to,
-      long num,
-      boolean endpoint,
-      @Nullable DType dtype) {
-    DType implied =
-        Promotion.of(
-            Promotion.inexact(Literals.javaType(from)), Promotion.inexact(Literals.javaType(to)));
-    DType target = Checks.numeric(dtype != null ? dtype : implied);
-    if (num < 0) {
-      throw invalid("num is " + num + ", but must not be negative");
-    }
-    context.withinLimit(TensorType.of(target, num));
-    double start = from.doubleValue();
-    double stop = to.doubleValue();
-    if (!Double.isFinite(stop - start)) {
-      throw invalid("the distance from " + from + " to " + to + " is not finite");
-    }
-    boolean endsAtStop = endpoint && num > 1;
-    long intervals = endsAtStop ? num - 1 : num;
-    double step = (stop - start) / (double) Math.max(1, intervals);
-    if (target.isInteger() && num > 0) {
-      Literals.bits(Math.floor(start), target);
-      Literals.bits(Math.floor(endsAtStop ? stop : start + (double) (num - 1) * step), target);
-    }
-    Value values =
-        context.run(
-            OpCode.RANGE,
-            TensorType.of(DType.FLOAT64, intervals),
-            new Attributes.FloatRange(start, step));
-    if (endsAtStop) {
-      values =
-          Value.concatenate(
-              List.of(values, Constants.full(context, TensorType.of(DType.FLOAT64, 1), stop)), 0);
-    }
-    return (target.isInteger() ? values.unary(OpCode.FLOOR) : values).cast(target);
   }
 }

@@ -3,6 +3,7 @@ package io.isomer.internal.ops;
 import static io.isomer.internal.types.Checks.invalid;
 import static io.isomer.internal.types.Checks.required;
 
+import io.isomer.DataFormat;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Shapes;
 import java.util.ArrayList;
@@ -14,17 +15,20 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** The rule of rearrange, whose patterns are those of einops. */
+/** Rearranges a tensor by a pattern, as einops does. */
+@Ops(Family.MANIPULATION)
 public final class Rearrangement {
-
   private static final Pattern TOKEN = Pattern.compile("\\.\\.\\.|[\\p{L}\\d_]+|\\S");
   private static final String REST = "...";
 
   private Rearrangement() {}
 
+  @Op
   public static Value rearrange(
-      Value tensor, String pattern, Map<String, ? extends Number> axesLengths) {
-    String[] sides = required(pattern, "pattern").split("->", -1);
+      Value tensor,
+      String pattern,
+      @Default("Map.of()") Map<String, ? extends Number> axesLengths) {
+    String[] sides = pattern.split("->", -1);
     if (sides.length != 2) {
       throw bad(pattern, "it needs one ->");
     }
@@ -42,14 +46,13 @@ public final class Rearrangement {
       throw bad(pattern, "each name must stand once on each side");
     }
     Map<String, Long> lengths = new HashMap<>();
-    required(axesLengths, "the lengths")
-        .forEach(
-            (name, length) -> {
-              if (!before.contains(required(name, "a name"))) {
-                throw bad(pattern, "it has no axis " + name);
-              }
-              lengths.put(name, Formulas.atLeast(0, required(length, name).longValue(), name));
-            });
+    axesLengths.forEach(
+        (name, length) -> {
+          if (!before.contains(required(name, "a name"))) {
+            throw bad(pattern, "it has no axis " + name);
+          }
+          lengths.put(name, Formulas.atLeast(0, required(length, name).longValue(), name));
+        });
     IntStream.range(0, from.size())
         .forEach(axis -> infer(pattern, from.get(axis), tensor.dim(axis), lengths));
     return tensor
@@ -118,5 +121,33 @@ public final class Rearrangement {
 
   private static IllegalArgumentException bad(String pattern, String why) {
     return invalid("cannot follow \"" + pattern + "\": " + why);
+  }
+
+  @Op
+  public static Value spaceToDepth(
+      Value x, int blockSize, @Default("DataFormat.CHANNELS_LAST") DataFormat dataFormat) {
+    return blocks(
+        x,
+        blockSize,
+        dataFormat == DataFormat.CHANNELS_LAST
+            ? "n (h p) (w q) c -> n h w (p q c)"
+            : "n c (h p) (w q) -> n (c p q) h w");
+  }
+
+  @Op
+  public static Value depthToSpace(
+      Value x, int blockSize, @Default("DataFormat.CHANNELS_LAST") DataFormat dataFormat) {
+    return blocks(
+        x,
+        blockSize,
+        dataFormat == DataFormat.CHANNELS_LAST
+            ? "n h w (p q c) -> n (h p) (w q) c"
+            : "n (c p q) h w -> n c (h p) (w q)");
+  }
+
+  private static Value blocks(Value x, int size, String pattern) {
+    Formulas.requireRank(x, 4, 4, "x");
+    Formulas.atLeast(1, size, "block_size");
+    return rearrange(x, pattern, Map.of("p", size, "q", size));
   }
 }

@@ -10,29 +10,53 @@ import io.isomer.internal.types.Promotion;
 import io.isomer.spi.OpCode;
 import java.math.BigInteger;
 
-/** Rounding to a number of decimal places, ties to even. */
-final class Rounding {
+/** Rounds to whole numbers, or to a number of decimals with ties to even. */
+@Ops(Family.MATH)
+public final class Rounding {
   private static final int PAST_EVERY_FLOAT = 400;
 
   private Rounding() {}
 
-  static Value toDecimals(Value x, int decimals) {
-    DType dtype = Checks.arithmetic(x.dtype());
+  @Op
+  public static Value floor(Value x) {
+    return toWhole(x, OpCode.FLOOR);
+  }
+
+  @Op
+  public static Value ceil(Value x) {
+    return toWhole(x, OpCode.CEIL);
+  }
+
+  private static Value toWhole(Value x, OpCode code) {
+    return Checks.real(x.dtype()).isFloat() ? x.unary(code) : x.cast(Promotion.inexact(x.dtype()));
+  }
+
+  @Op
+  public static Value trunc(Value x) {
+    return Checks.real(x.dtype()).isFloat()
+        ? x.isLess(0).select(x.unary(OpCode.CEIL), x.unary(OpCode.FLOOR))
+        : x;
+  }
+
+  @Op
+  public static Value round(Value x, @Default("0") int decimals) {
+    Value values = x.detached();
+    DType dtype = Checks.arithmetic(values.dtype());
     if (!dtype.isFloat() && !dtype.isComplex() && decimals >= 0) {
-      return x;
+      return values;
     }
     if (decimals == 0) {
-      return x.unary(OpCode.ROUND);
+      return values.unary(OpCode.ROUND);
     }
     BigInteger unit =
         BigInteger.TEN.pow((int) Math.min(Math.abs((long) decimals), PAST_EVERY_FLOAT));
     if (dtype.isComplex()) {
-      return floats(x.view(dtype.realPart(), 2 * x.size()), unit, decimals > 0)
-          .view(dtype, x.dims());
+      return floats(values.view(dtype.realPart(), 2 * values.size()), unit, decimals > 0)
+          .view(dtype, values.dims());
     }
     return dtype.isFloat()
-        ? floats(x.cast(Promotion.working(dtype)), unit, decimals > 0).cast(dtype)
-        : integers(x.cast(dtype == DType.UINT64 ? dtype : DType.INT64), unit).cast(dtype);
+        ? floats(values.cast(Promotion.working(dtype)), unit, decimals > 0).cast(dtype)
+        : integers(values.cast(dtype == DType.UINT64 ? dtype : DType.INT64), unit).cast(dtype);
   }
 
   private static Value floats(Value x, BigInteger unit, boolean afterPoint) {

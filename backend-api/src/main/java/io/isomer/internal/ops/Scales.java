@@ -20,7 +20,7 @@ final class Scales {
 
   /** The binary logarithm of each element's size, which is -inf at 0. */
   static Value exponents(Value x) {
-    return ArithmeticRules.abs(x.detached()).cast(DType.FLOAT64).log().times(1 / Math.log(2));
+    return Signs.abs(x.detached()).cast(DType.FLOAT64).log().times(1 / Math.log(2));
   }
 
   /** Rounded to whole numbers, with 0 for those that are not finite. */
@@ -29,16 +29,15 @@ final class Scales {
   }
 
   static Value largest(Value exponents, int axis) {
-    return ReductionRules.max(exponents, new int[] {axis}, true);
+    return Reductions.amax(exponents, new int[] {axis}, true);
   }
 
   /** Times 2 to whole exponents, however large. */
   static Value shifted(Value x, Value exponents) {
     return x.dtype().isComplex()
-        ? ArithmeticRules.complex(
-            shifted(ArithmeticRules.real(x), exponents),
-            shifted(ArithmeticRules.imag(x), exponents))
-        : NumberRules.ldexp(x, exponents.cast(DType.INT64));
+        ? ComplexNumbers.complex(
+            shifted(ComplexNumbers.real(x), exponents), shifted(ComplexNumbers.imag(x), exponents))
+        : FloatingPoint.ldexp(x, exponents.cast(DType.INT64));
   }
 
   /**
@@ -50,13 +49,13 @@ final class Scales {
     if (x.size() == 0) {
       return null;
     }
-    Value sizes = ArithmeticRules.abs(x.detached());
+    Value sizes = Signs.abs(x.detached());
     Value most = largest(sizes, -1);
     if (Batch.isNever(most.isLess(0x1p-20).or(most.isGreater(0x1p20)))) {
       return null;
     }
     Value top = whole(exponents(most));
-    Value least = ReductionRules.min(sizes.isEqual(0).select(most, sizes), new int[] {-1}, true);
+    Value least = Reductions.amin(sizes.isEqual(0).select(most, sizes), new int[] {-1}, true);
     Value room = whole(exponents(least)).plus(sizes.dtype() == DType.FLOAT32 ? 100 : 960);
     return top.clamped(-MODERATE, MODERATE)
         .minus(top)
@@ -84,14 +83,15 @@ final class Scales {
     if (Batch.isNever(first.abs().isGreater(3))) {
       return null;
     }
-    // Osborne's iteration, on all rows at once. It crosses a chain of n rows in about n² turns.
-    int turns = (int) Math.min(16 + x.dim(-1) * x.dim(-1), 256);
+    // Osborne's iteration, on all rows at once. It crosses a chain of n rows in about n²
+    // iterations.
+    int iterations = (int) Math.min(16 + x.dim(-1) * x.dim(-1), 256);
     return whole(
         Flow.scan(
                 x.context(),
                 List.of(first.times(0.25)),
                 List.of(),
-                turns,
+                iterations,
                 false,
                 last -> {
                   Value d = last.get(0);
@@ -113,11 +113,11 @@ final class Scales {
   static Value product(Value factors, @Nullable Value exponent) {
     Value wide = factors.cast(Matrices.widest(factors.dtype()));
     if (exponent == null && factors.dim(-1) <= 16) {
-      return ReductionRules.prod(wide, new int[] {-1}, false, null);
+      return Reductions.prod(wide, new int[] {-1}, false, null);
     }
     Value own = whole(exponents(wide));
     return shifted(
-        ReductionRules.prod(shifted(wide, own.negative()), new int[] {-1}, false, null),
+        Reductions.prod(shifted(wide, own.negative()), new int[] {-1}, false, null),
         exponent == null ? own.sum(-1) : own.sum(-1).plus(exponent));
   }
 }

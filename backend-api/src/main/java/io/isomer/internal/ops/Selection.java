@@ -107,8 +107,8 @@ final class Selection {
         moved.reshape(
             Shapes.splice(
                 moved.dims(), at, picked.length, moved.type().size(at, at + picked.length)));
-    return IndexingRules.take(
-        merged, pickers.size() == 1 ? indices(pickers.get(0)) : places(cut.type()), at);
+    return Gathering.take(
+        merged, pickers.size() == 1 ? indices(pickers.get(0)) : positions(cut.type()), at);
   }
 
   /**
@@ -116,33 +116,31 @@ final class Selection {
    * integers.
    */
   private boolean areTogether() {
-    IntSummaryStatistics places =
+    IntSummaryStatistics positions =
         IntStream.range(0, parts.size())
             .filter(i -> parts.get(i) instanceof Long || parts.get(i) instanceof Value)
             .summaryStatistics();
-    return places.getMax() - places.getMin() < places.getCount();
+    return positions.getMax() - positions.getMin() < positions.getCount();
   }
 
   /** One index into the picked axes, taken as one. */
-  private Value places(TensorType cut) {
-    Value places = Constants.scalar(pickers.get(0).key.context(), DType.INT64, 0);
+  private Value positions(TensorType cut) {
+    Value positions = Constants.scalar(pickers.get(0).key.context(), DType.INT64, 0);
     for (Picker picker : pickers) {
       Value indices = indices(picker);
-      long[] both = Shapes.broadcast(places.dims(), indices.dims());
+      long[] both = Shapes.broadcast(positions.dims(), indices.dims());
       if (both == null) {
         throw invalid(
             "the indices "
                 + indices.type()
                 + " do not broadcast with the shape "
-                + Arrays.toString(places.dims())
+                + Arrays.toString(positions.dims())
                 + " of those before them");
       }
-      places =
-          places
-              .times(cut.dim(picker.axis))
-              .plus(IndexingRules.resolved(indices, cut, picker.axis));
+      positions =
+          positions.times(cut.dim(picker.axis)).plus(Gathering.resolved(indices, cut, picker.axis));
     }
-    return places;
+    return positions;
   }
 
   private static Value indices(Picker picker) {
@@ -182,11 +180,11 @@ final class Selection {
               mask.dims());
       return mask.reshape(aligned).select(value.reshape(), x);
     }
-    Value places = of(Constants.counting(context, 0, type.size()).reshape(type.dims()));
-    return ScatterRules.scatterUpdate(
+    Value positions = of(Constants.counting(context, 0, type.size()).reshape(type.dims()));
+    return Scattering.scatterUpdate(
             x.flatten(),
-            places.reshape(places.size(), 1),
-            stretched(value, places.dims()).flatten(),
+            positions.reshape(positions.size(), 1),
+            stretched(value, positions.dims()).flatten(),
             null)
         .reshape(x.dims());
   }

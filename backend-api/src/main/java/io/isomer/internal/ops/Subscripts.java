@@ -20,28 +20,31 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** NumPy's basic indexing, with at most one tensor among the parts of the key. */
+@Ops(Family.INDEXING)
 public final class Subscripts {
   private static final Pattern SPAN =
       Pattern.compile("([+-]?\\d+)?:([+-]?\\d+)?(?::([+-]?\\d+)?)?");
+
+  private Subscripts() {}
 
   private enum Marker {
     ELLIPSIS,
     NEW_AXIS
   }
 
-  private Subscripts() {}
-
-  public static Value getItem(Value x, Object[] key) {
+  @Op
+  public static Value getItem(Value x, Object... key) {
     return select(x, key).of(x);
   }
 
-  public static Value setItem(Value x, Value value, Object[] key) {
+  @Op
+  public static Value setItem(Value x, Value value, Object... key) {
     return select(x, key).replace(x, value, Blocks::write);
   }
 
-  /** As {@link #setItem(Value, Value, Object[])}, with another way to write a block. */
-  public static Value setItem(Value x, Value value, Object[] key, BlockWriter writer) {
-    return select(x, key).replace(x, value, writer);
+  /** As {@link #setItem}, with another way to write a block. */
+  static Value assignItem(Value x, Value value, Object[] key, BlockWriter writer) {
+    return select(x, required(key, "key")).replace(x, value, writer);
   }
 
   /** Gives a tensor with the block at a corner replaced. */
@@ -52,11 +55,7 @@ public final class Subscripts {
   private static Selection select(Value x, Object[] key) {
     return new Selection(
         x.type(),
-        expanded(
-            x,
-            Arrays.stream(required(key, "key"))
-                .flatMap(part -> parse(x.context(), part))
-                .toList()));
+        expanded(x, Arrays.stream(key).flatMap(part -> parse(x.context(), part)).toList()));
   }
 
   static int axesOf(Object part) {

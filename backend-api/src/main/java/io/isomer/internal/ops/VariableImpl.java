@@ -62,7 +62,7 @@ public final class VariableImpl extends VariableState {
             throw misfit(block);
           }
           Value corner =
-              BlockRules.corner(
+              Slicing.corner(
                   type(), old.context().use(startIndices, "start_indices"), block.dims());
           return overwritten(old, corner, block);
         });
@@ -73,7 +73,7 @@ public final class VariableImpl extends VariableState {
     update(
         "assign_item",
         value,
-        (old, given) -> Subscripts.setItem(old, given, key, VariableImpl::overwritten));
+        (old, given) -> Subscripts.assignItem(old, given, key, VariableImpl::overwritten));
   }
 
   private static Value overwritten(Value old, Value corner, Value block) {

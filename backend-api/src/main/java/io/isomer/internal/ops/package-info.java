@@ -1,4 +1,6 @@
-/** What each operation means: its checks, its result type and its steps. Rules call each other. */
+/**
+ * What each operation means: its checks, its result type and its ops. Definitions call each other.
+ */
 @NullMarked
 package io.isomer.internal.ops;
 

@@ -1,0 +1,205 @@
+package io.isomer.internal.ops;
+
+import io.isomer.DType;
+import io.isomer.QrMode;
+import io.isomer.internal.compile.Flow;
+import io.isomer.internal.prims.Matrices;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Promotion;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** Matrix factorisations. They fix the signs that kernels leave free. */
+@Ops(Family.LINALG)
+public final class Decompositions {
+
+  private Decompositions() {}
+
+  @Op
+  public static List<Value> qr(Value x, @Default("QrMode.REDUCED") QrMode mode) {
+    Batch batch = Batch.of(x);
+    Value a = batch.matrices();
+    long rank = Math.min(x.dim(-2), x.dim(-1));
+    List<Value> factors = Matrices.factors(OpCode.QR, a.part(-1, 0, rank));
+    Value signs = direction(Matrices.diagonal(factors.get(1)));
+    Value q = factors.get(0).times(signs.withAxis(-2));
+    Value r =
+        Value.concatenate(
+            List.of(
+                factors.get(1).times(Matrices.conj(signs).withAxis(-1)),
+                Matrices.adjoint(q).matmul(a.part(-1, rank, x.dim(-1) - rank))),
+            x.rank() - 1);
+    boolean complete = mode == QrMode.COMPLETE;
+    return List.of(
+        batch.finish(complete ? completed(q) : q, 2),
+        batch.finish(complete ? Pads.resized(r, x.rank() - 2, 0, x.dim(-2)) : r, 2));
+  }
+
+  /**
+   * Orthonormal columns, with as many more as make a square. Projecting the new ones changes no
+   * value, but makes them follow the others in a gradient.
+   */
+  private static Value completed(Value q) {
+    long more = q.dim(-2) - q.dim(-1);
+    if (more == 0) {
+      return q;
+    }
+    Value others =
+        Matrices.factors(OpCode.QR, Pads.resized(q.detached(), q.rank() - 1, 0, q.dim(-2)))
+            .get(0)
+            .part(-1, q.dim(-1), more);
+    others = others.times(phases(others));
+    return Value.concatenate(
+        List.of(q, others.minus(q.matmul(Matrices.adjoint(q).matmul(others)))), q.rank() - 1);
+  }
+
+  /** As a sign, but 1 at 0, and with the gradient of a complex phase. */
+  static Value direction(Value x) {
+    Value safe = x.unless(x.isEqual(0), 1);
+    return x.dtype().isComplex()
+        ? safe.dividedBy(Signs.abs(safe).cast(x.dtype()))
+        : safe.unary(OpCode.SIGN);
+  }
+
+  /**
+   * The factors that make each column's first large element positive. The very largest could be
+   * decided by rounding.
+   */
+  private static Value phases(Value columns) {
+    if (columns.size() == 0) {
+      return columns.constant(1);
+    }
+    int axis = columns.rank() - 2;
+    Value sizes = Signs.abs(columns.detached());
+    Value first =
+        Sorting.argmax(
+            sizes.reduce(OpCode.MAX, new int[] {axis}, true).times(0.73).isLess(sizes), axis, true);
+    return Matrices.conj(direction(columns.takeAlongAxis(first, axis)));
+  }
+
+  @Op
+  public static List<Value> svd(
+      Value x, @Default("true") boolean fullMatrices, @Default("true") boolean computeUv) {
+    Batch batch = Batch.of(x);
+    if (!computeUv) {
+      return List.of(batch.finish(singularValues(batch.matrices()), 1));
+    }
+    List<Value> factors = reducedSvd(batch.matrices());
+    Value phases = phases(factors.get(1));
+    UnaryOperator<Value> columns =
+        each -> fullMatrices ? completed(each.times(phases)) : each.times(phases);
+    return List.of(
+        batch.finish(columns.apply(factors.get(1)), 2),
+        batch.finish(factors.get(0), 1),
+        batch.finish(Matrices.adjoint(columns.apply(factors.get(2))), 2));
+  }
+
+  static Value singularValues(Value x) {
+    Value tall = x.dim(-2) < x.dim(-1) ? x.transposed() : x;
+    return ComplexNumbers.real(tall.context().apply(OpCode.SVD, new Attributes.ValuesOnly(), tall));
+  }
+
+  /** The values, U and V. */
+  static List<Value> reducedSvd(Value x) {
+    boolean wide = x.dim(-2) < x.dim(-1);
+    List<Value> factors = Matrices.factors(OpCode.SVD, wide ? Matrices.adjoint(x) : x);
+    return List.of(
+        ComplexNumbers.real(factors.get(0)), factors.get(wide ? 2 : 1), factors.get(wide ? 1 : 2));
+  }
+
+  @Op
+  public static List<Value> eigh(Value x) {
+    Batch batch = Batch.ofSquares(x);
+    List<Value> factors = Matrices.factors(OpCode.EIGH, batch.hermitian());
+    return List.of(
+        batch.finish(ComplexNumbers.real(factors.get(0)), 1),
+        batch.finish(factors.get(1).times(phases(factors.get(1))), 2));
+  }
+
+  @Op
+  public static List<Value> eig(Value x) {
+    // The order leans on the imaginary part, since the real parts of a conjugate pair differ by
+    // rounding alone.
+    Batch batch = Batch.ofSquares(x);
+    Value a = batch.matrices();
+    Value scales = Scales.balancing(a);
+    a = scales == null ? a : Scales.shifted(a, scales.transposed().minus(scales));
+    List<Value> factors =
+        Matrices.factors(OpCode.EIG, a.cast(Promotion.complexOf(batch.dtype().realPart())));
+    Value values = factors.get(0);
+    Value order =
+        Sorting.argsort(
+            ComplexNumbers.real(values).plus(ComplexNumbers.imag(values).times(0.0137)), -1);
+    Value vectors = Matrices.rows(factors.get(1).transposed(), order).transposed();
+    if (scales != null) {
+      Value largest = Scales.whole(Scales.largest(Scales.exponents(vectors).plus(scales), -2));
+      vectors = Scales.shifted(vectors, scales.minus(largest));
+    }
+    vectors =
+        vectors.dividedBy(
+            Norms.ofVectors(vectors, 2, new int[] {x.rank() - 2}).cast(vectors.dtype()));
+    return List.of(
+        batch.finish(values.takeAlongAxis(order, order.rank() - 1), 1),
+        batch.finish(vectors.times(phases(vectors)), 2));
+  }
+
+  @Op
+  public static Value cholesky(Value x, @Default("false") boolean upper) {
+    Batch batch = Batch.ofSquares(x);
+    Value lower = batch.hermitian().unary(OpCode.CHOLESKY);
+    Guards.throwIfAny(Matrices.diagonal(lower).isNaN(), "the matrix is not positive definite");
+    return batch.finish(upper ? Matrices.adjoint(lower) : lower, 2);
+  }
+
+  @Op
+  public static List<Value> luFactor(Value x) {
+    // A column at a time, since LU gives no swaps, and takes no singular or oblong matrix.
+    Batch batch = Batch.of(x);
+    OpContext context = x.context();
+    int steps = (int) Math.min(x.dim(-2), x.dim(-1));
+    Value rows = Formulas.counting(context, x.dim(-2), DType.INT32);
+    Value columns = Formulas.counting(context, x.dim(-1), DType.INT32);
+    if (steps == 0) {
+      return List.of(
+          batch.finish(batch.matrices(), 2),
+          Constants.zeros(
+              context, TensorType.of(DType.INT32, Shapes.splice(x.dims(), x.rank() - 2, 2, 0))));
+    }
+    List<Value> last =
+        Flow.scan(
+            context,
+            List.of(batch.matrices()),
+            List.of(Formulas.counting(context, steps, DType.INT32)),
+            steps,
+            false,
+            in -> {
+              Value k = in.get(1);
+              Value sizes = Signs.abs(in.get(0).take(k, x.rank() - 1)).unless(rows.isLess(k), -1);
+              Value pivot = Sorting.argmax(sizes, -1, true);
+              Value a =
+                  Matrices.rows(
+                      in.get(0),
+                      rows.isEqual(k).select(pivot, rows.isEqual(pivot).select(k, rows)));
+              Value row = a.take(k, x.rank() - 2).withAxis(-2);
+              Value corner = row.take(k, x.rank() - 1);
+              Value factors =
+                  a.take(k, x.rank() - 1)
+                      .dividedBy(corner.unless(corner.isEqual(0), 1))
+                      .withAxis(-1);
+              Value below =
+                  columns
+                      .isEqual(k)
+                      .select(factors, a.minus(factors.times(row.onlyWhere(k.isLess(columns)))));
+              return List.of(
+                  k.isLess(rows).withAxis(-1).select(below, a),
+                  pivot.reshape(batch.spoilt().dims()));
+            });
+    return List.of(batch.finish(last.get(0), 2), last.get(1).moveAxis(0, x.rank() - 2));
+  }
+}

@@ -1,0 +1,99 @@
+package io.isomer.internal.ops;
+
+import static io.isomer.internal.types.Checks.invalid;
+
+import io.isomer.DType;
+import io.isomer.SearchSide;
+import io.isomer.internal.prims.Segments;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.OpContext;
+import io.isomer.internal.runtime.OpFlag;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Promotion;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Counts values in bins. */
+@Ops(Family.STATISTICS)
+public final class Histograms {
+
+  private Histograms() {}
+
+  @Op
+  public static Value bincount(
+      Value x, @Default("null") @Nullable Value weights, @Default("0") long minlength) {
+    Formulas.requireRank(x, 1, 2, "x");
+    Checks.integer(x.dtype(), "x");
+    OpContext context = x.context();
+    Value terms =
+        weights != null ? weights : Constants.full(context, x.type().withDtype(DType.INT32), 1);
+    Formulas.requireSameShape(x, terms);
+    if (Guards.known(context, () -> Reductions.min(Guards.readable(x).asIndices(), null, false, 0))
+        < 0) {
+      throw invalid("x must not be negative");
+    }
+    long length =
+        Math.max(
+            Formulas.atLeast(0, minlength, "minlength"),
+            Shapes.sum(
+                Guards.known(context, () -> Reductions.max(x.asIndices(), null, false, -1)), 1));
+    DType dtype = Promotion.boolAsInt32(Checks.arithmetic(terms.dtype()));
+    TensorType result =
+        context.withinLimit(TensorType.of(dtype, Shapes.splice(x.dims(), x.rank() - 1, 1, length)));
+    Value ids = x.asIndices();
+    ids =
+        x.rank() == 1
+            ? ids
+            : ids.plus(Constants.counting(context, 0, x.dim(0)).times(length).withAxis(1));
+    return Segments.reduce(
+            OpCode.SUM, terms.cast(dtype).reshape(x.size(), 1), ids.flatten(), result.size())
+        .reshape(result.dims());
+  }
+
+  @Op
+  public static List<Value> histogram(
+      Value x, @Default("10") int bins, @Default("null") double @Nullable [] range) {
+    Formulas.atLeast(1, bins, "bins");
+    Checks.indexable(x.size());
+    if (range != null
+        && !(range.length == 2 && range[0] <= range[1] && Double.isFinite(range[1] - range[0]))) {
+      throw invalid(
+          "the range " + Arrays.toString(range) + " must be two finite numbers, the lesser first");
+    }
+    DType dtype = Promotion.inexact(Checks.real(x.dtype()));
+    Value values = x.detached().cast(x.dtype().isFloat() ? dtype : DType.FLOAT64).flatten();
+    Value edges =
+        x.context()
+            .in(
+                OpFlag.EXACT,
+                () -> edges(values.cast(DType.FLOAT64), bins, range).cast(values.dtype()));
+    Value ids =
+        Searching.bisect(edges, values, SearchSide.RIGHT)
+            .unless(values.isEqual(edges.part(0, bins, 1)), bins);
+    Value ones = Constants.full(x.context(), TensorType.of(DType.INT32, x.size(), 1), 1);
+    return List.of(
+        Segments.reduce(OpCode.SUM, ones, ids, bins + 2L).flatten().part(0, 1, bins),
+        edges.cast(dtype));
+  }
+
+  private static Value edges(Value values, int bins, double @Nullable [] range) {
+    boolean given = range != null || values.size() == 0;
+    Value low =
+        given
+            ? values.constant(range == null ? 0 : range[0])
+            : Reductions.amin(values, null, false);
+    Value high =
+        given
+            ? values.constant(range == null ? 1 : range[1])
+            : Reductions.amax(values, null, false);
+    Guards.throwIfAny(high.minus(low).isFinite().not(), "the range of x is not finite: give one");
+    Value margin = values.constant(0.5).onlyWhere(low.isEqual(high));
+    return Spacing.spaced(
+        Operands.of(low.minus(margin), high.plus(margin)), bins + 1L, true, null, 0);
+  }
+}

@@ -1,0 +1,186 @@
+package io.isomer.internal.ops;
+
+import io.isomer.DType;
+import io.isomer.QuantileMethod;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Promotion;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Medians, quantiles and percentiles. */
+@Ops(Family.STATISTICS)
+public final class Quantiles {
+
+  private Quantiles() {}
+
+  @Op
+  public static Value median(
+      Value x,
+      @OneOrMany @Default("null") int @Nullable [] axis,
+      @Default("false") boolean keepdims) {
+    return quantile(x, half(x), axis, QuantileMethod.LINEAR, keepdims);
+  }
+
+  @Op
+  public static Value nanmedian(
+      Value x,
+      @OneOrMany @Default("null") int @Nullable [] axis,
+      @Default("false") boolean keepdims) {
+    return nanquantile(x, half(x), axis, QuantileMethod.LINEAR, keepdims);
+  }
+
+  @Op
+  public static Value quantile(
+      Value x,
+      Value q,
+      @Default("null") int @Nullable [] axis,
+      @Default("QuantileMethod.LINEAR") QuantileMethod method,
+      @Default("false") boolean keepdims) {
+    return of(x, q, 1, axis, method, keepdims, false);
+  }
+
+  @Op
+  public static Value quantile(Value x, double q) {
+    return quantile(
+        x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
+  }
+
+  @Op
+  public static Value nanquantile(
+      Value x,
+      Value q,
+      @Default("null") int @Nullable [] axis,
+      @Default("QuantileMethod.LINEAR") QuantileMethod method,
+      @Default("false") boolean keepdims) {
+    return of(x, q, 1, axis, method, keepdims, true);
+  }
+
+  @Op
+  public static Value nanquantile(Value x, double q) {
+    return nanquantile(
+        x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
+  }
+
+  @Op
+  public static Value percentile(
+      Value x,
+      Value q,
+      @Default("null") int @Nullable [] axis,
+      @Default("QuantileMethod.LINEAR") QuantileMethod method,
+      @Default("false") boolean keepdims) {
+    return of(x, q, 100, axis, method, keepdims, false);
+  }
+
+  @Op
+  public static Value percentile(Value x, double q) {
+    return percentile(
+        x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
+  }
+
+  @Op
+  public static Value nanpercentile(
+      Value x,
+      Value q,
+      @Default("null") int @Nullable [] axis,
+      @Default("QuantileMethod.LINEAR") QuantileMethod method,
+      @Default("false") boolean keepdims) {
+    return of(x, q, 100, axis, method, keepdims, true);
+  }
+
+  @Op
+  public static Value nanpercentile(Value x, double q) {
+    return nanpercentile(
+        x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
+  }
+
+  private static Value half(Value x) {
+    return Constants.scalar(x.context(), DType.FLOAT64, 0.5);
+  }
+
+  private static Value share(Value q, int whole) {
+    Checks.real(q.dtype());
+    Value given = q.cast(DType.FLOAT64);
+    Value inside =
+        given.unless(given.isNaN(), 0).unless(given.isLess(0), 0).unless(given.isGreater(whole), 0);
+    Guards.throwIfAny(inside.isEqual(given).not(), "q must be from 0 to " + whole);
+    return inside.dividedBy(whole);
+  }
+
+  private static Value of(
+      Value x,
+      Value q,
+      int whole,
+      int @Nullable [] axis,
+      QuantileMethod method,
+      boolean keepdims,
+      boolean skipsNaN) {
+    Value shares = share(q, whole);
+    int[] axes = Shapes.axes(axis, x.rank());
+    DType dtype = Promotion.inexact(Checks.real(x.dtype()));
+    long[] dims = Shapes.splice(Shapes.reduced(x.dims(), axes, keepdims), 0, 0, q.dims());
+    if (x.size() == 0 || q.size() == 0) {
+      return Constants.full(x.context(), TensorType.of(dtype, dims), Double.NaN);
+    }
+    long length = Shapes.count(x.type(), axes);
+    int[] order =
+        IntStream.concat(
+                IntStream.range(0, x.rank()).filter(i -> Arrays.binarySearch(axes, i) < 0),
+                Arrays.stream(axes))
+            .toArray();
+    Value sorted = Sorting.sort(x.transpose(order).reshape(x.size() / length, length), 1);
+    Value present = sorted.isNaN().not().cast(DType.FLOAT64).sum(1).withAxis(1);
+    Value exact = shares.reshape(1, q.size()).times(present.plus(-1).maximum(shares.constant(0)));
+    Value position = method == QuantileMethod.LINEAR ? exact : intended(exact, q.dtype());
+    Function<OpCode, Value> at =
+        rounding ->
+            sorted.takeAlongAxis(position.unary(rounding).cast(DType.INT64), 1).cast(DType.FLOAT64);
+    Value values =
+        switch (method) {
+          case LOWER -> at.apply(OpCode.FLOOR);
+          case HIGHER -> at.apply(OpCode.CEIL);
+          case NEAREST -> at.apply(OpCode.ROUND);
+          case MIDPOINT -> between(at.apply(OpCode.FLOOR), at.apply(OpCode.CEIL), half(x));
+          case LINEAR ->
+              between(
+                  at.apply(OpCode.FLOOR),
+                  at.apply(OpCode.CEIL),
+                  position.minus(position.unary(OpCode.FLOOR)));
+        };
+    return (skipsNaN ? values : values.unless(present.isLess(length), Double.NaN))
+        .cast(dtype)
+        .transposed()
+        .reshape(dims);
+  }
+
+  /**
+   * A float32 0.7 is a little under seven tenths, which must not pick the element before. A
+   * position that is within q's rounding of an element, or of the middle between two, is taken to
+   * be there.
+   */
+  private static Value intended(Value position, DType q) {
+    if (!q.isFloat() || q == DType.FLOAT64) {
+      return position;
+    }
+    double rounding = q == DType.FLOAT32 ? 0x1p-24 : q == DType.FLOAT16 ? 0x1p-11 : 0x1p-8;
+    Value nearest = position.times(2).unary(OpCode.ROUND).times(0.5);
+    Value slack = position.times(rounding).minimum(position.constant(0.125));
+    return position.minus(nearest).abs().isAtMost(slack).select(nearest, position);
+  }
+
+  /**
+   * The difference keeps equal neighbours exact; the weighted sum serves where that is not finite.
+   */
+  private static Value between(Value low, Value high, Value share) {
+    Value rise = high.minus(low);
+    Value weighted = low.times(share.negative().plus(1)).plus(high.times(share));
+    return rise.isFinite()
+        .select(low.plus(rise.times(share)), low.isEqual(high).select(low, weighted));
+  }
+}

@@ -1,0 +1,227 @@
+package io.isomer.internal.ops;
+
+import static io.isomer.internal.types.Checks.invalid;
+
+import io.isomer.DType;
+import io.isomer.ScatterReduction;
+import io.isomer.internal.host.Reader;
+import io.isomer.internal.prims.Blocks;
+import io.isomer.internal.prims.Segments;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Scatters values to indices, and reduces segments. */
+@Ops(Family.INDEXING)
+public final class Scattering {
+
+  private Scattering() {}
+
+  /**
+   * Values as the rows of a matrix, and for each the row of the target that it goes to.
+   *
+   * @param rows the values
+   * @param ids their positions
+   * @param length the rows of the target
+   */
+  private record Updates(Value rows, Value ids, long length) {
+    static Updates of(TensorType target, Value indices, Value values) {
+      Checks.integer(indices.dtype(), "the indices");
+      if (indices.rank() == 0 || indices.dim(-1) > target.rank()) {
+        throw invalid(
+            "the last axis of the indices "
+                + indices.type()
+                + " must hold at most "
+                + target.rank()
+                + " coordinates of "
+                + target);
+      }
+      int depth = (int) indices.dim(-1);
+      long count = indices.type().size(0, indices.rank() - 1);
+      long[] dims =
+          Shapes.splice(
+              indices.dims(),
+              indices.rank() - 1,
+              1,
+              Arrays.copyOfRange(target.dims(), depth, target.rank()));
+      Shapes.requireBroadcastsTo(
+          values.type(), indices.context().withinLimit(TensorType.of(target.dtype(), dims)));
+      Checks.castable(values.dtype(), target.dtype());
+      Value coordinates = indices.reshape(count, depth);
+      Value ids =
+          depth == 0
+              ? Constants.zeros(indices.context(), TensorType.of(DType.INT64, count, 1))
+              : Gathering.resolved(coordinates.slice(1, 0, 1, 1), target, 0);
+      for (int axis = 1; axis < depth; axis++) {
+        ids =
+            ids.times(target.dim(axis))
+                .plus(Gathering.resolved(coordinates.slice(1, axis, 1, 1), target, axis));
+      }
+      return new Updates(
+          values
+              .cast(target.dtype())
+              .broadcastTo(dims)
+              .reshape(count, target.size(depth, target.rank())),
+          ids.flatten(),
+          target.size(0, depth));
+    }
+
+    /** With the target's own rows in front, so that every row is named. */
+    Updates after(Value own) {
+      return new Updates(
+          Value.concatenate(List.of(own, rows), 0),
+          Value.concatenate(List.of(Constants.counting(own.context(), 0, length), ids), 0),
+          length);
+    }
+
+    Value reduce(OpCode reduction) {
+      return Segments.reduce(reduction, rows, ids, length);
+    }
+  }
+
+  @Op
+  public static Value scatter(Value indices, Value values, @Dims(varargs = true) long[] shape) {
+    TensorType target =
+        values.context().withinLimit(TensorType.of(Checks.arithmetic(values.dtype()), shape));
+    return Updates.of(target, indices, values).reduce(OpCode.SUM).reshape(target.dims());
+  }
+
+  @Op
+  public static Value scatterUpdate(
+      Value inputs,
+      Value indices,
+      Value updates,
+      @Default("null") @Nullable ScatterReduction reduction) {
+    if (reduction == ScatterReduction.MAX || reduction == ScatterReduction.MIN) {
+      Checks.real(inputs.dtype());
+    } else if (reduction != null) {
+      Checks.arithmetic(inputs.dtype());
+    }
+    Updates given = Updates.of(inputs.type(), indices, updates);
+    if (given.rows().size() == 0) {
+      return inputs;
+    }
+    if (reduction == null && given.ids().size() == 1 && inputs.context().trace() != null) {
+      // One row is a block, which a variable takes in place.
+      return Blocks.write(
+          inputs,
+          cornerOfRow(inputs, given.ids(), (int) indices.dim(-1)),
+          given
+              .rows()
+              .reshape(
+                  Shapes.withRank(
+                      Arrays.copyOfRange(inputs.dims(), (int) indices.dim(-1), inputs.rank()),
+                      inputs.rank())));
+    }
+    Updates all = given.after(inputs.reshape(given.length(), given.rows().dim(1)));
+    if (reduction == null) {
+      long count = all.ids().size();
+      Value last =
+          Segments.reduce(
+              OpCode.MAX,
+              Constants.counting(inputs.context(), 0, count).reshape(count, 1),
+              all.ids(),
+              all.length());
+      return all.rows().take(last, 0).reshape(inputs.dims());
+    }
+    return all.reduce(
+            switch (reduction) {
+              case ADD -> OpCode.SUM;
+              case MAX -> OpCode.MAX;
+              case MIN -> OpCode.MIN;
+              case MUL -> OpCode.PROD;
+            })
+        .reshape(inputs.dims());
+  }
+
+  /** The coordinates at which a row starts, if rows are counted over the first few axes. */
+  private static Value cornerOfRow(Value x, Value id, int depth) {
+    long[] strides =
+        IntStream.range(0, x.rank()).mapToLong(axis -> x.type().size(axis + 1, x.rank())).toArray();
+    return id.times(x.type().size(depth, x.rank()))
+        .binary(OpCode.FLOOR_DIVIDE, Blocks.vector(x.context(), strides))
+        .mod(Blocks.vector(x.context(), x.dims()));
+  }
+
+  @Op
+  public static Value segmentSum(
+      Value data, Value segmentIds, @Default("null") @Nullable Long numSegments) {
+    return segments(OpCode.SUM, data, segmentIds, numSegments, 0);
+  }
+
+  @Op
+  public static Value segmentProd(
+      Value data, Value segmentIds, @Default("null") @Nullable Long numSegments) {
+    return segments(OpCode.PROD, data, segmentIds, numSegments, 1);
+  }
+
+  @Op
+  public static Value segmentMax(
+      Value data, Value segmentIds, @Default("null") @Nullable Long numSegments) {
+    return segments(
+        OpCode.MAX, data, segmentIds, numSegments, Reductions.extreme(data.dtype(), false));
+  }
+
+  @Op
+  public static Value segmentMin(
+      Value data, Value segmentIds, @Default("null") @Nullable Long numSegments) {
+    return segments(
+        OpCode.MIN, data, segmentIds, numSegments, Reductions.extreme(data.dtype(), true));
+  }
+
+  private static Value segments(
+      OpCode reduction, Value data, Value ids, @Nullable Long numSegments, Number neutral) {
+    Checks.arithmetic(data.dtype());
+    Checks.integer(ids.dtype(), "segment_ids");
+    if (data.rank() == 0 || ids.rank() != 1 || ids.size() != data.dim(0)) {
+      throw invalid(
+          "segment_ids is "
+              + ids.type()
+              + ", but must be a vector with one id for each row of "
+              + data.type());
+    }
+    long length =
+        numSegments != null
+            ? numSegments
+            : ids.size() == 0
+                ? 0
+                : Math.max(
+                    0,
+                    Shapes.sum(
+                        ids.context()
+                            .untraced(
+                                () ->
+                                    new Reader(ids.reduce(OpCode.MAX, new int[] {0}, false))
+                                        .longs()[0]),
+                        1));
+    TensorType target =
+        data.context()
+            .withinLimit(TensorType.of(data.dtype(), Shapes.splice(data.dims(), 0, 1, length)));
+    if (length == 0) {
+      Guards.require(
+          ids,
+          () -> Guards.outside(ids, Long.MIN_VALUE, -1),
+          Guards.indexCheck(Long.MIN_VALUE, -1, target, 0));
+      return Constants.zeros(data.context(), target);
+    }
+    Value rows = data.reshape(ids.size(), data.type().size(1, data.rank()));
+    Value counted = ids.constant(0).isAtMost(ids);
+    Updates given =
+        new Updates(
+            counted.reshape(ids.size(), 1).select(rows, rows.constant(neutral)),
+            Gathering.resolved(ids.onlyWhere(counted), target, 0),
+            length);
+    return (reduction == OpCode.SUM
+            ? given
+            : given.after(rows.constant(neutral).broadcastTo(length, rows.dim(1))))
+        .reduce(reduction)
+        .reshape(target.dims());
+  }
+}

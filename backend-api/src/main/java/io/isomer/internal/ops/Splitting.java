@@ -1,0 +1,129 @@
+package io.isomer.internal.ops;
+
+import static io.isomer.internal.types.Checks.invalid;
+
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.TensorType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongFunction;
+import java.util.stream.LongStream;
+
+/** Splits a tensor along an axis. */
+@Ops(Family.MANIPULATION)
+public final class Splitting {
+  private static final int MOST_SECTIONS = 1 << 20;
+
+  private Splitting() {}
+
+  @Op
+  public static List<Value> split(Value x, int sections, @Default("0") int axis) {
+    return cut(
+        x,
+        axis,
+        length -> {
+          requireSections(sections);
+          if (length % sections != 0) {
+            throw invalid(
+                "an axis of " + length + " does not divide into " + sections + " equal sections");
+          }
+          return LongStream.range(1, sections).map(i -> i * (length / sections)).toArray();
+        });
+  }
+
+  @Op
+  public static List<Value> split(Value x, long[] indices, @Default("0") int axis) {
+    return cut(
+        x,
+        axis,
+        length -> {
+          if (indices.length >= MOST_SECTIONS) {
+            throw invalid(
+                indices.length + " indices make more than " + MOST_SECTIONS + " sections");
+          }
+          return Arrays.stream(indices)
+              .map(i -> i < 0 ? Math.max(0, i + length) : Math.min(i, length))
+              .toArray();
+        });
+  }
+
+  @Op
+  public static List<Value> arraySplit(Value x, int sections, @Default("0") int axis) {
+    long length = x.dim(Shapes.axis(axis, x.rank()));
+    requireSections(sections);
+    return split(
+        x,
+        LongStream.range(1, sections)
+            .map(i -> i * (length / sections) + Math.min(i, length % sections))
+            .toArray(),
+        axis);
+  }
+
+  @Op
+  public static List<Value> hsplit(Value x, int sections) {
+    return split(x, sections, splitAxis(x, 1));
+  }
+
+  @Op
+  public static List<Value> hsplit(Value x, long[] indices) {
+    return split(x, indices, splitAxis(x, 1));
+  }
+
+  @Op
+  public static List<Value> vsplit(Value x, int sections) {
+    return split(x, sections, splitAxis(x, 0));
+  }
+
+  @Op
+  public static List<Value> vsplit(Value x, long[] indices) {
+    return split(x, indices, splitAxis(x, 0));
+  }
+
+  @Op
+  public static List<Value> dsplit(Value x, int sections) {
+    return split(x, sections, splitAxis(x, 2));
+  }
+
+  @Op
+  public static List<Value> dsplit(Value x, long[] indices) {
+    return split(x, indices, splitAxis(x, 2));
+  }
+
+  @Op
+  public static List<Value> unstack(Value x, @Default("0") int axis) {
+    int at = Shapes.axis(axis, x.rank());
+    long[] dims = Shapes.splice(x.dims(), at, 1);
+    return x.dim(at) == 0
+        ? List.of()
+        : split(x, (int) Math.min(x.dim(at), Integer.MAX_VALUE), at).stream()
+            .map(part -> part.reshape(dims))
+            .toList();
+  }
+
+  /** The axis of hsplit, vsplit or dsplit, which are 1, 0 and 2. */
+  private static int splitAxis(Value x, int axis) {
+    Formulas.requireRank(x, axis == 1 ? 1 : Math.max(2, axis + 1), TensorType.MAX_RANK, "x");
+    return Math.min(axis, x.rank() - 1);
+  }
+
+  private static List<Value> cut(Value value, int axis, LongFunction<long[]> cutsOf) {
+    int at = Shapes.axis(axis, value.rank());
+    long[] cuts = cutsOf.apply(value.dim(at));
+    List<Value> parts = new ArrayList<>();
+    for (int i = 0; i <= cuts.length; i++) {
+      long start = i == 0 ? 0 : cuts[i - 1];
+      long end = i == cuts.length ? value.dim(at) : cuts[i];
+      parts.add(value.slice(at, start, Math.max(0, end - start), 1));
+    }
+    return parts;
+  }
+
+  private static void requireSections(int sections) {
+    if (sections < 1 || sections > MOST_SECTIONS) {
+      throw invalid(
+          "the number of sections is " + sections + ", but must be from 1 to " + MOST_SECTIONS);
+    }
+  }
+}

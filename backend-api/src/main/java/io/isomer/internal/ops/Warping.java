@@ -1,0 +1,342 @@
+package io.isomer.internal.ops;
+
+import static io.isomer.internal.ops.Formulas.realFloat;
+import static io.isomer.internal.types.Checks.invalid;
+
+import io.isomer.DType;
+import io.isomer.DataFormat;
+import io.isomer.FillMode;
+import io.isomer.GridOrder;
+import io.isomer.Interpolation;
+import io.isomer.PadMode;
+import io.isomer.internal.runtime.Constants;
+import io.isomer.internal.runtime.OpFlag;
+import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Shapes;
+import io.isomer.spi.OpCode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.IntFunction;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+
+/** Reads images at computed coordinates. */
+@Ops(Family.IMAGE)
+public final class Warping {
+  /** Each axis doubles the corners that are read. */
+  private static final int MOST_AXES = 8;
+
+  /** Far outside any image, and still exact in float64. */
+  private static final double FARTHEST = 0x1p52;
+
+  private Warping() {}
+
+  @Op
+  public static Value mapCoordinates(
+      Value inputs,
+      Value coordinates,
+      int order,
+      @Default("FillMode.CONSTANT") FillMode fillMode,
+      @Default("0.0") double fillValue) {
+    if (coordinates.rank() < 2 || coordinates.dim(0) != inputs.rank()) {
+      throw invalid(
+          "the coordinates "
+              + coordinates.type()
+              + " must have a tensor for each axis of "
+              + inputs.type());
+    }
+    long[] dims = Shapes.splice(coordinates.dims(), 0, 1);
+    List<Value> rows =
+        IntStream.range(0, inputs.rank())
+            .mapToObj(i -> coordinates.part(0, i, 1).reshape(dims))
+            .toList();
+    return mapCoordinates(inputs, rows, order, fillMode, fillValue);
+  }
+
+  @Op
+  public static Value mapCoordinates(
+      Value inputs,
+      List<Value> coordinates,
+      int order,
+      @Default("FillMode.CONSTANT") FillMode fillMode,
+      @Default("0.0") double fillValue) {
+    Formulas.requireRank(inputs, 1, MOST_AXES, "the inputs");
+    if (coordinates.size() != inputs.rank()) {
+      throw invalid(
+          "needs coordinates for each axis of "
+              + inputs.type()
+              + ", not for "
+              + coordinates.size());
+    }
+    if (order != 0 && order != 1) {
+      throw invalid("order is " + order + ", but must be 0 or 1");
+    }
+    coordinates.forEach(each -> Checks.real(each.dtype()));
+    long[] dims =
+        coordinates.stream().map(Value::type).reduce(Shapes::broadcast).orElseThrow().dims();
+    List<Value> rows =
+        coordinates.stream()
+            .map(each -> each.cast(DType.FLOAT64).broadcastTo(dims).flatten().withAxis(0))
+            .toList();
+    return sampled(
+            inputs.withAxis(0).withAxis(-1),
+            rows,
+            order == 0 ? Interpolation.NEAREST : Interpolation.BILINEAR,
+            fillMode,
+            fillValue)
+        .reshape(dims);
+  }
+
+  /**
+   * Reads a channels-last batch at float64 coordinates, one matrix for each spatial axis, with a
+   * row for each image.
+   */
+  private static Value sampled(
+      Value x, List<Value> coordinates, Interpolation interpolation, FillMode mode, double fill) {
+    if (interpolation != Interpolation.NEAREST && interpolation != Interpolation.BILINEAR) {
+      throw invalid("the interpolation must be nearest or bilinear");
+    }
+    Reductions.comparable(x, IntStream.rangeClosed(1, coordinates.size()).toArray());
+    DType dtype = x.dtype();
+    List<Value> positions =
+        coordinates.stream().map(at -> at.clamped(-FARTHEST, FARTHEST)).toList();
+    if (interpolation == Interpolation.NEAREST) {
+      return nearest(x, positions, mode, fill);
+    }
+    if (!dtype.isInteger() || dtype.itemSize() < Long.BYTES) {
+      boolean wide = dtype.isInteger() && dtype.itemSize() > 1;
+      Value pixels = wide ? x.cast(DType.FLOAT64) : Formulas.working(realFloat(x));
+      Value total =
+          blended(pixels, positions, mode, (found, outside) -> found.unless(outside, fill));
+      return (dtype.isFloat() ? total : roundHalfAway(total)).cast(dtype);
+    }
+    // No float holds every 64-bit integer, so the distances from the nearest pixel are blended.
+    Value base = nearest(x, positions, mode, fill);
+    Value toFill = base.cast(DType.FLOAT64).negative().plus(fill);
+    Value shift =
+        blended(
+            x,
+            positions,
+            mode,
+            (found, outside) -> outside.select(toFill, Images.difference(found, base)));
+    Value whole =
+        base.cast(DType.FLOAT64)
+            .plus(shift)
+            .isLess(0)
+            .select(shift.plus(-0.5).unary(OpCode.CEIL), shift.plus(0.5).unary(OpCode.FLOOR));
+    Value size = whole.abs().cast(DType.UINT64).cast(dtype);
+    return whole.isLess(0).select(base.minus(size), base.plus(size));
+  }
+
+  private static Value roundHalfAway(Value x) {
+    return Rounding.trunc(x.plus(x.unary(OpCode.SIGN).times(0.5)));
+  }
+
+  /** It only moves pixels. A coordinate that is NaN gives NaN, or in integers the fill. */
+  private static Value nearest(Value x, List<Value> positions, FillMode mode, double fill) {
+    Value given = Constants.scalar(x.context(), DType.FLOAT64, fill);
+    Value filler = (x.dtype().isFloat() ? given : roundHalfAway(given)).cast(x.dtype());
+    Value found =
+        read(
+            x,
+            positions.stream().map(Warping::roundHalfAway).toList(),
+            mode,
+            (pixels, outside) -> outside.select(filler, pixels));
+    Value unknown = positions.stream().reduce(Value::plus).orElseThrow().isNaN().withAxis(-1);
+    return unknown.select(x.dtype().isFloat() ? x.constant(Double.NaN) : filler, found);
+  }
+
+  /** The weighted sum over the corners of each cell, as {@code filled} turns them into floats. */
+  private static Value blended(
+      Value x, List<Value> positions, FillMode mode, BinaryOperator<Value> filled) {
+    List<Value> floors = positions.stream().map(at -> at.unary(OpCode.FLOOR)).toList();
+    LongFunction<Value> term =
+        corner -> {
+          List<Value> wholes = new ArrayList<>();
+          Value weight = floors.get(0).constant(1);
+          for (int axis = 0; axis < positions.size(); axis++) {
+            long next = corner >> axis & 1;
+            Value fraction = positions.get(axis).minus(floors.get(axis));
+            wholes.add(floors.get(axis).plus(next));
+            weight = weight.times(next == 1 ? fraction : fraction.negative().plus(1));
+          }
+          Value found = read(x, wholes, mode, filled);
+          return found.times(weight.cast(found.dtype()).withAxis(-1));
+        };
+    return x.context()
+        .fold(
+            x.context().nested(() -> term.apply(0)),
+            1,
+            1L << positions.size(),
+            (sum, corner) -> sum.plus(term.apply(corner)));
+  }
+
+  /** Hands {@code filled} the pixels at whole coordinates, and whether each is to be the fill. */
+  private static Value read(
+      Value x, List<Value> wholes, FillMode mode, BinaryOperator<Value> filled) {
+    Value flat = Constants.counting(x.context(), 0, x.dim(0)).withAxis(1);
+    Value outside = Constants.scalar(x.context(), DType.BOOL, false);
+    for (int axis = 0; axis < wholes.size(); axis++) {
+      long length = x.dim(axis + 1);
+      Value position = wholes.get(axis).cast(DType.INT64);
+      flat = flat.times(length).plus(Pads.inside(position, length, padMode(mode)));
+      outside =
+          mode == FillMode.CONSTANT ? outside.or(Guards.outside(position, 0, length - 1)) : outside;
+    }
+    Value pixels = x.reshape(x.type().size(0, x.rank() - 1), x.dim(-1));
+    return filled.apply(pixels.take(flat, 0), outside.withAxis(-1));
+  }
+
+  private static PadMode padMode(FillMode mode) {
+    return switch (mode) {
+      case CONSTANT, NEAREST -> PadMode.EDGE;
+      case WRAP -> PadMode.WRAP;
+      case MIRROR -> PadMode.REFLECT;
+      case REFLECT -> PadMode.SYMMETRIC;
+    };
+  }
+
+  @Op
+  public static Value affineTransform(
+      Value images,
+      Value transform,
+      @Default("Interpolation.BILINEAR") Interpolation interpolation,
+      @Default("FillMode.CONSTANT") FillMode fillMode,
+      @Default("0.0") double fillValue,
+      @Default("DataFormat.CHANNELS_LAST") DataFormat dataFormat) {
+    Checks.real(transform.dtype());
+    return Images.channelsLast(
+        images,
+        2,
+        dataFormat,
+        x -> {
+          if (transform.rank() < 1
+              || transform.rank() > 2
+              || transform.dim(-1) != 8
+              || (transform.size() != 8 && transform.dim(0) != x.dim(0))) {
+            throw invalid(
+                "the transform "
+                    + transform.type()
+                    + " must be 8 numbers, for all of "
+                    + images.type()
+                    + " or for each image");
+          }
+          List<Value> t =
+              Splitting.split(transform.cast(DType.FLOAT64).reshape(transform.size() / 8, 8), 8, 1);
+          List<Value> grid = grid(x);
+          IntFunction<Value> form =
+              first -> t.get(first).times(grid.get(1)).plus(t.get(first + 1).times(grid.get(0)));
+          // Rounding decides between the nearest pixels, so it must not change under compilation.
+          List<Value> coordinates =
+              x.context()
+                  .in(
+                      OpFlag.EXACT,
+                      () ->
+                          IntStream.of(3, 0)
+                              .mapToObj(
+                                  first ->
+                                      form.apply(first)
+                                          .plus(t.get(first + 2))
+                                          .dividedBy(form.apply(6).plus(1)))
+                              .toList());
+          return sampled(x, coordinates, interpolation, fillMode, fillValue).reshape(x.dims());
+        });
+  }
+
+  /** The row and the column of each pixel. */
+  private static List<Value> grid(Value x) {
+    return Creation.meshgrid(
+            List.of(
+                Formulas.counting(x.context(), x.dim(1), DType.FLOAT64),
+                Formulas.counting(x.context(), x.dim(2), DType.FLOAT64)),
+            GridOrder.IJ)
+        .stream()
+        .map(Value::flatten)
+        .toList();
+  }
+
+  @Op
+  public static Value perspectiveTransform(
+      Value images,
+      Value startPoints,
+      Value endPoints,
+      @Default("Interpolation.BILINEAR") Interpolation interpolation,
+      @Default("0.0") double fillValue,
+      @Default("DataFormat.CHANNELS_LAST") DataFormat dataFormat) {
+    Formulas.requireSameShape(startPoints, endPoints);
+    Formulas.requireRank(startPoints, 2, 3, "the points");
+    if (startPoints.dim(-2) != 4 || startPoints.dim(-1) != 2) {
+      throw invalid("the points " + startPoints.type() + " must be 4 pairs of x and y");
+    }
+    Checks.real(Formulas.commonFloat(startPoints, endPoints));
+    Value start = startPoints.cast(DType.FLOAT64);
+    Value end = endPoints.cast(DType.FLOAT64);
+    int last = end.rank() - 1;
+    Value homogeneous =
+        end.pad(new long[end.rank()], Shapes.splice(end.dims(), last, 1, 3), end.constant(1));
+    // Two equations for each point: its numerator, less its start times the rest of the
+    // denominator.
+    Value equations =
+        Value.concatenate(
+            IntStream.range(0, 2)
+                .mapToObj(
+                    i ->
+                        Value.concatenate(
+                            List.of(
+                                Pads.resized(homogeneous, last, -3L * i, 6),
+                                end.times(start.part(last, i, 1)).negative()),
+                            last))
+                .toList(),
+            last - 1);
+    Value transform =
+        Solvers.solve(
+            equations, start.transposed().reshape(Shapes.splice(start.dims(), last - 1, 2, 8)));
+    return affineTransform(
+        images, transform, interpolation, FillMode.CONSTANT, fillValue, dataFormat);
+  }
+
+  @Op
+  public static Value elasticTransform(
+      Value images,
+      Value key,
+      @Default("20.0") double alpha,
+      @Default("5.0") double sigma,
+      @Default("Interpolation.BILINEAR") Interpolation interpolation,
+      @Default("FillMode.REFLECT") FillMode fillMode,
+      @Default("0.0") double fillValue,
+      @Default("DataFormat.CHANNELS_LAST") DataFormat dataFormat) {
+    return Images.channelsLast(
+        images,
+        2,
+        dataFormat,
+        x -> {
+          Value noise =
+              x.context()
+                  .in(
+                      OpFlag.EXACT,
+                      () ->
+                          Distributions.normal(
+                              key, new long[] {x.dim(0), x.dim(1), x.dim(2), 2}, DType.FLOAT64));
+          Value shifts =
+              ImageFilters.gaussianBlur(
+                      noise,
+                      new int[] {(int) Math.max(0, 6 * sigma) | 1},
+                      new double[] {sigma},
+                      DataFormat.CHANNELS_LAST)
+                  .times(alpha * sigma);
+          List<Value> grid = grid(x);
+          List<Value> coordinates =
+              IntStream.range(0, 2)
+                  .mapToObj(
+                      axis ->
+                          shifts
+                              .part(3, axis, 1)
+                              .reshape(x.dim(0), x.dim(1) * x.dim(2))
+                              .plus(grid.get(axis)))
+                  .toList();
+          return sampled(x, coordinates, interpolation, fillMode, fillValue).reshape(x.dims());
+        });
+  }
+}
