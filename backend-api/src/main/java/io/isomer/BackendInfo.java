@@ -5,34 +5,36 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What a backend says about itself. Immutable: each {@code with} method returns a copy. */
-public final class BackendInfo {
-  private final String name;
-  private final String version;
-  private final List<String> devices;
-  private final boolean flushesSubnormals;
-  private final boolean takesLongSums;
-  private final long maxTensorBytes;
-  private final long memoryLimit;
-  private final Map<String, String> details;
+/**
+ * What a backend reports about itself. Start from {@link #of}, since later versions may add
+ * components.
+ *
+ * @param name the backend's name
+ * @param version its version, or that of the library under it
+ * @param devices its devices, the default first
+ * @param flushesSubnormals whether it may treat a float32, float64 or bfloat16 subnormal as zero
+ * @param takesLongSums whether it is offered float sums of any length
+ * @param maxTensorBytes the size of the largest tensor that it accepts
+ * @param memoryLimit the initial value of {@link Memory#limit()}
+ * @param details the settings in force, as text
+ */
+public record BackendInfo(
+    String name,
+    String version,
+    List<String> devices,
+    boolean flushesSubnormals,
+    boolean takesLongSums,
+    long maxTensorBytes,
+    long memoryLimit,
+    Map<String, String> details) {
 
-  private BackendInfo(
-      String name,
-      String version,
-      List<String> devices,
-      boolean flushesSubnormals,
-      boolean takesLongSums,
-      long maxTensorBytes,
-      long memoryLimit,
-      Map<String, String> details) {
-    this.name = name;
-    this.version = version;
-    this.devices = devices;
-    this.flushesSubnormals = flushesSubnormals;
-    this.takesLongSums = takesLongSums;
-    this.maxTensorBytes = maxTensorBytes;
-    this.memoryLimit = memoryLimit;
-    this.details = details;
+  /** Copies the devices, of which there must be at least one, and the details. */
+  public BackendInfo {
+    if (devices.isEmpty()) {
+      throw new IllegalArgumentException("backend " + name + " needs at least one device");
+    }
+    devices = List.copyOf(devices);
+    details = Collections.unmodifiableMap(new LinkedHashMap<>(details));
   }
 
   /**
@@ -41,18 +43,8 @@ public final class BackendInfo {
    * @param devices at least one name such as {@code cpu:0}, the default first
    */
   public static BackendInfo of(String name, String version, List<String> devices) {
-    if (devices.isEmpty()) {
-      throw new IllegalArgumentException("backend " + name + " needs at least one device");
-    }
     return new BackendInfo(
-        name,
-        version,
-        List.copyOf(devices),
-        false,
-        false,
-        Integer.MAX_VALUE - 15,
-        Long.MAX_VALUE,
-        Map.of());
+        name, version, devices, false, false, Integer.MAX_VALUE - 15, Long.MAX_VALUE, Map.of());
   }
 
   /** Declares that casts and computations may read or produce subnormals as zero. */
@@ -62,23 +54,25 @@ public final class BackendInfo {
   }
 
   /**
-   * Declares that the engine keeps the specification's bound in every float sum that it supports,
-   * however long, as it does by summing pairwise or in a wider type. Without this, it is not
-   * offered a sum, mean, running sum, softmax or average pooling of more than 1,024 terms: Isomer
-   * splits those into blocks.
+   * Declares that the engine keeps the specification's error bound in every float sum that it
+   * supports, however long, as it does by summing pairwise or in a wider type. Without this, it is
+   * not offered a sum, mean, cumulative sum, softmax or average pooling of more than 1,024 terms:
+   * Isomer splits those into blocks.
    */
   public BackendInfo withLongSums() {
     return new BackendInfo(
         name, version, devices, flushesSubnormals, true, maxTensorBytes, memoryLimit, details);
   }
 
-  /** Sets the size past which a tensor is refused before the engine hears of it. */
+  /**
+   * Sets the maximum size of one tensor. Isomer throws for a larger one without calling the engine.
+   */
   public BackendInfo withMaxTensorBytes(long bytes) {
     return new BackendInfo(
         name, version, devices, flushesSubnormals, takesLongSums, bytes, memoryLimit, details);
   }
 
-  /** Sets the first value of {@link Memory#limit()}. */
+  /** Sets the initial value of {@link Memory#limit()}. */
   public BackendInfo withMemoryLimit(long bytes) {
     return new BackendInfo(
         name, version, devices, flushesSubnormals, takesLongSums, maxTensorBytes, bytes, details);
@@ -96,47 +90,7 @@ public final class BackendInfo {
         takesLongSums,
         maxTensorBytes,
         memoryLimit,
-        Collections.unmodifiableMap(more));
-  }
-
-  /** The backend's name. */
-  public String name() {
-    return name;
-  }
-
-  /** Its version, or that of the library under it. */
-  public String version() {
-    return version;
-  }
-
-  /** Its devices, the default first. */
-  public List<String> devices() {
-    return devices;
-  }
-
-  /** Whether it may take a float32, float64 or bfloat16 subnormal as zero. */
-  public boolean flushesSubnormals() {
-    return flushesSubnormals;
-  }
-
-  /** Whether it is offered float sums of any length. */
-  public boolean takesLongSums() {
-    return takesLongSums;
-  }
-
-  /** The size of the largest tensor that it takes. */
-  public long maxTensorBytes() {
-    return maxTensorBytes;
-  }
-
-  /** The first value of {@link Memory#limit()}. */
-  public long memoryLimit() {
-    return memoryLimit;
-  }
-
-  /** The settings in force, in words. */
-  public Map<String, String> details() {
-    return details;
+        more);
   }
 
   @Override

@@ -94,8 +94,8 @@ public final class Backends {
   }
 
   /**
-   * The backend over an engine of your own, or a wrapper round one. Closing or forgetting it closes
-   * the engine.
+   * The backend over an engine of your own, or a wrapper around one. The engine is closed when the
+   * backend is closed or garbage-collected.
    */
   public static Backend of(Engine<?> engine) {
     return DeviceBinding.open(engine);

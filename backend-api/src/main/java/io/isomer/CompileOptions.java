@@ -1,6 +1,6 @@
 package io.isomer;
 
-/** How to compile a function. Immutable: each {@code with} method returns a copy. */
+/** The options of {@code compile}. Immutable: each {@code with} method returns a copy. */
 public final class CompileOptions {
   private static final CompileOptions DEFAULTS = new CompileOptions(false, 16);
 
@@ -12,17 +12,26 @@ public final class CompileOptions {
     this.cacheSize = cacheSize;
   }
 
-  /** Rounding may differ from eager code's, and 16 programs are kept. */
+  /** Returns the defaults: rounding may differ from eager execution, and 16 programs are cached. */
   public static CompileOptions defaults() {
     return DEFAULTS;
   }
 
-  /** Asks for the very bits that eager code gives, at some cost in speed. */
+  /**
+   * Returns a copy that asks for results bit-identical to eager execution, at some cost in speed.
+   */
   public CompileOptions withExactBits() {
     return new CompileOptions(true, cacheSize);
   }
 
-  /** Sets how many sets of input types keep their programs. Past that, one warning is logged. */
+  /**
+   * Returns a copy with another cache size. Each combination of input dtypes and shapes needs a
+   * program. When the cache is full, the least recently used one is evicted, and a warning is
+   * logged once.
+   *
+   * @param programs the number of programs to cache; 16 by default
+   * @throws IllegalArgumentException if it is less than 1
+   */
   public CompileOptions withCacheSize(int programs) {
     if (programs < 1) {
       throw new IllegalArgumentException("withCacheSize: " + programs + " is less than 1");
@@ -30,12 +39,12 @@ public final class CompileOptions {
     return new CompileOptions(exact, programs);
   }
 
-  /** Whether it asks for the bits of eager code. */
+  /** Returns whether results must be bit-identical to eager execution. */
   public boolean isExact() {
     return exact;
   }
 
-  /** The number of programs that are kept. */
+  /** Returns the number of programs that are cached. */
   public int cacheSize() {
     return cacheSize;
   }

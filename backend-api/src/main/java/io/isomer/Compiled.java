@@ -9,49 +9,68 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
- * A function that runs as one program. Get one from {@link Backend#compile(UnaryOperator)}.
+ * A function that is traced once for each combination of input dtypes and shapes, and then runs as
+ * one program, like {@code jax.jit}. Get one from {@link Backend#compile(UnaryOperator)}.
  *
- * <p>It gives the function's own results and refusals; only rounding may differ. It can be
- * differentiated, and called inside another. It belongs to no scope, and keeps what it captured
- * until it is closed. Thread-safe. Do not implement this interface: it grows.
+ * <pre>{@code
+ * try (Compiled model = k.compile(in -> List.of(k.relu(in.get(0).matmul(w))))) {
+ *   Tensor y = model.apply(List.of(x)).get(0);
+ * }
+ * }</pre>
+ *
+ * <p>It returns the same results and throws the same exceptions as the function; only rounding may
+ * differ. It can be differentiated, and called inside another compiled function. It belongs to no
+ * scope, and keeps the tensors that it captured until it is closed. Thread-safe. Do not implement
+ * this interface, since later versions may add methods.
  */
 public interface Compiled extends UnaryOperator<List<Tensor>>, AutoCloseable {
   /**
-   * Runs it, after tracing it if these dtypes and shapes are new. The results join the caller's
-   * scope. Its variables are read and assigned in one atomic step, and a call that fails assigns
-   * none.
+   * Runs the function, after tracing it if these dtypes and shapes are new. Its variables are read
+   * and assigned atomically, and a call that fails assigns none.
+   *
+   * @param inputs the arguments of the function
+   * @return its results, which join the caller's scope
+   * @throws IllegalStateException if it is closed, or the function reads the values of a traced
+   *     tensor or depends on Java state that changes at each call
    */
   @Override
   List<Tensor> apply(List<Tensor> inputs);
 
   /**
-   * The simplified program for inputs like these, as text for people. Nothing is run or assigned.
+   * Prints the optimized program, without running it or assigning variables.
+   *
+   * @param inputs examples, of which only the dtypes, shapes and devices matter
+   * @return one line for each op. The layout may change between versions
    */
   String describe(List<Tensor> inputs);
 
   /**
-   * The program for inputs like these, for writing in another format. The function must assign no
-   * variable, and stay on one device.
+   * Returns the program, for writing in another format.
    *
-   * @param supported the operations that the format has. Others are composed from them, as for an
-   *     {@link Engine}
+   * @param inputs examples, of which only the dtypes, shapes and devices matter
+   * @param supported the ops that the format has. Others are decomposed, as for an {@link Engine}
+   * @return the program and its weights
+   * @throws IllegalArgumentException if the function assigns a variable, or uses more than one
+   *     device
    */
   Export export(List<Tensor> inputs, Predicate<Operation> supported);
 
   /**
-   * Checks that the function may be run on a batch in parts. That holds if each row of its results
-   * depends only on the same row of the inputs, and not on other rows, on the row's position or on
-   * the number of rows. Rows lie along the first axis. The function is traced for these shapes and
-   * for two other numbers of rows, and the programs are analysed. Nothing is run or assigned.
+   * Checks that a batch may be split into parts without changing the results. That holds if each
+   * row of the results depends only on the same row of the inputs: not on other rows, on its
+   * position or on the batch size. The function is traced for these shapes and two other batch
+   * sizes, and the programs are analyzed. Nothing is run or assigned.
    *
-   * @throws IllegalArgumentException if it does not hold, with the op that is the cause
+   * @param inputs examples of shape {@code [batch, ...]}, with at least one row
+   * @throws IllegalArgumentException if it does not hold; the message names the op that is the
+   *     cause
    */
   default void requireIndependentRows(List<Tensor> inputs) {
     RowCheck.require(this, inputs);
   }
 
   /**
-   * Frees its programs and what they captured, once running calls and open tapes are done with
+   * Frees the programs and the captured tensors, once running calls and open tapes are done with
    * them. Closing twice is harmless.
    */
   @Override
@@ -61,7 +80,7 @@ public interface Compiled extends UnaryOperator<List<Tensor>>, AutoCloseable {
    * A program and its weights.
    *
    * @param program takes the inputs, and then the weights
-   * @param weights the present values of its variables, and its constants. They join the caller's
+   * @param weights the current values of its variables, and its constants. They join the caller's
    *     scope
    */
   record Export(Program program, List<Tensor> weights) {

@@ -3,8 +3,11 @@ package io.isomer;
 import io.isomer.internal.types.Checks;
 
 /**
- * The options of {@code conv}. Immutable: each {@code with} method returns a copy. Strides and
- * dilation take one number for all spatial axes, or one for each.
+ * The options of {@code conv}. Immutable: each {@code with} method returns a copy.
+ *
+ * <pre>{@code
+ * k.conv(images, kernel, ConvOptions.defaults().withStrides(2).withPadding(Padding.SAME));
+ * }</pre>
  */
 public final class ConvOptions {
   private static final ConvOptions DEFAULTS =
@@ -22,12 +25,17 @@ public final class ConvOptions {
     this.dilationRate = dilationRate;
   }
 
-  /** Stride 1, valid padding, channels last and no dilation. */
+  /** Returns the defaults: stride 1, valid padding, channels last and no dilation. */
   public static ConvOptions defaults() {
     return DEFAULTS;
   }
 
-  /** Sets the distance between windows. */
+  /**
+   * Returns a copy with other strides.
+   *
+   * @param strides one for all spatial axes, or one for each; 1 by default
+   * @throws IllegalArgumentException if {@code strides} is null
+   */
   public ConvOptions withStrides(int... strides) {
     return new ConvOptions(
         Checks.required(strides, "withStrides: strides").clone(),
@@ -36,17 +44,30 @@ public final class ConvOptions {
         dilationRate);
   }
 
-  /** Sets how the borders are treated. */
+  /**
+   * Returns a copy with another padding.
+   *
+   * @param padding {@link Padding#VALID} by default
+   */
   public ConvOptions withPadding(Padding padding) {
     return new ConvOptions(strides, padding, dataFormat, dilationRate);
   }
 
-  /** Sets where the channels are, in the input and the result. */
+  /**
+   * Returns a copy with another position of the channel axis, in the input and the result.
+   *
+   * @param dataFormat {@link DataFormat#CHANNELS_LAST} by default
+   */
   public ConvOptions withDataFormat(DataFormat dataFormat) {
     return new ConvOptions(strides, padding, dataFormat, dilationRate);
   }
 
-  /** Sets the distance between the taps of the kernel. */
+  /**
+   * Returns a copy with another spacing between the elements of the kernel.
+   *
+   * @param dilationRate one for all spatial axes, or one for each; 1 by default
+   * @throws IllegalArgumentException if {@code dilationRate} is null
+   */
   public ConvOptions withDilationRate(int... dilationRate) {
     return new ConvOptions(
         strides,
@@ -55,22 +76,22 @@ public final class ConvOptions {
         Checks.required(dilationRate, "withDilationRate: dilationRate").clone());
   }
 
-  /** The distance between windows. */
+  /** Returns a copy of the strides. */
   public int[] strides() {
     return strides.clone();
   }
 
-  /** How the borders are treated. */
+  /** Returns the padding. */
   public Padding padding() {
     return padding;
   }
 
-  /** Where the channels are. */
+  /** Returns the position of the channel axis. */
   public DataFormat dataFormat() {
     return dataFormat;
   }
 
-  /** The distance between the taps of the kernel. */
+  /** Returns a copy of the dilation rates. */
   public int[] dilationRate() {
     return dilationRate.clone();
   }

@@ -1,8 +1,8 @@
 package io.isomer;
 
-/** How {@code ctcDecode} looks for the labels. */
+/** The decoding algorithm of {@code ctcDecode}. */
 public enum CtcStrategy {
-  /** The best class at each step. */
+  /** The most likely class at each timestep. */
   GREEDY,
   /** The likeliest sequences of labels, over all their alignments. */
   BEAM_SEARCH

@@ -1,6 +1,6 @@
 package io.isomer;
 
-/** What lies beyond the border of an image, shown for two places after 1 2 3. */
+/** How an image is extended beyond its border, shown for two pixels after 1 2 3. */
 public enum FillMode {
   /** The fill value. */
   CONSTANT,

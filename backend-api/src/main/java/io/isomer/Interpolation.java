@@ -1,10 +1,10 @@
 package io.isomer;
 
-/** How an image is read between its pixels. */
+/** How an image is interpolated between its pixels. */
 public enum Interpolation {
   /** The nearest pixel. */
   NEAREST,
-  /** In proportion between the neighbours. */
+  /** Linear interpolation along each axis. */
   BILINEAR,
   /** Keys's cubic, with a = -0.5. */
   BICUBIC,

@@ -4,8 +4,8 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 
 /**
- * A lone number, boolean or string as an {@link Operand}. Most operations also take a plain {@link
- * Number}; this class covers the other combinations.
+ * A single number, boolean or string as an {@link Operand}. Most operations also take a plain
+ * {@link Number}; this class covers the other combinations.
  */
 public final class Literal implements Operand {
   private final Object value;

@@ -3,32 +3,41 @@ package io.isomer;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** What a backend holds, across all its devices. Do not implement this interface: it grows. */
+/**
+ * The memory use of a backend, across all its devices. Do not implement this interface, since later
+ * versions may add methods.
+ */
 public interface Memory {
-  /** The number of open tensor handles. */
+  /** Returns the number of open tensors. */
   long liveTensors();
 
-  /** The bytes of live storage. Shared storage counts once; strings are estimated. */
+  /** Returns the bytes of live storage. Shared storage counts once, and strings are estimated. */
   long liveBytes();
 
-  /** The most that {@link #liveBytes()} may reach. */
+  /** Returns the limit on {@link #liveBytes()}. */
   long limit();
 
   /**
-   * Makes any call that would take {@link #liveBytes()} past this throw {@link
+   * Sets the limit on {@link #liveBytes()}. A call that would exceed it throws {@link
    * MemoryLimitException}.
+   *
+   * @param bytes the new limit
+   * @throws IllegalArgumentException if it is negative
    */
   void setLimit(long bytes);
 
   /**
-   * Starts or stops recording where each new tensor is made and closed, which costs a stack trace a
-   * call. A use after close then says where both happened.
+   * Starts or stops recording where each new tensor is created and closed, which costs a stack
+   * trace for each call. A use after close then reports both locations.
+   *
+   * @param enabled false by default, unless the system property {@code isomer.trackOrigins} is true
    */
   void trackOrigins(boolean enabled);
 
   /**
-   * The tracked tensors that nobody has closed: those still open, then the latest 1,000 that the
-   * garbage collector found forgotten.
+   * Lists the tensors that were created under {@link #trackOrigins} and never closed.
+   *
+   * @return those still open, followed by the latest 1,000 that were garbage-collected
    */
   List<Leak> leaks();
 
@@ -48,7 +57,7 @@ public interface Memory {
     @Override
     public String toString() {
       return origin.stream()
-          .map(context -> "\n\tat " + context)
+          .map(frame -> "\n\tat " + frame)
           .collect(
               Collectors.joining("", tensor + (collected ? " was never closed" : " is open"), ""));
     }

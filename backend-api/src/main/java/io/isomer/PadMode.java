@@ -1,6 +1,6 @@
 package io.isomer;
 
-/** What {@code pad} puts beyond the ends of an axis, shown for two places after 1 2 3. */
+/** How {@code pad} extends an axis, shown for two elements after 1 2 3. */
 public enum PadMode {
   /** A constant: 1 2 3 0 0. */
   CONSTANT,

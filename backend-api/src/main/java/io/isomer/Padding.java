@@ -5,7 +5,8 @@ public enum Padding {
   /** Only windows that lie wholly inside the input. */
   VALID,
   /**
-   * Pads so that the output has {@code ceil(length / stride)} places; an odd one goes at the end.
+   * Pads so that the output has {@code ceil(length / stride)} elements. If the padding is odd, the
+   * extra element goes at the end.
    */
   SAME
 }

@@ -1,8 +1,8 @@
 package io.isomer;
 
-/** What a quantile is when it falls between two values. */
+/** How a quantile is estimated when it falls between two values. */
 public enum QuantileMethod {
-  /** In proportion between them. */
+  /** Linear interpolation between them. */
   LINEAR,
   /** The lower. */
   LOWER,
@@ -10,6 +10,6 @@ public enum QuantileMethod {
   HIGHER,
   /** Halfway. */
   MIDPOINT,
-  /** The nearer, or else the one at an even place. */
+  /** The nearer, or else the one at an even index. */
   NEAREST
 }

@@ -5,10 +5,11 @@ import static io.isomer.internal.types.Checks.required;
 import java.util.List;
 
 /**
- * What {@link ControlOps#scan} gives, and what its function gives at each turn.
+ * The result of {@link ControlOps#scan}, and of its function at each iteration.
  *
- * @param carry the values that go from turn to turn
- * @param outputs a turn's rows or, at the end, the rows of all turns stacked along a new first axis
+ * @param carry the state that passes from one iteration to the next
+ * @param outputs the outputs of one iteration or, at the end, those of all iterations stacked along
+ *     a new first axis
  */
 public record Scanned(List<Tensor> carry, List<Tensor> outputs) {
   /** Copies the lists. */

@@ -3,35 +3,36 @@ package io.isomer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A slice of one axis for {@link Tensor#get}, as Python's {@code start:stop:step}. Negative ends
- * count from the end, and ends past the axis are clipped.
+ * A slice of one axis for {@link Tensor#get}, like Python's {@code start:stop:step}. Negative
+ * indices count from the end, and indices past the axis are clipped.
  *
- * @param start the first place, or null for the end that the step leaves from
- * @param stop the place before which it stops, or null to run to the end
- * @param step the distance between places; not 0
+ * @param start the first index, or null to start at the first element (the last, for a negative
+ *     step)
+ * @param stop the end, exclusive, or null to run to the end
+ * @param step the distance between indices; not 0
  */
 public record Span(@Nullable Long start, @Nullable Long stop, long step) {
-  /** The whole axis, {@code :}. */
+  /** Returns the whole axis, {@code :}. */
   public static Span all() {
     return new Span(null, null, 1);
   }
 
-  /** The places {@code start:stop}. */
+  /** Returns the slice {@code start:stop}. */
   public static Span of(long start, long stop) {
     return new Span(start, stop, 1);
   }
 
-  /** The places {@code start:}. */
+  /** Returns the slice {@code start:}. */
   public static Span from(long start) {
     return new Span(start, null, 1);
   }
 
-  /** The places {@code :stop}. */
+  /** Returns the slice {@code :stop}. */
   public static Span to(long stop) {
     return new Span(null, stop, 1);
   }
 
-  /** The same ends with another step. */
+  /** Returns a copy with another step. */
   public Span withStep(long step) {
     return new Span(start, stop, step);
   }

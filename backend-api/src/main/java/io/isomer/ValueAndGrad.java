@@ -3,7 +3,7 @@ package io.isomer;
 import java.util.List;
 
 /**
- * What a function gave, and its gradients.
+ * The results of a function, and its gradients.
  *
  * @param value the scalar that was differentiated
  * @param auxiliary the function's other results

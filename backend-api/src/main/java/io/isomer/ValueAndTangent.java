@@ -3,10 +3,10 @@ package io.isomer;
 import java.util.List;
 
 /**
- * What {@link GradientOps#jvp} gives.
+ * The result of {@link GradientOps#jvp}.
  *
  * @param values the function's results
- * @param tangents for each of them, its slope in the given direction; zeros for one that is no real
+ * @param tangents for each of them, its directional derivative; zeros for one that is not a real
  *     float
  */
 public record ValueAndTangent(List<Tensor> values, List<Tensor> tangents) {

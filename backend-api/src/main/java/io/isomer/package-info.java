@@ -1,4 +1,7 @@
-/** Isomer's tensor API. Start from {@link io.isomer.Backends#load()}. */
+/**
+ * Isomer's tensor API. {@link io.isomer.Backends#load()} starts a {@link io.isomer.Backend}, whose
+ * methods create tensors and compute with them.
+ */
 @NullMarked
 package io.isomer;
 

@@ -130,7 +130,7 @@ class CompileTest extends OnReference {
         .hasMessageContaining("one branch gives");
     assertThatThrownBy(() -> k.foriLoop(0, 2, (i, state) -> List.of(k.ones(2)), List.of(x)))
         .hasMessageContaining("must keep the types");
-    UnaryOperator<List<Tensor>> slope =
+    UnaryOperator<List<Tensor>> derivative =
         k.grad(
             p ->
                 k.whileLoop(
@@ -138,8 +138,8 @@ class CompileTest extends OnReference {
                         state -> List.of(state.get(0).times(2)),
                         p)
                     .get(0));
-    assertThat(slope.apply(List.of(x)).get(0).toFloat()).isEqualTo(16);
-    assertThatThrownBy(() -> once(slope, x)).hasMessageContaining("give it maximumIterations");
+    assertThat(derivative.apply(List.of(x)).get(0).toFloat()).isEqualTo(16);
+    assertThatThrownBy(() -> once(derivative, x)).hasMessageContaining("give it maximumIterations");
   }
 
   @Test

@@ -111,7 +111,7 @@ class JavaDataTest extends OnReference {
   }
 
   @Test
-  void aReadThatWouldLoseDataIsRefused() {
+  void aReadThatWouldLoseDataIsRejected() {
     List<Runnable> reads =
         List.of(
             k.array(200, DType.UINT8)::toByteArray,

@@ -68,7 +68,7 @@ class MemoryTest extends OnReference {
   }
 
   @Test
-  void aSizePastTheStatedLimitIsRefused() {
+  void aSizePastTheStatedLimitIsRejected() {
     assertThatThrownBy(() -> k.zeros(1L << 29))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining("past the limit of 2147483632");

@@ -28,7 +28,7 @@ import org.tensorflow.ndarray.index.Index;
 import org.tensorflow.ndarray.index.Indices;
 
 /**
- * Slices in and out, of every element type. Each element holds its own place in the whole array.
+ * Slices in and out, of every element type. Each element holds its own index in the whole array.
  */
 class NdArraySlicesTest extends OnReference {
   private static final Shape SHAPE = Shape.of(3, 4, 5);
@@ -48,12 +48,12 @@ class NdArraySlicesTest extends OnReference {
 
     /** Every third element is set. */
     NdArray<T> everyThird() {
-      long[][] places =
+      long[][] indices =
           IntStream.range(0, 20)
               .map(i -> 3 * i)
               .mapToObj(i -> new long[] {i / 20, i / 5 % 4, i % 5})
               .toArray(long[][]::new);
-      return sparse.apply(StdArrays.ndCopyOf(places), counting(Shape.of(20), 1));
+      return sparse.apply(StdArrays.ndCopyOf(indices), counting(Shape.of(20), 1));
     }
   }
 

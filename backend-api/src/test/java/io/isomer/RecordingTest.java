@@ -24,7 +24,7 @@ class RecordingTest {
       this.inner = inner;
     }
 
-    private Step<S> note(Step<S> step) {
+    private Step<S> record(Step<S> step) {
       program.add(step);
       return step;
     }
@@ -47,7 +47,7 @@ class RecordingTest {
 
     @Override
     public Step<S> upload(TensorType type, String device, Source source) {
-      return note(new Step<>(null, List.of(), inner.upload(type, device, source)));
+      return record(new Step<>(null, List.of(), inner.upload(type, device, source)));
     }
 
     @Override
@@ -62,7 +62,7 @@ class RecordingTest {
 
     @Override
     public Step<S> execute(Operation operation, List<Step<S>> inputs, String device) {
-      return note(
+      return record(
           new Step<>(
               operation,
               inputs.stream().map(program::indexOf).toList(),

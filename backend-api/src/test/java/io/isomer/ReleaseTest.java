@@ -90,7 +90,7 @@ class ReleaseTest {
   }
 
   @Test
-  void anEnginesOwnIllegalArgumentIsNoRefusal() {
+  void anEnginesOwnIllegalArgumentIsNoArgumentError() {
     doThrow(new IllegalArgumentException("bug")).when(engine).execute(any(), any(), any());
     assertThatThrownBy(() -> k.zeros(1))
         .isInstanceOf(IllegalStateException.class)

@@ -20,24 +20,24 @@ class TapeTest extends OnReference {
     return k.array(new float[] {1, 2});
   }
 
-  private void assertRefused(Function<List<Tensor>, Tensor> function, String... words) {
+  private void assertRejected(Function<List<Tensor>, Tensor> function, String... words) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> k.grad(function).apply(List.of(vector())))
         .withMessageContainingAll(words);
   }
 
   @Test
-  void refusesIntegersAndResultsThatAreNoScalar() {
+  void rejectsIntegersAndResultsThatAreNoScalar() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> k.grad(p -> k.sum(p.get(0))).apply(List.of(k.arange(3))))
         .withMessageContainingAll("grad:", "int32[3]", "only real floats");
-    assertRefused(p -> p.get(0), "float32[2]", "not a scalar");
-    assertRefused(p -> k.argmax(p.get(0)), "int32[]", "only real floats");
-    assertRefused(p -> null, "a result", "null");
+    assertRejected(p -> p.get(0), "float32[2]", "not a scalar");
+    assertRejected(p -> k.argmax(p.get(0)), "int32[]", "only real floats");
+    assertRejected(p -> null, "a result", "null");
   }
 
   @Test
-  void refusesAClosedTapeAndASourceThatItDoesNotWatch() {
+  void rejectsAClosedTapeAndASourceThatItDoesNotWatch() {
     Tensor x = vector();
     Tape tape = k.tape();
     assertThatIllegalArgumentException()
@@ -50,7 +50,7 @@ class TapeTest extends OnReference {
   }
 
   @Test
-  void refusesAResultOfAnotherTape() {
+  void rejectsAResultOfAnotherTape() {
     Tensor x = vector();
     try (Tape first = k.tape()) {
       first.watch(x);
@@ -65,7 +65,7 @@ class TapeTest extends OnReference {
   }
 
   @Test
-  void refusesWhatBelongsToAnotherThread() {
+  void rejectsWhatBelongsToAnotherThread() {
     Tensor x = vector();
     try (Tape tape = k.tape()) {
       tape.watch(x);
@@ -109,14 +109,14 @@ class TapeTest extends OnReference {
 
   @Test
   void neverCutsAGradientInSilence() {
-    assertRefused(
+    assertRejected(
         p -> k.sum(k.view(k.view(p.get(0), DType.INT32), DType.FLOAT32)),
         "the view of",
         "stopGradient");
     try (Backend other = Backends.load("reference")) {
-      assertRefused(p -> k.sum(k.array(other.array(p.get(0)))), "one backend to another");
+      assertRejected(p -> k.sum(k.array(other.array(p.get(0)))), "one backend to another");
     }
-    assertRefused(
+    assertRejected(
         p ->
             k.sum(
                 k.customGradient(in -> List.of(in.get(0).times(p.get(0))), (in, out, g) -> g)
@@ -126,8 +126,8 @@ class TapeTest extends OnReference {
   }
 
   @Test
-  void refusesACustomGradientOfAnotherShape() {
-    assertRefused(
+  void rejectsACustomGradientOfAnotherShape() {
+    assertRejected(
         p ->
             k.sum(
                 k.customGradient(in -> in, (in, out, g) -> List.of(k.sum(g.get(0))))
@@ -170,9 +170,9 @@ class TapeTest extends OnReference {
     List<Tensor> x = List.of(k.array(1f));
     long before = k.memory().liveBytes();
     for (UnaryOperator<List<Tensor>> function : List.of(scaled, k.remat(scaled))) {
-      UnaryOperator<List<Tensor>> slope = k.grad(p -> k.square(function.apply(p).get(0)));
-      try (Tensor first = slope.apply(x).get(0);
-          Tensor second = k.grad(p -> slope.apply(p).get(0)).apply(x).get(0)) {
+      UnaryOperator<List<Tensor>> derivative = k.grad(p -> k.square(function.apply(p).get(0)));
+      try (Tensor first = derivative.apply(x).get(0);
+          Tensor second = k.grad(p -> derivative.apply(p).get(0)).apply(x).get(0)) {
         assertThat(first.toFloat()).isEqualTo(6);
         assertThat(second.toFloat()).isEqualTo(18);
       }

@@ -1,12 +1,18 @@
 package io.isomer;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import io.isomer.spi.Engine;
+import io.isomer.spi.EngineProvider;
+import io.isomer.spi.Executable;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
+import io.isomer.spi.TensorType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -76,6 +82,96 @@ class WholeOpsTest extends OnReference {
     assertThat(opsOf(unused, k.eye(2))).extracting(Operation::code).contains(OpCode.ASSERT);
     assertThatThrownBy(() -> k.compile(unused).apply(List.of(k.eye(2).times(-1))))
         .hasMessageContaining("positive definite");
+  }
+
+  @Test
+  void mappedAttentionIsOneOpWithTheSameResults() {
+    Tensor stack = k.stack(List.of(x, k.sin(x)));
+    UnaryOperator<Tensor> attend =
+        y -> k.dotProductAttention(y, y, y, AttentionOptions.defaults().withCausal(true));
+    assertThat(opsOf(in -> List.of(k.vectorizedMap(attend, in.get(0))), stack))
+        .extracting(Operation::code)
+        .containsExactly(OpCode.RESHAPE, OpCode.ATTENTION, OpCode.RESHAPE);
+    assertThat(k.vectorizedMap(attend, stack).toFloatArray())
+        .containsExactly(k.map(attend, stack).toFloatArray(), within(1e-6f));
+  }
+
+  @Test
+  void nanInPaddingDoesNotReachTheGradientsOfMappedAttention() {
+    Tensor keys = k.array(new float[] {1, 2, Float.NaN}).reshape(1, 3, 1, 1);
+    Tensor queries = k.array(new float[] {0.5f, -1}).reshape(2, 1, 1, 1, 1);
+    AttentionOptions masked =
+        AttentionOptions.defaults().withMask(k.array(new boolean[] {true, true, false}));
+    UnaryOperator<Tensor> attend = query -> k.dotProductAttention(query, keys, keys, masked);
+    Tensor gradient =
+        k.grad(p -> k.sum(k.vectorizedMap(attend, p.get(0)))).apply(List.of(queries)).get(0);
+    // The result is 1 + sigmoid(query).
+    assertThat(gradient.toFloatArray())
+        .containsExactly(new float[] {0.23500371f, 0.19661193f}, within(1e-6f));
+  }
+
+  @Test
+  void thePivotsOfASolveStayInTheirOwnRow() {
+    Tensor matrices = k.stack(List.of(k.eye(3), k.eye(3)));
+    try (Compiled inverse = k.compile(in -> List.of(k.linalg().inv(in.get(0))))) {
+      assertThatCode(() -> inverse.requireIndependentRows(List.of(matrices)))
+          .doesNotThrowAnyException();
+    }
+  }
+
+  @Test
+  void anEngineWithoutExecuteAllIsNotOfferedAnOpWithSeveralResults() {
+    EngineProvider reference =
+        Backends.providers().stream()
+            .filter(p -> p.name().equals("reference"))
+            .findAny()
+            .orElseThrow();
+    SingleResults<?> engine = new SingleResults<>(reference.open(), new ArrayList<>());
+    try (Backend other = Backends.of(engine);
+        Compiled qr = other.compile(in -> other.linalg().qr(in.get(0)))) {
+      List<Tensor> factors = qr.apply(List.of(other.array(new float[][] {{3}, {4}})));
+      assertThat(Math.abs(factors.get(1).toFloat())).isCloseTo(5, within(1e-6f));
+    }
+    assertThat(engine.offered()).isNotEmpty().doesNotContain(OpCode.QR);
+  }
+
+  /** Says that it supports QR, and remembers the ops of the programs that it is offered. */
+  private record SingleResults<S>(Engine<S> engine, List<OpCode> offered) implements Engine<S> {
+    @Override
+    public BackendInfo info() {
+      return engine.info();
+    }
+
+    @Override
+    public S upload(TensorType type, String device, Source source) {
+      return engine.upload(type, device, source);
+    }
+
+    @Override
+    public void download(S storage, TensorType type, long offset, long length, Sink sink) {
+      engine.download(storage, type, offset, length, sink);
+    }
+
+    @Override
+    public boolean supports(Operation op, String device) {
+      return op.code() == OpCode.QR || engine.supports(op, device);
+    }
+
+    @Override
+    public S execute(Operation op, List<S> inputs, String device) {
+      return engine.execute(op, inputs, device);
+    }
+
+    @Override
+    public Executable<S> compile(Program program, List<S> constants, String device) {
+      program.steps().forEach(step -> offered.add(step.action().operation().code()));
+      return null;
+    }
+
+    @Override
+    public void release(S storage) {
+      engine.release(storage);
+    }
   }
 
   /** Past 2^24 scores the queries go in blocks, forwards and backwards. */

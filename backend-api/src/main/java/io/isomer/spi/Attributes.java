@@ -32,7 +32,8 @@ public interface Attributes {
   record FloatRange(double start, double step) implements Attributes {}
 
   /**
-   * On each axis, place i of the result is place {@code start + i * step}. A step may be negative.
+   * On each axis, index i of the result is input index {@code start + i * step}. A step may be
+   * negative.
    */
   record Strided(List<Long> starts, List<Long> steps) implements Attributes {
     /** Copies the lists. */
@@ -42,7 +43,7 @@ public interface Attributes {
     }
   }
 
-  /** On each axis, the number of places that come before the input's. */
+  /** On each axis, the number of padding elements before the input. */
   record Offsets(List<Long> before) implements Attributes {
     /** Copies the list. */
     public Offsets {
@@ -51,8 +52,8 @@ public interface Attributes {
   }
 
   /**
-   * A sliding window, with one entry for each spatial axis. Tap t of output place i reads input
-   * place {@code i * stride + t * dilation - padBefore}, which may lie outside the input.
+   * A sliding window, with one entry for each spatial axis. Tap t of output index i reads input
+   * index {@code i * stride + t * dilation - padBefore}, which may lie outside the input.
    */
   record Window(
       List<Long> sizes,
@@ -73,7 +74,7 @@ public interface Attributes {
   /** Which factors of a product are read with their last two axes exchanged. */
   record Transposed(boolean left, boolean right) implements Attributes {}
 
-  /** Which half of a matrix is read, with its diagonal. */
+  /** Which triangle of a matrix is read, with its diagonal. */
   record Triangle(boolean lower) implements Attributes {}
 
   /** Asks {@link OpCode#SVD} for the singular values alone. */

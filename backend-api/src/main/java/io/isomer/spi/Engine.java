@@ -7,14 +7,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a backend's author writes: storage, and the primitives of {@link OpCode}.
+ * The interface that a backend implements: storage, and the primitives of {@link OpCode}.
  *
  * <p>Arguments are checked and results inferred before an engine is called, and Isomer owns every
  * lifetime: it releases each storage exactly once, never while a call uses it, and never while a
  * view still shares the memory that it was first allocated with. An engine is called from many
  * threads at once, and only {@link #updateInPlace} changes a storage after it was returned.
  *
- * <p>Gradients and random numbers are made of the same steps, so an engine needs nothing more for
+ * <p>Gradients and random numbers are built from the same ops, so an engine needs nothing more for
  * them.
  *
  * @param <S> the engine's own handle on a tensor's elements
@@ -31,7 +31,7 @@ public interface Engine<S> extends AutoCloseable {
 
   /**
    * Whether {@link #execute} takes this operation. Answer false for any code that you do not know.
-   * Isomer then composes it from primitives or, if it is one, throws {@link
+   * Isomer then decomposes it into primitives or, if it is one, throws {@link
    * UnsupportedOperationException}.
    */
   boolean supports(Operation operation, String device);
@@ -47,8 +47,9 @@ public interface Engine<S> extends AutoCloseable {
   S execute(Operation operation, List<S> inputs, String device);
 
   /**
-   * Runs a supported operation that has several results or none, such as {@link OpCode#SVD} or
-   * {@link OpCode#ASSERT}. {@link #execute} never gets those.
+   * Runs a supported operation that has several results, such as {@link OpCode#QR}. {@link
+   * #execute} never gets those, and an engine that does not override this method is never offered
+   * one.
    *
    * @return new storage for each result, or null to have Isomer compute it from other operations
    */
@@ -72,8 +73,8 @@ public interface Engine<S> extends AutoCloseable {
   }
 
   /**
-   * Compiles a whole program, or declines with null. Isomer then offers the stretches between its
-   * branches and loops, and runs step by step whatever is declined again.
+   * Compiles a whole program, or declines with null. Isomer then offers the segments between its
+   * branches and loops, and runs whatever is declined again one op at a time.
    *
    * <p>Only rounding may differ from what {@link #execute} gives: a chain may round fewer times.
    *

@@ -2,7 +2,7 @@ package io.isomer.spi;
 
 /**
  * Thrown by an engine that meets an index out of range, or an integer to a negative power. Isomer
- * finds the value at fault and words the refusal, so that it reads the same on every backend.
+ * finds the invalid value and writes the error message, so that it is the same on every backend.
  */
 public final class InvalidValueException extends RuntimeException {
   private static final long serialVersionUID = 1L;

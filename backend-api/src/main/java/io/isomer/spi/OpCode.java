@@ -8,8 +8,8 @@ import java.util.Set;
  *
  * <p>An engine writes the {@linkplain #isPrimitive() primitives}. Those that move data are needed
  * for every dtype; those that compute, for the integers, float32 and float64 as each one says.
- * Bool, float16, bfloat16 and complex arithmetic is offered too, and is composed from the rest if
- * the engine declines. So is every other code, and every code added later.
+ * Bool, float16, bfloat16 and complex arithmetic is offered too, and is decomposed if the engine
+ * declines. So is every other code, and every code added later.
  *
  * <p>Element-wise inputs have one dtype, and broadcast to the result's shape as in NumPy.
  */
@@ -33,7 +33,7 @@ public enum OpCode {
   BROADCAST,
   /** Joins two or more inputs along an {@link Attributes.Axis}. */
   CONCATENATE,
-  /** Copies the places that {@link Attributes.Strided} names. */
+  /** Copies the elements that {@link Attributes.Strided} selects. */
   SLICE,
   /**
    * Picks along an {@link Attributes.Axis} by the second input: int32 or int64 indices, perhaps
@@ -57,7 +57,7 @@ public enum OpCode {
   SQRT,
   /** The exponential of floats. */
   EXP,
-  /** The exponential of floats, less one. */
+  /** Computes {@code exp(x) - 1} of floats. */
   EXPM1,
   /** The logarithm of floats. */
   LOG,
@@ -123,7 +123,7 @@ public enum OpCode {
   ARGMAX,
   /** As {@link #ARGMAX}, for the smallest. NaN wins in both. */
   ARGMIN,
-  /** The running sum of integers or floats along an {@link Attributes.Axis}. */
+  /** The cumulative sum of integers or floats along an {@link Attributes.Axis}. */
   CUMSUM,
   /** The int32 indices that sort the last axis, stably, with NaN last. */
   ARGSORT,
@@ -176,9 +176,9 @@ public enum OpCode {
   CONV,
   /** The largest value in each {@link Attributes.Window} of channels-last inputs; NaN wins. */
   MAX_POOL,
-  /** The mean of the places inside the input, for each {@link Attributes.Window}. */
+  /** The mean of the elements that are not padding, for each {@link Attributes.Window}. */
   AVERAGE_POOL,
-  /** One less the error function of floats, with all its digits where that is small. */
+  /** Computes {@code 1 - erf(x)} of floats, accurately even where that is small. */
   ERFC,
   /**
    * Combines the rows of the first input, a matrix, into those rows of the result that the second
@@ -222,7 +222,7 @@ public enum OpCode {
    * a pivot is 0, the factors may be all zeros.
    *
    * <p>This code and the next six take float32, float64 and the complex dtypes, with the matrices
-   * in the last two axes. The inputs of factorisations are finite. An op with several results goes
+   * in the last two axes. The inputs of factorizations are finite. An op with several results goes
    * to {@link Engine#executeAll}.
    */
   LU,
@@ -264,7 +264,8 @@ public enum OpCode {
    */
   RESIZE,
   /**
-   * Gives its input, a bool scalar. The engine throws {@link InvalidValueException} if it is false.
+   * Returns its input, a bool scalar. The engine throws {@link InvalidValueException} if it is
+   * false.
    */
   ASSERT,
   /** As {@link #MATMUL}, of int8 matrices, which it adds up in int32. */

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * One checked step for an {@link Engine}.
+ * One validated op for an {@link Engine}.
  *
  * @param code what to do
  * @param inputs the types of the inputs, in order

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A traced function, as {@link Engine#compile} gets it. Immutable.
  *
- * <p>Values are numbered from 0: first the arguments, then the results of each step in turn.
+ * <p>Values are numbered from 0: first the arguments, then the results of each step in order.
  *
  * @param arguments the types of its arguments
  * @param steps what it does, each step after those that it depends on
@@ -60,7 +60,7 @@ public record Program(List<TensorType> arguments, List<Step> steps, List<Integer
    * nothing uses its result.
    *
    * @param operation the operation
-   * @param exact whether its result must have the very bits that {@link Engine#execute} gives
+   * @param exact whether its result must be bit-identical to that of {@link Engine#execute}
    */
   public record Compute(Operation operation, boolean exact) implements Action {}
 
@@ -82,7 +82,7 @@ public record Program(List<TensorType> arguments, List<Step> steps, List<Integer
    * result. The other inputs are its arguments, and its other results replace the first of those.
    *
    * @param body the program
-   * @param mostTurns a number of turns by which the body is known to stop, or -1
+   * @param mostTurns the maximum iteration count, or -1 if there is none
    */
   public record While(Program body, long mostTurns) implements Action {
     @Override

@@ -80,7 +80,9 @@ public final class TensorType {
     return size;
   }
 
-  /** The product of the dimensions from axis {@code from} up to, and without, axis {@code to}. */
+  /**
+   * The product of the dimensions from axis {@code from}, inclusive, to axis {@code to}, exclusive.
+   */
   public long size(int from, int to) {
     long product = 1;
     for (int axis = from; axis < to; axis++) {

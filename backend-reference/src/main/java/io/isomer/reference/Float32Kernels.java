@@ -9,16 +9,16 @@ import java.nio.ShortBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Short cuts for the commonest steps on float32, which need no widening. Each gives what the
- * general kernel gives. A loop has a method of its own, because the JIT then optimises it in full.
+ * Fast paths for the commonest ops on float32, which need no widening. Each gives what the general
+ * kernel gives. A loop has a method of its own, because the JIT then optimises it in full.
  */
 final class Float32Kernels {
   /** Below this many elements, setting up a {@link Fusion} takes longer than arithmetic does. */
-  private static final int LEAST_FUSED = 512;
+  private static final int MIN_FUSED = 512;
 
   private Float32Kernels() {}
 
-  /** Null if the step is not one of these. */
+  /** Null if the op is not one of these. */
   static @Nullable Kernel of(Operation operation) {
     if (operation.dtype() != DType.FLOAT32) {
       return null;
@@ -27,14 +27,14 @@ final class Float32Kernels {
     return switch (operation.code()) {
       case CAST ->
           type.dtype() == DType.BFLOAT16 || type.dtype() == DType.INT32
-              ? (inputs, room) -> cast(inputs.get(0), type, room.take(type))
+              ? (inputs, allocator) -> cast(inputs.get(0), type, allocator.take(type))
               : null;
       case ADD, SUBTRACT, MULTIPLY, DIVIDE ->
-          type.size() < LEAST_FUSED
+          type.size() < MIN_FUSED
                   && (operation.input(0).size() == type.size()
                       || operation.input(1).size() == type.size())
-              ? (inputs, room) ->
-                  arithmetic(operation, inputs.get(0), inputs.get(1), room.take(type))
+              ? (inputs, allocator) ->
+                  arithmetic(operation, inputs.get(0), inputs.get(1), allocator.take(type))
               : null;
       default -> null;
     };

@@ -7,8 +7,8 @@ import static io.isomer.reference.FloatLoops.scale;
 import java.util.Arrays;
 
 /**
- * The exponential and its kin on float32, as passes of {@link FloatLoops loops that vectorise}. No
- * element takes a branch.
+ * The exponential and related functions on float32, as passes of {@link FloatLoops loops that
+ * vectorise}. No element takes a branch.
  */
 final class FloatFunctions {
   /** The number of first arrays that a function may use for itself. */

@@ -155,7 +155,7 @@ final class FloatLane extends Lane {
   }
 
   @Override
-  void fold(OpCode reduction, Lane target, int place) {
+  void fold(OpCode reduction, Lane target, int position) {
     // NumPy's sums start from +0, which settles the sign of a sum of negative zeros.
     double result = reduction == OpCode.SUM ? 0.0 + sum(0, count) : values[0];
     for (int i = 1; i < count && reduction != OpCode.SUM; i++) {
@@ -164,7 +164,7 @@ final class FloatLane extends Lane {
               ? result * values[i]
               : reduction == OpCode.MAX ? Math.max(result, values[i]) : Math.min(result, values[i]);
     }
-    ((FloatLane) target).values[place] = result;
+    ((FloatLane) target).values[position] = result;
   }
 
   /** Pairwise above the length of a lane, so that the error stops growing with the count. */
@@ -195,8 +195,8 @@ final class FloatLane extends Lane {
   }
 
   @Override
-  void addScaled(Lane other, Lane factors, int place) {
-    double factor = ((FloatLane) factors).values[place];
+  void addScaled(Lane other, Lane factors, int position) {
+    double factor = ((FloatLane) factors).values[position];
     double[] terms = ((FloatLane) other).values;
     for (int i = 0; i < count; i++) {
       values[i] += factor * terms[i];
@@ -204,8 +204,10 @@ final class FloatLane extends Lane {
   }
 
   @Override
-  long sortKey(int place) {
-    long bits = Double.doubleToRawLongBits(values[place]);
-    return Double.isNaN(values[place]) ? Long.MAX_VALUE : bits < 0 ? Long.MIN_VALUE - bits : bits;
+  long sortKey(int position) {
+    long bits = Double.doubleToRawLongBits(values[position]);
+    return Double.isNaN(values[position])
+        ? Long.MAX_VALUE
+        : bits < 0 ? Long.MIN_VALUE - bits : bits;
   }
 }

@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
  * vectorises. Every way adds the terms in the same order.
  */
 final class FloatProduct {
-  /** Terms that are added in turn. Longer sums are sums of such blocks, and so lose less. */
+  /** Terms that are added in sequence. Longer sums are sums of such blocks, and so lose less. */
   private static final int BLOCK = 504;
 
-  private static final int MOST_ROWS = 128;
+  private static final int MAX_ROWS = 128;
 
   /** Rows of the right matrix that are unpacked at once. */
   private static final int PANEL = 24;
@@ -65,23 +65,23 @@ final class FloatProduct {
     this.adds = adds;
     int rows = this.result.rows().count();
     this.tileColumns = evenPart(this.result.columns().count(), Scratch.LENGTH);
-    // A lone tile is halved, so that a second thread has work.
+    // A single tile is halved, so that a second thread has work.
     boolean lone =
         result.batch().count() == 1 && tileColumns == this.result.columns().count() && rows >= 16;
-    this.tileRows = evenPart(rows, lone ? Math.min(MOST_ROWS, rows / 2 + 1) : MOST_ROWS);
+    this.tileRows = evenPart(rows, lone ? Math.min(MAX_ROWS, rows / 2 + 1) : MAX_ROWS);
   }
 
   private static int evenPart(int count, int most) {
     return Parallel.parts(count, Parallel.parts(count, most));
   }
 
-  /** Roughly in nanoseconds, for the loops and the copies round them. */
+  /** Roughly in nanoseconds, for the loops and the copies around them. */
   private static double vectorCost(Layout right, Layout result) {
     double rows = result.rows().count();
     double columns = result.columns().count();
     double loops = rows * (columns + LOOP_COST * Math.ceil(columns / Scratch.LENGTH)) * 0.025;
     double unpacking =
-        Math.ceil(rows / MOST_ROWS) * columns * (right.columns().dense() ? 0.05 : 0.6);
+        Math.ceil(rows / MAX_ROWS) * columns * (right.columns().dense() ? 0.05 : 0.6);
     return (loops + unpacking) * right.rows().count()
         + (result.columns().dense() ? 0 : rows * columns * 0.6);
   }

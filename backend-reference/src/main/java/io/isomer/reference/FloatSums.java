@@ -24,19 +24,20 @@ final class FloatSums {
   static Kernel of(Operation sum) {
     int outer = (int) sum.input(0).size(0, sum.axes()[0]);
     int terms = (int) (sum.input(0).size() / sum.result().size());
-    return (inputs, room) ->
-        sum(inputs.get(0), outer, terms, (int) sum.result().size() / outer, room);
+    return (inputs, allocator) ->
+        sum(inputs.get(0), outer, terms, (int) sum.result().size() / outer, allocator);
   }
 
   /** Sums the middle one of three axes. */
-  static Store sum(Store x, int outer, int terms, int inner, Room room) {
+  static Store sum(Store x, int outer, int terms, int inner, Allocator allocator) {
     // Short rows are read several at a time, as one that is worth a loop.
     int joined = Math.max(1, Math.min(Scratch.LENGTH / inner, terms / ROWS_AT_ONCE));
     int width = joined * inner;
     int blocks = Parallel.parts(terms, joined * ROWS_AT_ONCE);
     int pieces = Parallel.parts(width, Scratch.LENGTH);
     Store partials =
-        (blocks * joined == 1 ? room : Room.FRESH).take(DType.FLOAT32, outer * blocks * width);
+        (blocks * joined == 1 ? allocator : Allocator.FRESH)
+            .take(DType.FLOAT32, outer * blocks * width);
     Parallel.forRanges(
         outer * blocks * pieces,
         Math.min(terms, ROWS_AT_ONCE) * (Math.min(width, Scratch.LENGTH) / 4L + 1),
@@ -60,6 +61,8 @@ final class FloatSums {
             partials.floats().put(block * width + column, work[0], 0, n);
           }
         });
-    return blocks * joined == 1 ? partials : sum(partials, outer, blocks * joined, inner, room);
+    return blocks * joined == 1
+        ? partials
+        : sum(partials, outer, blocks * joined, inner, allocator);
   }
 }

@@ -86,10 +86,10 @@ final class FusedKernel {
     return count;
   }
 
-  List<Store> run(List<Store> inputs, Room room) {
+  List<Store> run(List<Store> inputs, Allocator allocator) {
     List<Store> results = new ArrayList<>(outputs.length);
     for (int output : outputs) {
-      results.add(room.take(lines[output].type));
+      results.add(allocator.take(lines[output].type));
     }
     Parallel.forRanges(
         rows,

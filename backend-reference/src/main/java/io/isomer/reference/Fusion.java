@@ -16,17 +16,17 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Float32 steps that run together, a block of elements at a time, so that only what others need
- * goes through memory. Its values are rows of one length, or one element for each row. A lone step
- * runs as a fusion too, and so has the same bits.
+ * Float32 ops that run together, a block of elements at a time, so that only what others need goes
+ * through memory. Its values are rows of one length, or one element for each row. A single op runs
+ * as a fusion too, and so has the same bits.
  */
 final class Fusion {
   static final int LONGEST_ROW = 1 << 13;
 
   private static final Set<OpCode> FOLDS = EnumSet.of(OpCode.SUM, OpCode.MAX, OpCode.MIN);
 
-  /** The most steps, which bounds the working arrays. */
-  private static final int MOST_STEPS = 32;
+  /** The most ops, which bounds the working arrays. */
+  private static final int MAX_STEPS = 32;
 
   /** Where its inputs come from, by their numbers in a program. */
   final List<Integer> inputs = new ArrayList<>();
@@ -36,7 +36,7 @@ final class Fusion {
   private final Map<List<Object>, Integer> loads = new HashMap<>();
   private final int size;
 
-  /** The length of a row; 1 until a step reduces. */
+  /** The length of a row; 1 until an op reduces. */
   private int length = 1;
 
   Fusion(Operation first) {
@@ -95,7 +95,7 @@ final class Fusion {
     Fusion fusion = new Fusion(operation);
     fusion.add(operation, List.of(0, 1, 2).subList(0, operation.inputs().size()), -1);
     FusedKernel kernel = fusion.finish(List.of(-1));
-    return (inputs, room) -> kernel.run(inputs, room).get(0);
+    return (inputs, allocator) -> kernel.run(inputs, allocator).get(0);
   }
 
   boolean makes(int value) {
@@ -106,10 +106,10 @@ final class Fusion {
     return lineOfValue.keySet();
   }
 
-  /** Whether a step that {@link #takes} allows, on these values, fits its rows. */
+  /** Whether an op that {@link #takes} allows, on these values, fits its rows. */
   boolean fits(Operation operation, List<Integer> values) {
     long results = operation.result().size();
-    if (lineOfValue.size() >= MOST_STEPS) {
+    if (lineOfValue.size() >= MAX_STEPS) {
       return false;
     }
     if (FOLDS.contains(operation.code())) {

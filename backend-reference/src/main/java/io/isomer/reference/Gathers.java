@@ -7,9 +7,9 @@ import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.List;
 
-/** Kernels that pick each element from one of several places. They never look at its value. */
+/** Kernels that gather or select elements. They never look at its value. */
 final class Gathers {
-  private static final int LEAST_RUN = 8;
+  private static final int MIN_RUN = 8;
 
   private Gathers() {}
 
@@ -60,10 +60,10 @@ final class Gathers {
               throw new InvalidValueException();
             }
             int at = block * run;
-            int place = (int) (index < 0 ? index + length : index);
+            int position = (int) (index < 0 ? index + length : index);
             Walk.copyRun(
                 source,
-                (at / perOuter * length + place) * inner + at % inner,
+                (at / perOuter * length + position) * inner + at % inner,
                 1,
                 result,
                 at,
@@ -78,7 +78,7 @@ final class Gathers {
    * Whether its condition stays the same for runs of elements, which are then best copied whole.
    */
   static boolean choosesRuns(Operation where) {
-    return Walk.broadcast(where.input(0), where.result()).repeats() >= LEAST_RUN;
+    return Walk.broadcast(where.input(0), where.result()).repeats() >= MIN_RUN;
   }
 
   static Kernel where(Operation operation) {
@@ -88,15 +88,15 @@ final class Gathers {
     int run = walks[0].repeats();
     // The condition with one element for each run.
     Walk conditions = walks[0].withoutRepeats();
-    return (inputs, room) -> {
-      Store result = room.take(type);
+    return (inputs, allocator) -> {
+      Store result = allocator.take(type);
       Parallel.forRanges(
           (int) type.size() / run,
           run,
           (from, to) -> {
             Store mask = Store.allocate(DType.BOOL, to - from);
             conditions.copy(inputs.get(0), from, to - from, mask, 0);
-            if (run < LEAST_RUN) {
+            if (run < MIN_RUN) {
               select(mask.bytes(), run, walks, inputs, result, from * run, type.dtype());
               return;
             }

@@ -178,12 +178,12 @@ final class IntegerLane extends Lane {
   }
 
   @Override
-  void fold(OpCode reduction, Lane target, int place) {
+  void fold(OpCode reduction, Lane target, int position) {
     long result = values[0];
     for (int i = 1; i < count; i++) {
       result = combine(reduction, result, values[i]);
     }
-    ((IntegerLane) target).values[place] = result;
+    ((IntegerLane) target).values[position] = result;
   }
 
   @Override
@@ -197,8 +197,8 @@ final class IntegerLane extends Lane {
   }
 
   @Override
-  void addScaled(Lane other, Lane factors, int place) {
-    long factor = ((IntegerLane) factors).values[place];
+  void addScaled(Lane other, Lane factors, int position) {
+    long factor = ((IntegerLane) factors).values[position];
     long[] terms = ((IntegerLane) other).values;
     for (int i = 0; i < count; i++) {
       values[i] += factor * terms[i];
@@ -206,8 +206,8 @@ final class IntegerLane extends Lane {
   }
 
   @Override
-  long sortKey(int place) {
-    return key(values[place]);
+  long sortKey(int position) {
+    return key(values[position]);
   }
 
   private long key(long value) {

@@ -7,5 +7,5 @@ import java.util.List;
  * once.
  */
 interface Kernel {
-  Store run(List<Store> inputs, Room room);
+  Store run(List<Store> inputs, Allocator allocator);
 }

@@ -10,8 +10,8 @@ import java.util.Set;
 /** The table from operations to kernels. */
 final class Kernels {
   /**
-   * Optional codes that cost a line each here, or whose fallback takes many passes. The others are
-   * left to backend-api.
+   * Optional codes that cost a line each here, or whose decomposition takes many passes.
+   * backend-api decomposes the others.
    */
   private static final Set<OpCode> EXTRAS =
       EnumSet.of(
@@ -53,35 +53,37 @@ final class Kernels {
       return Fusion.of(op);
     }
     return switch (op.code()) {
-      case RESHAPE, VIEW -> (in, room) -> in.get(0);
-      case CAST -> (in, room) -> Conversions.cast(op, in.get(0));
+      case RESHAPE, VIEW -> (in, allocator) -> in.get(0);
+      case CAST -> (in, allocator) -> Conversions.cast(op, in.get(0));
       case FILL ->
-          (in, room) ->
+          (in, allocator) ->
               Conversions.fill(op.result(), op.attributes(Attributes.Element.class).bits());
-      case RANGE -> (in, room) -> Conversions.range(op);
+      case RANGE -> (in, allocator) -> Conversions.range(op);
       case TRANSPOSE -> copying(Walk.transposed(op.input(0), op.axes()));
       case BROADCAST -> copying(Walk.broadcast(op.input(0), op.result()));
       case SLICE -> copying(Walk.sliced(op));
-      case CONCATENATE -> (in, room) -> Gathers.concatenate(op, in);
-      case TAKE, TAKE_ALONG_AXIS -> (in, room) -> Gathers.take(op, in.get(0), in.get(1));
+      case CONCATENATE -> (in, allocator) -> Gathers.concatenate(op, in);
+      case TAKE, TAKE_ALONG_AXIS -> (in, allocator) -> Gathers.take(op, in.get(0), in.get(1));
       case UPDATE ->
-          (in, room) ->
+          (in, allocator) ->
               Gathers.update(
-                  op, in, Walk.broadcast(op.result(), op.result()).copyOf(in.get(0), room));
+                  op, in, Walk.broadcast(op.result(), op.result()).copyOf(in.get(0), allocator));
       case WHERE -> Gathers.where(op);
       case SUM ->
-          FloatSums.takes(op) ? FloatSums.of(op) : (in, room) -> Reductions.reduce(op, in.get(0));
-      case PROD, MAX, MIN -> (in, room) -> Reductions.reduce(op, in.get(0));
-      case CUMSUM -> (in, room) -> Reductions.cumsum(op, in.get(0));
-      case ARGMAX, ARGMIN -> (in, room) -> Ordering.search(op, in.get(0));
-      case ARGSORT -> (in, room) -> Ordering.argsort(op, in.get(0));
-      case SCATTER -> (in, room) -> Scatters.scatter(op, in.get(0), in.get(1));
-      case THREEFRY -> (in, room) -> RandomBits.threefry(op, in.get(0), in.get(1));
+          FloatSums.takes(op)
+              ? FloatSums.of(op)
+              : (in, allocator) -> Reductions.reduce(op, in.get(0));
+      case PROD, MAX, MIN -> (in, allocator) -> Reductions.reduce(op, in.get(0));
+      case CUMSUM -> (in, allocator) -> Reductions.cumsum(op, in.get(0));
+      case ARGMAX, ARGMIN -> (in, allocator) -> Ordering.search(op, in.get(0));
+      case ARGSORT -> (in, allocator) -> Ordering.argsort(op, in.get(0));
+      case SCATTER -> (in, allocator) -> Scatters.scatter(op, in.get(0), in.get(1));
+      case THREEFRY -> (in, allocator) -> RandomBits.threefry(op, in.get(0), in.get(1));
       case MATMUL, MATMUL_TRANSPOSED -> Matmul.of(op);
       case CONV, CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT, MAX_POOL, MAX_POOL_GRADIENT ->
           Windows.of(op);
       default ->
-          (in, room) ->
+          (in, allocator) ->
               in.size() == 1
                   ? Elementwise.unary(op, in.get(0))
                   : Elementwise.binary(op, in.get(0), in.get(1));
@@ -89,6 +91,6 @@ final class Kernels {
   }
 
   private static Kernel copying(Walk walk) {
-    return (in, room) -> walk.copyOf(in.get(0), room);
+    return (in, allocator) -> walk.copyOf(in.get(0), allocator);
   }
 }

@@ -34,21 +34,22 @@ abstract sealed class Lane permits IntegerLane, FloatLane {
   /** Combines each element with that of another lane of this dtype. A comparison leaves 0 or 1. */
   abstract void apply(OpCode binary, Lane other);
 
-  /** Reduces the elements by SUM, PROD, MAX or MIN, into a place of a lane, perhaps this one. */
-  abstract void fold(OpCode reduction, Lane target, int place);
+  /** Reduces the elements by SUM, PROD, MAX or MIN, into an element of a lane, perhaps this one. */
+  abstract void fold(OpCode reduction, Lane target, int position);
 
   /**
-   * Turns the elements into their running sum, which goes on from the last call if {@code resume}.
+   * Turns the elements into their cumulative sum, which goes on from the last call if {@code
+   * resume}.
    */
   abstract void accumulate(boolean resume);
 
   /** Adds another lane, times one element of a third. */
-  abstract void addScaled(Lane other, Lane factors, int place);
+  abstract void addScaled(Lane other, Lane factors, int position);
 
   /**
    * A number that sorts as the element does. Zeros are equal, and NaN is {@link Long#MAX_VALUE}.
    */
-  abstract long sortKey(int place);
+  abstract long sortKey(int position);
 
   static IllegalStateException unknown(Object what) {
     return new IllegalStateException("the reference has no kernel for " + what);

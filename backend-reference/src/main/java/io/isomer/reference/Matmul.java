@@ -45,7 +45,7 @@ final class Matmul {
 
   static Kernel of(Operation operation) {
     if (operation.dtype() != DType.FLOAT32) {
-      return (inputs, room) -> multiply(operation, inputs.get(0), inputs.get(1));
+      return (inputs, allocator) -> multiply(operation, inputs.get(0), inputs.get(1));
     }
     Attributes.Transposed which =
         operation.attributes() instanceof Attributes.Transposed given
@@ -60,8 +60,8 @@ final class Matmul {
             layout(operation.input(1), batch, which.right()),
             layout(type, batch, false),
             false);
-    return (inputs, room) -> {
-      Store result = room.take(type);
+    return (inputs, allocator) -> {
+      Store result = allocator.take(type);
       product.run(inputs.get(0), inputs.get(1), result);
       return result;
     };

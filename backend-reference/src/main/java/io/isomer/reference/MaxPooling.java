@@ -24,7 +24,7 @@ record MaxPooling(Layout windows) {
     return result;
   }
 
-  /** Adds each cotangent to the place of its window's first largest element. */
+  /** Adds each cotangent to the position of its window's first largest element. */
   Store gradient(Store x, Store cotangent, Store sums) {
     int[] taps = windows.rows().at();
     int[] corners = windows.columns().at();

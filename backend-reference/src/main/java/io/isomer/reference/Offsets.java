@@ -1,14 +1,14 @@
 package io.isomer.reference;
 
 /**
- * Where each place along one side of a matrix lies in a tensor.
+ * Where each position along one side of a matrix lies in a tensor.
  *
  * @param at the offsets, in elements
  * @param dense whether they count up by one from 0
  */
 @SuppressWarnings("ArrayRecordComponent")
 record Offsets(int[] at, boolean dense) {
-  /** All places of some axes, in row-major order. */
+  /** All positions of some axes, in row-major order. */
   static Offsets of(long[] dims, long[] strides) {
     int count = 1;
     for (long dim : dims) {

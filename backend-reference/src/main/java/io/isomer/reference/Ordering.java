@@ -20,15 +20,15 @@ final class Ordering {
           Lane lane = rows.newLane(operation.dtype());
           for (int row = from; row < to; row++) {
             long bestKey = Long.MIN_VALUE;
-            for (int place = 0; place < rows.length(); place += lane.count) {
-              rows.load(lane, row, place);
+            for (int position = 0; position < rows.length(); position += lane.count) {
+              rows.load(lane, row, position);
               for (int i = 0; i < lane.count; i++) {
                 long key = lane.sortKey(i);
-                // Inverting turns the order round; NaN stays on top.
+                // Inverting reverses the order; NaN stays on top.
                 key = smallest && !(hasNan && key == Long.MAX_VALUE) ? ~key : key;
                 if (key > bestKey) {
                   bestKey = key;
-                  Bytes.setInt(result.bytes(), row, place + i);
+                  Bytes.setInt(result.bytes(), row, position + i);
                 }
               }
             }
@@ -50,10 +50,10 @@ final class Ordering {
           int[] order = new int[length];
           int[] spare = new int[length];
           for (int row = from; row < to; row++) {
-            for (int place = 0; place < length; place += lane.count) {
-              rows.load(lane, row, place);
+            for (int position = 0; position < length; position += lane.count) {
+              rows.load(lane, row, position);
               for (int i = 0; i < lane.count; i++) {
-                keys[place + i] = lane.sortKey(i);
+                keys[position + i] = lane.sortKey(i);
               }
             }
             Arrays.setAll(order, i -> i);

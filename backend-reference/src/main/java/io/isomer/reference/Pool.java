@@ -10,12 +10,12 @@ import java.util.Map;
  * Memory that one run of a {@link Schedule} is done with, by its size. It is still in the cache,
  * and need not be cleared.
  */
-final class Pool implements Room {
+final class Pool implements Allocator {
   /** Below this, new memory costs less than looking for old. */
-  private static final int LEAST_BYTES = 1 << 11;
+  private static final int MIN_BYTES = 1 << 11;
 
-  private static final int MOST_OF_A_SIZE = 32;
-  private static final long MOST_BYTES = 64 << 20;
+  private static final int MAX_OF_A_SIZE = 32;
+  private static final long MAX_BYTES = 64 << 20;
 
   private final Map<Integer, Deque<Store>> free = new HashMap<>();
   private long bytes;
@@ -24,7 +24,7 @@ final class Pool implements Room {
   public Store take(DType dtype, int size) {
     int length = dtype == DType.STRING ? 0 : size * dtype.itemSize();
     Store store =
-        length < LEAST_BYTES
+        length < MIN_BYTES
             ? null
             : free.computeIfAbsent(length, unused -> new ArrayDeque<>()).poll();
     if (store == null) {
@@ -37,8 +37,8 @@ final class Pool implements Room {
   /** Keeps it only if that size has been asked for. */
   void giveBack(Store store) {
     int length = store.cells instanceof byte[] array ? array.length : 0;
-    Deque<Store> same = length < LEAST_BYTES ? null : free.get(length);
-    if (same != null && same.size() < MOST_OF_A_SIZE && bytes + length <= MOST_BYTES) {
+    Deque<Store> same = length < MIN_BYTES ? null : free.get(length);
+    if (same != null && same.size() < MAX_OF_A_SIZE && bytes + length <= MAX_BYTES) {
       same.push(store);
       bytes += length;
     }

@@ -4,7 +4,9 @@ import io.isomer.DType;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 
-/** Reductions and running sums. Their order of work is fixed, so threads never change a result. */
+/**
+ * Reductions and cumulative sums. Their order of work is fixed, so threads never change a result.
+ */
 final class Reductions {
   private Reductions() {}
 
@@ -54,9 +56,9 @@ final class Reductions {
         (from, to) -> {
           Lane lane = rows.newLane(type.dtype());
           for (int row = from; row < to; row++) {
-            for (int place = 0; place < rows.length(); place += lane.count) {
-              rows.load(lane, row, place).accumulate(place > 0);
-              lane.store(type.dtype(), sums.bytes(), row * rows.length() + place);
+            for (int position = 0; position < rows.length(); position += lane.count) {
+              rows.load(lane, row, position).accumulate(position > 0);
+              lane.store(type.dtype(), sums.bytes(), row * rows.length() + position);
             }
           }
         });

@@ -69,7 +69,7 @@ final class ReferenceEngine implements Engine<Store> {
   @Override
   public Store execute(Operation operation, List<Store> inputs, String device) {
     try {
-      return Kernels.of(operation).run(inputs, Room.FRESH);
+      return Kernels.of(operation).run(inputs, Allocator.FRESH);
     } catch (OutOfMemoryError e) {
       throw heapFull(operation.result());
     }
@@ -81,7 +81,7 @@ final class ReferenceEngine implements Engine<Store> {
     return true;
   }
 
-  /** Branches and loops are left to backend-api, which offers their bodies in turn. */
+  /** Branches and loops are left to backend-api, which offers their bodies separately. */
   @Override
   public @Nullable Executable<Store> compile(
       Program program, List<Store> constants, String device) {

@@ -31,9 +31,9 @@ record Rows(Store store, int count, int length) {
     return new Rows(Walk.transposed(type, order).copyOf(store), count, length);
   }
 
-  /** Loads as much of a row, from a place on, as a lane takes. */
-  Lane load(Lane lane, int row, int place) {
-    lane.load(store.bytes(), row * length + place, Math.min(Lane.LENGTH, length - place));
+  /** Loads as much of a row, from an index on, as a lane takes. */
+  Lane load(Lane lane, int row, int position) {
+    lane.load(store.bytes(), row * length + position, Math.min(Lane.LENGTH, length - position));
     return lane;
   }
 

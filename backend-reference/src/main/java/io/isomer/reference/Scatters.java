@@ -16,7 +16,7 @@ final class Scatters {
     int length = (int) operation.result().dim(0);
     int width = (int) operation.result().dim(1);
     int count = (int) operation.input(1).size();
-    // A list of its terms for each row; places count from 1, so that 0 ends a list.
+    // A list of its terms for each row; indices count from 1, so that 0 ends a list.
     int[] first = new int[length];
     int[] next = new int[count];
     for (int term = count - 1; term >= 0; term--) {

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A compiled program: tasks that run in turn, and hand the memory of each value on after its last
+ * A compiled program: tasks that run in order, and hand the memory of each value on after its last
  * reader.
  */
 final class Schedule implements Executable<Store> {
@@ -32,7 +32,7 @@ final class Schedule implements Executable<Store> {
   record Task(
       List<Integer> inputs,
       List<Integer> outputs,
-      BiFunction<List<Store>, Room, List<Store>> work) {}
+      BiFunction<List<Store>, Allocator, List<Store>> work) {}
 
   Schedule(List<Task> tasks, @Nullable Store[] fixed, int given, List<Integer> results) {
     this.tasks = tasks;

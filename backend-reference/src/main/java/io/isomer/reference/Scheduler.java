@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a program into tasks: fusions where steps fit together, and single kernels elsewhere. */
+/** Turns a program into tasks: fusions where ops fit together, and single kernels elsewhere. */
 final class Scheduler {
   private final Program program;
   private final int given;
@@ -63,7 +63,7 @@ final class Scheduler {
         close(index);
       }
     } else if (operation.code() == OpCode.FILL && operation.result().size() == 1) {
-      fixed[value] = Kernels.of(operation).run(List.of(), Room.FRESH);
+      fixed[value] = Kernels.of(operation).run(List.of(), Allocator.FRESH);
     } else if (Fusion.takes(operation)) {
       if (fusion == null || !fusion.fits(operation, inputs)) {
         close(index);
@@ -72,18 +72,20 @@ final class Scheduler {
       fusion.add(operation, inputs, value);
       open = fusion;
     } else {
-      // A step that does not need the open fusion runs before it.
+      // An op that does not need the open fusion runs before it.
       if (fusion != null && inputs.stream().anyMatch(fusion::makes)) {
         close(index);
       }
       Kernel kernel = Kernels.of(operation);
       tasks.add(
           new Schedule.Task(
-              inputs, List.of(value), (stores, room) -> List.of(kernel.run(stores, room))));
+              inputs,
+              List.of(value),
+              (stores, allocator) -> List.of(kernel.run(stores, allocator))));
     }
   }
 
-  /** Ends the open fusion before a step. */
+  /** Ends the open fusion before an op. */
   private void close(int index) {
     if (open != null) {
       List<Integer> needed =

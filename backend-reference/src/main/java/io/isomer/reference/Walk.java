@@ -80,10 +80,10 @@ final class Walk {
     return new Walk(slice.dtype(), first, slice.result().dims(), strides);
   }
 
-  /** The source's index of the element at this place of the walk. */
-  int indexAt(int place) {
+  /** The source's index of the element at this position of the walk. */
+  int indexAt(int position) {
     int index = first;
-    int rest = place;
+    int rest = position;
     for (int axis = rank - 1; axis > 0; axis--) {
       index += rest % dims[axis] * strides[axis];
       rest /= dims[axis];
@@ -91,7 +91,7 @@ final class Walk {
     return index + rest * strides[0];
   }
 
-  /** How many places in a row read the same element. */
+  /** How many positions in a row read the same element. */
   int repeats() {
     return strides[rank - 1] == 0 ? dims[rank - 1] : 1;
   }
@@ -110,7 +110,7 @@ final class Walk {
     return repeats() == times && (rank == 1 || (rank == 2 && strides[0] == 1));
   }
 
-  /** Reads float32 or bools as floats, at {@code count} places from {@code from} on. */
+  /** Reads float32 or bools as floats, at {@code count} positions from {@code from} on. */
   void load(Store source, int from, int count, float[] target) {
     int rowLength = dims[rank - 1];
     int stride = strides[rank - 1];
@@ -136,11 +136,11 @@ final class Walk {
   }
 
   Store copyOf(Store source) {
-    return copyOf(source, Room.FRESH);
+    return copyOf(source, Allocator.FRESH);
   }
 
-  Store copyOf(Store source, Room room) {
-    Store result = room.take(dtype, size);
+  Store copyOf(Store source, Allocator allocator) {
+    Store result = allocator.take(dtype, size);
     Parallel.forRanges(size, 1, (from, to) -> copy(source, from, to - from, result, from));
     return result;
   }
@@ -148,12 +148,12 @@ final class Walk {
   /** The reverse of {@link #copyOf}, for a walk that reads no element twice. */
   void overwrite(Store target, Store block) {
     int run = strides[rank - 1] == 1 ? dims[rank - 1] : 1;
-    for (int place = 0; place < size; place += run) {
-      copyRun(block, place, 1, target, indexAt(place), run, Store.width(dtype));
+    for (int position = 0; position < size; position += run) {
+      copyRun(block, position, 1, target, indexAt(position), run, Store.width(dtype));
     }
   }
 
-  /** Copies the elements at {@code count} places from {@code from} on. */
+  /** Copies the elements at {@code count} positions from {@code from} on. */
   void copy(Store source, int from, int count, Store target, int at) {
     int rowLength = dims[rank - 1];
     for (int done = 0; done < count; ) {

@@ -15,9 +15,9 @@ import java.util.stream.LongStream;
  */
 final class Windows {
   /** Past this, pooling one axis at a time, as backend-api does, is faster. */
-  private static final int MOST_POOLED = 36;
+  private static final int MAX_POOLED = 36;
 
-  /** The places whose terms make one partial gradient of a kernel. */
+  /** The positions whose terms make one partial gradient of a kernel. */
   private static final int PLACES_AT_ONCE = 2048;
 
   private final Attributes.Window window;
@@ -58,9 +58,9 @@ final class Windows {
         windows.window.sizes().stream().mapToDouble(Long::doubleValue).reduce(1, (a, b) -> a * b);
     return size <= Math.min(4.0 * (double) windows.input.size() + 4096, Integer.MAX_VALUE / 8.0)
         && switch (operation.code()) {
-          case MAX_POOL -> taps <= MOST_POOLED;
+          case MAX_POOL -> taps <= MAX_POOLED;
           // Padding could tie with -inf, and take its gradient.
-          case MAX_POOL_GRADIENT -> taps <= MOST_POOLED && !windows.isPadded();
+          case MAX_POOL_GRADIENT -> taps <= MAX_POOLED && !windows.isPadded();
           default -> true;
         };
   }
@@ -78,8 +78,8 @@ final class Windows {
   private Kernel conv(TensorType kernel) {
     FloatProduct product =
         new FloatProduct(patches(kernel, 1), weights(kernel, 1, 0), features(kernel, 1), false);
-    return (inputs, room) -> {
-      Store result = room.take(output);
+    return (inputs, allocator) -> {
+      Store result = allocator.take(output);
       product.run(pad(inputs.get(0), 0), inputs.get(1), result);
       return result;
     };
@@ -94,10 +94,10 @@ final class Windows {
             patches(kernel, parts),
             true);
     TensorType whole = TensorType.of(DType.FLOAT32, padded);
-    return (inputs, room) -> {
+    return (inputs, allocator) -> {
       Store sums = Store.allocate(whole);
       product.run(inputs.get(0), inputs.get(1), sums);
-      return isPadded() ? inside().copyOf(sums, room) : sums;
+      return isPadded() ? inside().copyOf(sums, allocator) : sums;
     };
   }
 
@@ -111,16 +111,17 @@ final class Windows {
             weights(kernel, parts, kernel.size()),
             false);
     TensorType partials = TensorType.of(DType.FLOAT32, parts, kernel.size());
-    return (inputs, room) -> {
+    return (inputs, allocator) -> {
       Store sums = Store.allocate(partials);
       product.run(pad(inputs.get(0), 0), inputs.get(1), sums);
-      return parts == 1 ? sums : FloatSums.sum(sums, 1, parts, (int) kernel.size(), room);
+      return parts == 1 ? sums : FloatSums.sum(sums, 1, parts, (int) kernel.size(), allocator);
     };
   }
 
-  /** Cuts the batch into equal parts of about this many places. */
-  private int parts(long places) {
-    long images = Math.max(1, Math.min(output.dim(0), places / output.size(1, output.rank() - 1)));
+  /** Cuts the batch into equal parts of about this many positions. */
+  private int parts(long positions) {
+    long images =
+        Math.max(1, Math.min(output.dim(0), positions / output.size(1, output.rank() - 1)));
     while (output.dim(0) % images != 0) {
       images--;
     }
@@ -128,7 +129,7 @@ final class Windows {
   }
 
   /**
-   * For each part and group, a matrix with a row for each place, and a column for each tap and
+   * For each part and group, a matrix with a row for each position, and a column for each tap and
    * channel.
    */
   private Layout patches(TensorType kernel, int parts) {
@@ -136,7 +137,7 @@ final class Windows {
     long part = TensorType.of(DType.FLOAT32, padded).size() / parts;
     return new Layout(
         Offsets.of(new long[] {parts, groups(kernel)}, new long[] {part, channels}),
-        places(parts, 1),
+        positions(parts, 1),
         taps(channels));
   }
 
@@ -162,7 +163,7 @@ final class Windows {
   }
 
   /** The corners of the windows in one part of the batch, each in this many channels. */
-  private Offsets places(int parts, long channels) {
+  private Offsets positions(int parts, long channels) {
     long[] dims = output.dims();
     long[] strides = Walk.strides(padded);
     dims[0] /= parts;
@@ -192,18 +193,18 @@ final class Windows {
             new Layout(
                 Offsets.of(input.dim(0), image),
                 taps(1),
-                places((int) input.dim(0), input.dim(-1))));
-    return (inputs, room) ->
+                positions((int) input.dim(0), input.dim(-1))));
+    return (inputs, allocator) ->
         gradient
             ? pooling.gradient(inputs.get(0), inputs.get(1), Store.allocate(input))
-            : pooling.maxima(pad(inputs.get(0), Float.NEGATIVE_INFINITY), room.take(output));
+            : pooling.maxima(pad(inputs.get(0), Float.NEGATIVE_INFINITY), allocator.take(output));
   }
 
   private boolean isPadded() {
     return !Arrays.equals(padded, input.dims());
   }
 
-  /** The input's own places in the padded one. */
+  /** The input's own positions in the padded one. */
   private Walk inside() {
     long[] strides = Walk.strides(padded);
     long first =

@@ -82,7 +82,7 @@ public final class SavedModelWriter {
   }
 
   /**
-   * Writes the model, with the present values of the function's variables. It appears whole or not
+   * Writes the model, with the current values of the function's variables. It appears whole or not
    * at all.
    *
    * @param folder one that is empty or does not exist yet

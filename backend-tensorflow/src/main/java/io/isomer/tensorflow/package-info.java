@@ -1,4 +1,7 @@
-/** The TensorFlow backend. Load it with {@code Backends.load("tensorflow")}. */
+/**
+ * The TensorFlow backend, for CPUs and GPUs. Load it with {@code Backends.load("tensorflow")}. This
+ * package also writes SavedModels, and copies tensors to and from TensorFlow Java.
+ */
 @NullMarked
 package io.isomer.tensorflow;
 

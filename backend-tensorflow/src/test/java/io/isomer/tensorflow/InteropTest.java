@@ -119,7 +119,7 @@ class InteropTest {
   }
 
   @Test
-  void aStringThatIsNotUtf8IsRefused() {
+  void aStringThatIsNotUtf8IsRejected() {
     try (Backend backend = Backends.load("reference");
         TString bytes =
             TString.tensorOf(

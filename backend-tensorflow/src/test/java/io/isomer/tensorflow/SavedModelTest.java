@@ -94,7 +94,7 @@ class SavedModelTest {
   }
 
   @Test
-  void loopsRandomNumbersStringsAndRefusalsAreSaved() throws IOException {
+  void loopsRandomNumbersStringsAndValueChecksAreSaved() throws IOException {
     Tensor words = k.array(new String[] {"zero", "one", "two"});
     UnaryOperator<List<Tensor>> function =
         in ->
@@ -183,8 +183,8 @@ class SavedModelTest {
               "need a first axis of one length", writer.withAnyBatchSize(),
               "has 1 output(s), but the names are [a, b]", writer.withOutputNames("a", "b"))
           .forEach(
-              (reason, refused) ->
-                  assertThatThrownBy(() -> refused.write(folder.resolve("model")))
+              (reason, rejected) ->
+                  assertThatThrownBy(() -> rejected.write(folder.resolve("model")))
                       .isInstanceOf(IllegalArgumentException.class)
                       .hasMessageContaining(reason));
       assertThatThrownBy(() -> writer.withInputNames("a b")).hasMessageContaining("[a b]");

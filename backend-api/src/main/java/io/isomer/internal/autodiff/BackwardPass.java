@@ -4,7 +4,7 @@ import static io.isomer.internal.types.Checks.invalid;
 
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.OpContext;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.TensorType;
 import java.util.BitSet;
@@ -15,7 +15,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One walk back along a tape, from some targets to some sources. Closing it frees what it holds.
+ * One backward pass over a tape, from some targets to some sources. Closing it frees what it holds.
  */
 final class BackwardPass implements AutoCloseable {
   final String call;
@@ -28,7 +28,7 @@ final class BackwardPass implements AutoCloseable {
   private final BitSet onTheWay = new BitSet();
 
   private final IdentityHashMap<Entry, @Nullable Cotangent[]> cotangents = new IdentityHashMap<>();
-  private final IdentityHashMap<Entry, List<Retained>> replayed = new IdentityHashMap<>();
+  private final IdentityHashMap<Entry, List<SavedValue>> replayed = new IdentityHashMap<>();
 
   BackwardPass(Recording tape, String call, List<TapeMark> wanted) {
     this.tape = tape;
@@ -107,9 +107,9 @@ final class BackwardPass implements AutoCloseable {
       if (slots != null && !sources.get(index)) {
         release(Objects.requireNonNull(cotangents.remove(entry)));
       }
-      List<Retained> again = replayed.remove(entry);
+      List<SavedValue> again = replayed.remove(entry);
       if (again != null) {
-        again.forEach(Retained::release);
+        again.forEach(SavedValue::release);
       }
       if (last) {
         entry.free();
@@ -118,10 +118,10 @@ final class BackwardPass implements AutoCloseable {
   }
 
   /**
-   * The result of an entry that {@link Remat} did not keep. All before it in its stretch are made
+   * The result of an entry that {@link Remat} did not keep. All before it in its segment are made
    * too.
    */
-  List<Retained> replayed(Entry entry) {
+  List<SavedValue> replayed(Entry entry) {
     if (!replayed.containsKey(entry)) {
       int start = ((OpEntry) entry).rematStart;
       for (Entry earlier : entries.subList(start, entry.index + 1)) {
@@ -151,6 +151,6 @@ final class BackwardPass implements AutoCloseable {
   public void close() {
     tape.paused = false;
     cotangents.values().forEach(BackwardPass::release);
-    replayed.values().forEach(results -> results.forEach(Retained::release));
+    replayed.values().forEach(results -> results.forEach(SavedValue::release));
   }
 }

@@ -1,13 +1,14 @@
 package io.isomer.internal.autodiff;
 
 import io.isomer.internal.runtime.ErrorMessages;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class CallEntry extends Entry {
   private final String call;
   private final Pullback pullback;
-  private final List<Retained> arguments;
-  private final List<Retained> results;
+  private final List<SavedValue> arguments;
+  private final List<SavedValue> results;
   private boolean freed;
 
   /**
@@ -34,8 +35,8 @@ final class CallEntry extends Entry {
     super(marks);
     this.call = call;
     this.pullback = pullback;
-    this.arguments = Retained.of(arguments);
-    this.results = Retained.of(results);
+    this.arguments = SavedValue.of(arguments);
+    this.results = SavedValue.of(results);
     pullback.retain();
   }
 
@@ -54,7 +55,7 @@ final class CallEntry extends Entry {
                 pass.leadsToASource(inputs[i])
                     && Recorder.isInexact(arguments.get(i).type().dtype()))
         .forEach(wanted::set);
-    // A user's code may run here, so the context must not reword exceptions.
+    // A user's code may run here, so the context must not change exception messages.
     pass.host()
         .enter(
             results.get(0).spec().device(),
@@ -72,9 +73,9 @@ final class CallEntry extends Entry {
               List<@Nullable Value> gradients =
                   pullback.apply(
                       context,
-                      Retained.in(context, arguments),
+                      SavedValue.in(context, arguments),
                       wanted,
-                      Retained.in(context, results),
+                      SavedValue.in(context, results),
                       seeds);
               wanted.stream().forEach(i -> add(pass, i, gradients.get(i)));
               return this;
@@ -84,27 +85,21 @@ final class CallEntry extends Entry {
   private void add(BackwardPass pass, int input, @Nullable Value gradient) {
     if (gradient != null) {
       TensorSpec spec = arguments.get(input).spec();
-      ErrorMessages.as(
-          pass.call,
-          () ->
-              gradient
-                  .context()
-                  .on(
-                      gradient.device(),
-                      () -> {
-                        Objects.requireNonNull(
-                                pass.cotangentOf(inputs[input], spec.type(), spec.device()))
-                            .add(gradient);
-                        return gradient;
-                      }));
+      Supplier<Value> add =
+          () -> {
+            Objects.requireNonNull(pass.cotangentOf(inputs[input], spec.type(), spec.device()))
+                .add(gradient);
+            return gradient;
+          };
+      ErrorMessages.as(pass.call, () -> gradient.context().on(gradient.device(), add));
     }
   }
 
   @Override
   void free() {
     super.free();
-    arguments.forEach(Retained::release);
-    results.forEach(Retained::release);
+    arguments.forEach(SavedValue::release);
+    results.forEach(SavedValue::release);
     if (!freed) {
       freed = true;
       pullback.release();

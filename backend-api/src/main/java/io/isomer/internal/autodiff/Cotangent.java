@@ -4,7 +4,7 @@ import io.isomer.DType;
 import io.isomer.internal.prims.Lookup;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Transfers;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Shapes;
@@ -28,12 +28,12 @@ final class Cotangent {
   /** Small floats add up in float32: in bfloat16 a sum of ones would stop at 256. */
   private final DType working;
 
-  private @Nullable Retained sum;
+  private @Nullable SavedValue sum;
 
   /**
-   * Bands along one axis, by their starts. Padding each to the whole would make a split quadratic.
+   * Slices along one axis, by their starts. Padding each to the whole would make a split quadratic.
    */
-  private final NavigableMap<Long, Retained> pieces = new TreeMap<>();
+  private final NavigableMap<Long, SavedValue> pieces = new TreeMap<>();
 
   private int pieceAxis;
 
@@ -51,9 +51,9 @@ final class Cotangent {
     Value fitted =
         (contribution.type().hasShapeOf(type) ? contribution : contribution.sumTo(type.dims()))
             .cast(type.dtype());
-    Retained before = sum;
+    SavedValue before = sum;
     sum =
-        Retained.of(
+        SavedValue.of(
             context.on(
                 device,
                 () -> {
@@ -69,7 +69,8 @@ final class Cotangent {
   }
 
   /**
-   * Takes the cotangent of a slice if that is a band which meets no other, and says whether it did.
+   * Takes the cotangent of a slice if it cuts one axis and overlaps no other, and returns whether
+   * it did.
    */
   boolean addPiece(Operation slice, Value cotangent) {
     Attributes.Strided strided = slice.attributes(Attributes.Strided.class);
@@ -84,18 +85,18 @@ final class Cotangent {
     }
     pieceAxis = cut[0];
     long start = strided.starts().get(pieceAxis);
-    Map.Entry<Long, Retained> below = pieces.lowerEntry(start + cotangent.dim(pieceAxis));
+    Map.Entry<Long, SavedValue> below = pieces.lowerEntry(start + cotangent.dim(pieceAxis));
     if (below != null && below.getKey() + below.getValue().type().dim(pieceAxis) > start) {
-      Retained same = below.getValue();
+      SavedValue same = below.getValue();
       if (below.getKey() != start || !same.type().hasShapeOf(cotangent.type())) {
         return false;
       }
       pieces.put(
           start,
-          Retained.of(same.in(cotangent.context()).cast(working).plus(cotangent.cast(working))));
+          SavedValue.of(same.in(cotangent.context()).cast(working).plus(cotangent.cast(working))));
       same.release();
     } else {
-      pieces.put(start, Retained.of(cotangent));
+      pieces.put(start, SavedValue.of(cotangent));
     }
     return true;
   }
@@ -114,7 +115,7 @@ final class Cotangent {
     if (!pieces.isEmpty()) {
       List<Value> bands = new ArrayList<>();
       long next = 0;
-      for (Map.Entry<Long, Retained> piece : pieces.entrySet()) {
+      for (Map.Entry<Long, SavedValue> piece : pieces.entrySet()) {
         addZeros(bands, context, piece.getKey() - next);
         bands.add(piece.getValue().in(context).cast(type.dtype()));
         next = piece.getKey() + piece.getValue().type().dim(pieceAxis);
@@ -136,7 +137,7 @@ final class Cotangent {
   }
 
   private void releasePieces() {
-    pieces.values().forEach(Retained::release);
+    pieces.values().forEach(SavedValue::release);
     pieces.clear();
   }
 

@@ -9,11 +9,11 @@ import io.isomer.Tape;
 import io.isomer.Tensor;
 import io.isomer.ValueAndGrad;
 import io.isomer.ValueAndTangent;
-import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Lineage;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.ScopeRole;
+import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
 import java.util.Iterator;
 import java.util.List;
@@ -69,7 +69,7 @@ public final class Differentiation {
       List<Tensor> primals,
       List<Tensor> tangents) {
     String call = "jvp";
-    List<Object> wanted = types(host, call, primals);
+    List<TensorSpec> wanted = types(host, call, primals);
     if (!types(host, call, tangents).equals(wanted)) {
       throw invalid(
           call
@@ -82,16 +82,7 @@ public final class Differentiation {
         Tape inner = new ThreadTape(host, call)) {
       List<Tensor> own = watchedCopies(host, call, inner, primals);
       List<Tensor> results = resultsOf(host, call, function, own);
-      List<Tensor> zeros =
-          changed(
-              host,
-              call,
-              results,
-              "a result",
-              value ->
-                  value
-                      .context()
-                      .on(value.device(), () -> Constants.zeros(value.context(), value.type())));
+      List<Tensor> zeros = changed(host, call, results, "a result", Value::zerosLike);
       List<Tensor> cotangents = zeros.stream().filter(each -> each.dtype().isFloat()).toList();
       try (Tape outer = new ThreadTape(host, call)) {
         outer.watch(cotangents);
@@ -110,11 +101,9 @@ public final class Differentiation {
     }
   }
 
-  private static List<Object> types(EngineHost host, String call, List<Tensor> tensors) {
+  private static List<TensorSpec> types(EngineHost host, String call, List<Tensor> tensors) {
     return host.call(
-        host.defaultDevice(),
-        call,
-        context -> values(context, tensors, "an input").stream().<Object>map(Value::spec).toList());
+        host.defaultDevice(), call, context -> TensorSpec.of(values(context, tensors, "an input")));
   }
 
   public static List<Tensor> remat(

@@ -2,15 +2,15 @@ package io.isomer.internal.autodiff;
 
 import org.jspecify.annotations.Nullable;
 
-/** One thing that a tape has noted. */
+/** One recorded entry of a tape. */
 abstract class Entry {
-  /** The number of tapes that had been opened when this was noted. */
+  /** The number of tapes that had been opened when this was recorded. */
   final long tapesBefore = Recording.opened();
 
   /** The tape's marks on the inputs; null for an input that it does not know. */
   @Nullable TapeMark[] inputs;
 
-  /** Its place on the tape, or -1 if it was made away from the tape. */
+  /** Its index on the tape, or -1 if it was made on another thread or backend. */
   int index = -1;
 
   Entry(@Nullable TapeMark[] inputs) {
@@ -24,7 +24,7 @@ abstract class Entry {
   /** Passes the cotangents of its results on to its inputs. At least one is not null. */
   void backward(BackwardPass pass, @Nullable Cotangent[] cotangents) {}
 
-  /** Frees what it saved, and lets go of the entries before it. */
+  /** Frees its saved values, and drops its links to the entries before it. */
   void free() {
     inputs = new TapeMark[0];
   }
@@ -36,14 +36,11 @@ abstract class Entry {
     }
   }
 
-  /**
-   * A place where a gradient would be lost. Passing it is refused, but only if that is ever asked
-   * for.
-   */
+  /** A point where a gradient would be lost. A backward pass that reaches it throws. */
   static final class Cut extends Entry {
     final String why;
 
-    /** For one made away from the tape: the number of entries that it may depend on. */
+    /** For one made on another thread or backend: the number of entries that it may depend on. */
     final int after;
 
     Cut(@Nullable TapeMark[] inputs, String why, int after) {

@@ -2,7 +2,7 @@ package io.isomer.internal.autodiff;
 
 import io.isomer.internal.prims.Lookup;
 import io.isomer.internal.runtime.OpContext;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.TensorType;
 import java.util.ArrayList;
@@ -12,8 +12,8 @@ import java.util.List;
  * The gradients of takes from one table. Scattering each alone would cost a whole table every time.
  */
 final class Lookups {
-  private final List<Retained> ids = new ArrayList<>();
-  private final List<Retained> rows = new ArrayList<>();
+  private final List<SavedValue> ids = new ArrayList<>();
+  private final List<SavedValue> rows = new ArrayList<>();
   private int axis;
   private long elements;
 
@@ -28,8 +28,8 @@ final class Lookups {
   void add(Lookup lookup) {
     axis = lookup.axis();
     elements += lookup.rows().size();
-    ids.add(Retained.of(lookup.ids()));
-    rows.add(Retained.of(lookup.rows()));
+    ids.add(SavedValue.of(lookup.ids()));
+    rows.add(SavedValue.of(lookup.rows()));
   }
 
   boolean isEmpty() {
@@ -43,13 +43,13 @@ final class Lookups {
     return all.scatter();
   }
 
-  private static Value joined(OpContext context, List<Retained> parts) {
+  private static Value joined(OpContext context, List<SavedValue> parts) {
     return Value.concatenate(parts.stream().map(part -> part.in(context)).toList(), 0);
   }
 
   void release() {
-    ids.forEach(Retained::release);
-    rows.forEach(Retained::release);
+    ids.forEach(SavedValue::release);
+    rows.forEach(SavedValue::release);
     ids.clear();
     rows.clear();
     elements = 0;

@@ -8,7 +8,7 @@ import io.isomer.internal.prims.Vjp;
 import io.isomer.internal.prims.VjpContext;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.OpFlag;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
 import io.isomer.spi.OpCode;
@@ -26,8 +26,8 @@ final class OpEntry extends Entry {
   private final Vjp vjp;
   private final String device;
   private final String[] inputDevices;
-  private final Retained[] saved;
-  private final List<Retained> results;
+  private final SavedValue[] saved;
+  private final List<SavedValue> results;
 
   /** Where its {@link Remat} starts, or -1. Inside one, it saves only what came from outside. */
   final int rematStart;
@@ -46,19 +46,20 @@ final class OpEntry extends Entry {
     this.device = results.get(0).device();
     this.rematStart = Remat.startOn(tape);
     this.inputDevices = new String[values.length];
-    this.saved = new Retained[values.length];
+    this.saved = new SavedValue[values.length];
     IntPredicate known = i -> marks[i] != null;
     for (int i = 0; i < values.length; i++) {
       boolean needed =
           rematStart >= 0
               ? !isReplayed(i)
               : !definition.isData(op, i) || vjp.saves().input(i, known);
-      saved[i] = needed ? Retained.of(values[i]) : Retained.typeOf(values[i]);
+      saved[i] = needed ? SavedValue.of(values[i]) : SavedValue.typeOf(values[i]);
       inputDevices[i] = values[i].device();
     }
     this.results =
         Lists.map(
-            results, rematStart < 0 && vjp.saves().result(known) ? Retained::of : Retained::typeOf);
+            results,
+            rematStart < 0 && vjp.saves().result(known) ? SavedValue::of : SavedValue::typeOf);
   }
 
   @Override
@@ -92,16 +93,16 @@ final class OpEntry extends Entry {
     return values;
   }
 
-  List<Retained> replay(BackwardPass pass) {
+  List<SavedValue> replay(BackwardPass pass) {
     return pass.inContext(
         device,
         context ->
-            Retained.of(context.in(OpFlag.NO_CSE, () -> context.run(op, values(pass, context)))));
+            SavedValue.of(context.in(OpFlag.NO_CSE, () -> context.run(op, values(pass, context)))));
   }
 
   @Override
   void backward(BackwardPass pass, @Nullable Cotangent[] cotangents) {
-    List<Retained> outputs = rematStart >= 0 ? pass.replayed(this) : results;
+    List<SavedValue> outputs = rematStart >= 0 ? pass.replayed(this) : results;
     pass.inContext(
         device,
         context -> {
@@ -111,7 +112,7 @@ final class OpEntry extends Entry {
               new VjpContext(
                   op,
                   values(pass, context),
-                  Retained.in(context, outputs),
+                  SavedValue.in(context, outputs),
                   given,
                   i -> pass.leadsToASource(inputs[i]));
           IntFunction<Value> gradients = vjp.rule().apply(s);
@@ -132,27 +133,19 @@ final class OpEntry extends Entry {
       IntFunction<Value> gradients,
       int input,
       Cotangent target) {
-    if (op.code() == OpCode.SLICE && target.addPiece(op, Objects.requireNonNull(first))) {
-      return;
+    if (op.code() == OpCode.TAKE || op.code() == OpCode.GATHER) {
+      s.context().scoped(() -> target.addLookup(Lookup.of(s)));
+    } else if (op.code() != OpCode.SLICE || !target.addPiece(op, Objects.requireNonNull(first))) {
+      s.context().scoped(() -> target.add(gradients.apply(input)));
     }
-    s.context()
-        .nestedMany(
-            () -> {
-              if (op.code() == OpCode.TAKE || op.code() == OpCode.GATHER) {
-                target.addLookup(Lookup.of(s));
-              } else {
-                target.add(gradients.apply(input));
-              }
-              return List.of();
-            });
   }
 
   @Override
   void free() {
     super.free();
-    for (Retained value : saved) {
+    for (SavedValue value : saved) {
       value.release();
     }
-    results.forEach(Retained::release);
+    results.forEach(SavedValue::release);
   }
 }

@@ -22,7 +22,7 @@ public interface Pullback {
       List<Value> results,
       List<@Nullable Value> cotangents);
 
-  /** A tape has noted it, and may ask until it calls {@link #release}. */
+  /** A tape has recorded it, and may use it until it calls {@link #release}. */
   default void retain() {}
 
   default void release() {}

@@ -2,7 +2,6 @@ package io.isomer.internal.autodiff;
 
 import io.isomer.BackwardFunction;
 import io.isomer.internal.runtime.Actions;
-import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Trace;
@@ -13,25 +12,27 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Notes whole calls on tapes, and works out the gradients of functions of values. */
+/** Records whole calls on tapes, and computes the gradients of functions of values. */
 public final class Pullbacks {
   private Pullbacks() {}
 
-  /** Whether a tape would note a call on these values. */
+  /** Whether a tape would record a call on these values. */
   public static boolean isNoted(List<Value> inputs) {
     return !Recorder.tapesOf(inputs.toArray(Value[]::new)).isEmpty();
   }
 
   /**
-   * Tells the tapes that know a call's inputs of it, and counts them. The results must have
-   * identities of their own.
+   * Records a call on the tapes that know its inputs, and returns their number. The results must
+   * have identities of their own.
    */
-  public static int note(String call, Pullback pullback, List<Value> inputs, List<Value> results) {
-    return note(call, pullback, inputs, List.of(), results);
+  public static int record(
+      String call, Pullback pullback, List<Value> inputs, List<Value> results) {
+    return record(call, pullback, inputs, List.of(), results);
   }
 
   /** The results of a function that ran on detached arguments, with a user's gradient attached. */
@@ -49,11 +50,12 @@ public final class Pullbacks {
     context
         .host()
         .deferScopes(
-            note(CustomPullback.CALL, new CustomPullback(backward), arguments, computed, results));
+            record(
+                CustomPullback.CALL, new CustomPullback(backward), arguments, computed, results));
     return results;
   }
 
-  private static int note(
+  private static int record(
       String call,
       Pullback pullback,
       List<Value> arguments,
@@ -136,16 +138,10 @@ public final class Pullbacks {
     }
   }
 
-  /** With zeros, like the value at the same place, for each gradient that is missing. */
+  /** Replaces each missing gradient by zeros like the value at the same index. */
   public static List<Value> orZeros(List<@Nullable Value> gradients, List<Value> likes) {
     return IntStream.range(0, likes.size())
-        .mapToObj(i -> orZeros(gradients.get(i), likes.get(i)))
+        .mapToObj(i -> Objects.requireNonNullElseGet(gradients.get(i), likes.get(i)::zerosLike))
         .toList();
-  }
-
-  public static Value orZeros(@Nullable Value gradient, Value like) {
-    return gradient != null
-        ? gradient
-        : like.context().on(like.device(), () -> Constants.zeros(like.context(), like.type()));
   }
 }

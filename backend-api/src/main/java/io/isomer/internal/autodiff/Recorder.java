@@ -12,11 +12,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the tapes that know a step's inputs of that step. */
+/** Records an op on a tape that knows one of its inputs. */
 final class Recorder {
   private Recorder() {}
 
-  static void note(Recording tape, Operation op, Value[] inputs, List<Value> results) {
+  static void record(Recording tape, Operation op, Value[] inputs, List<Value> results) {
     OpDefinition definition = Definitions.of(op.code());
     if (definition.kind() == OpDefinition.Kind.DECIDES || op.result().dtype() == DType.BOOL) {
       return;
@@ -56,13 +56,13 @@ final class Recorder {
     }
   }
 
-  /** The tapes that know any of these values, and are noting. */
+  /** The tapes that know any of these values, and are recording. */
   static List<Recording> tapesOf(Value[] values) {
     List<Recording> tapes = new ArrayList<>(2);
     for (Value value : values) {
       for (TapeMark mark : TapeMark.on(value.node())) {
         Recording tape = mark.tape();
-        if (tape.isNoting(value) && !tapes.contains(tape)) {
+        if (tape.isRecording(value) && !tapes.contains(tape)) {
           tapes.add(tape);
         }
       }

@@ -18,7 +18,7 @@ final class Recording implements Mark.Observer {
 
   final EngineHost host;
 
-  /** The trace in which it was opened. Steps of any other are not its to note. */
+  /** The trace in which it was opened. It ignores the ops of any other. */
   final @Nullable Trace trace;
 
   final Thread thread = Thread.currentThread();
@@ -26,7 +26,7 @@ final class Recording implements Mark.Observer {
   final List<Entry> entries = new ArrayList<>();
   final Lineage lineage = new Lineage();
 
-  /** Set during its own backward pass, which it does not note. */
+  /** Set during its own backward pass, which it does not record. */
   boolean paused;
 
   private final List<Runnable> unwatch = new ArrayList<>();
@@ -44,8 +44,8 @@ final class Recording implements Mark.Observer {
 
   @Override
   public void observe(Operation operation, Value[] inputs, List<Value> results) {
-    if (isNoting(inputs[0])) {
-      Recorder.note(this, operation, inputs, results);
+    if (isRecording(inputs[0])) {
+      Recorder.record(this, operation, inputs, results);
     }
   }
 
@@ -57,7 +57,7 @@ final class Recording implements Mark.Observer {
   }
 
   /** Whether it records the ops of the call that holds this value. */
-  boolean isNoting(Value value) {
+  boolean isRecording(Value value) {
     return open && trace == value.context().trace() && !(isOnThisThread() && paused);
   }
 
@@ -100,12 +100,12 @@ final class Recording implements Mark.Observer {
 
   synchronized TapeMark watchAs(Node node, TapeMark mark) {
     node.mark(mark);
-    // Weights outlive the tape, and should not make every later step look for one.
+    // Weights outlive the tape, and should not make every later op look for one.
     unwatch.add(() -> node.unmark(mark));
     return mark;
   }
 
-  /** The mark of a value that depends on this tape's, in a way that it could not note. */
+  /** The mark of a value that depends on this tape's, in a way that it could not record. */
   TapeMark cut(String why) {
     return new TapeMark(this, new Entry.Cut(new TapeMark[0], why, size), 0);
   }

@@ -4,18 +4,21 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** A stretch of one thread's work whose intermediate values the tapes round it do not keep. */
+/**
+ * A checkpointed segment of one thread's ops, whose intermediate values the enclosing tapes do not
+ * save.
+ */
 final class Remat {
   private static final ThreadLocal<Remat> CURRENT = new ThreadLocal<>();
 
   private final long tapesBefore = Recording.opened();
 
-  /** For each tape, the place at which the stretch starts. */
+  /** For each tape, the index at which the segment starts. */
   private final Map<Recording, Integer> starts = new HashMap<>();
 
   private Remat() {}
 
-  /** A stretch inside another is simply part of it. */
+  /** A segment inside another is simply part of it. */
   static <T> T run(Supplier<T> work) {
     Remat outer = CURRENT.get();
     if (outer != null && outer.tapesBefore == Recording.opened()) {
@@ -29,7 +32,7 @@ final class Remat {
     }
   }
 
-  /** Where the stretch starts that a tape's next entry is part of, or -1 if it is part of none. */
+  /** Where the segment starts that a tape's next entry is part of, or -1 if it is part of none. */
   static int startOn(Recording tape) {
     Remat current = CURRENT.get();
     return current == null || tape.number > current.tapesBefore

@@ -31,7 +31,7 @@ final class ThreadTape implements Tape {
   private final Recording recording;
   private final Cleaner.Cleanable cleanable;
 
-  /** The name of the public call that refusals get; null if the user holds this tape. */
+  /** The name of the public call, for error messages; null if the user holds this tape. */
   private final @Nullable String transform;
 
   private record Source(Node node, TapeMark mark, TensorType type, String device) {}
@@ -160,7 +160,7 @@ final class ThreadTape implements Tape {
           && !recording.lineage.connects(seeds.targets, nodes)) {
         throw disconnected(call);
       }
-      // A tape round this one takes even a constant gradient as computed from these.
+      // An outer tape takes even a constant gradient as computed from these.
       Node all = new Node();
       Lineage.derive(all, Lists.join(seeds.targets, seeds.cotangents, nodes));
       return pass.inContext(
@@ -196,7 +196,7 @@ final class ThreadTape implements Tape {
     if (transform == null) {
       gradient
           .node()
-          .mark(recording.cut("this tape's own gradients, which only a tape round it can note"));
+          .mark(recording.cut("this tape's own gradients, which only an outer tape can record"));
     }
     return gradient;
   }

@@ -1,4 +1,8 @@
-/** Reverse-mode differentiation: what a tape notes, and the pass back over it. */
+/**
+ * Reverse-mode differentiation. A {@code Recording} holds the ops of one tape, and a {@code
+ * BackwardPass} applies their VJP rules in reverse. {@code Differentiation} builds {@code grad},
+ * {@code vjp}, {@code jvp} and the other transforms on those.
+ */
 @NullMarked
 package io.isomer.internal.autodiff;
 

@@ -13,10 +13,8 @@ import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.runtime.ValueCheck;
 import io.isomer.internal.types.Lists;
-import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
-import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -25,7 +23,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Runs a function that was traced for one entry on a whole batch, step by step. */
+/** Runs a function that was traced for one entry on a whole batch, one op at a time. */
 final class Batching {
   private final OpContext context;
   private final long count;
@@ -39,7 +37,7 @@ final class Batching {
   List<Value> map(List<Batched> arguments, UnaryOperator<List<Value>> function) {
     try (Tracer tracer = new Tracer(context, context.device(), null)) {
       Program program = tracer.trace(Lists.map(arguments, Batching::entry), function).program();
-      if (!tracer.effects().assigned().isEmpty()) {
+      if (!tracer.access().assigned().isEmpty()) {
         throw invalid(context.call() + ": the function must assign no variable");
       }
       List<Batched> all = Lists.join(arguments, shared(tracer.arguments(List.of())));
@@ -48,11 +46,7 @@ final class Batching {
   }
 
   private static TensorSpec entry(Batched each) {
-    Value value = each.value();
-    return each.varies()
-        ? new TensorSpec(
-            TensorType.of(value.dtype(), Shapes.splice(value.dims(), 0, 1)), value.device())
-        : value.spec();
+    return each.varies() ? each.value().spec().row() : each.value().spec();
   }
 
   static List<Batched> varying(List<Value> values) {
@@ -104,17 +98,15 @@ final class Batching {
       return Flow.branch(
           context,
           in.get(0).value(),
-          action.bodies().stream()
-              .<Supplier<List<Value>>>map(body -> () -> run(body, Lists.from(in, 1)))
-              .toList());
+          Lists.map(action.bodies(), body -> () -> run(body, Lists.from(in, 1))));
     }
-    return inTurn(action, in);
+    return oneByOne(action, in);
   }
 
   private List<Value> call(Actions.Call call, List<Batched> in) {
     Operation op = call.operation();
     List<Batched> inputs = in.subList(0, op.inputs().size());
-    Supplier<List<Value>> steps =
+    Supplier<List<Value>> ops =
         () -> {
           List<Value> direct =
               Definitions.of(op.code()).batching().apply(new Batcher(context, op, inputs, count));
@@ -123,9 +115,7 @@ final class Batching {
               : map(inputs, own -> Decomposer.decompose(context, op, own.toArray(Value[]::new)));
         };
     ValueCheck check = call.check();
-    return check == null
-        ? steps.get()
-        : context.checked(in.get(inputs.size()).value(), check, steps);
+    return check == null ? ops.get() : context.checked(in.get(inputs.size()).value(), check, ops);
   }
 
   private List<Value> scan(Program.Scan scan, List<Batched> in) {
@@ -144,8 +134,8 @@ final class Batching {
         Lists.map(Lists.from(results, scan.carried()), rows -> rows.swapAxes(0, 1)));
   }
 
-  /** For a step that goes its own way in each entry, or calls a user's gradient. */
-  private List<Value> inTurn(Program.Action action, List<Batched> in) {
+  /** For control flow that differs between entries, or calls a user's gradient. */
+  private List<Value> oneByOne(Program.Action action, List<Batched> in) {
     return Flow.scan(
         context,
         List.of(),

@@ -2,43 +2,43 @@ package io.isomer.internal.compile;
 
 import io.isomer.internal.host.Reader;
 import io.isomer.internal.runtime.OpContext;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** What an eager loop hands from turn to turn. It holds one turn's values at a time. */
+/**
+ * The state that an eager loop carries between iterations. It holds one iteration's values at a
+ * time.
+ */
 final class Carry implements AutoCloseable {
   private final OpContext context;
-  private List<Retained> held;
+  private List<SavedValue> held;
 
   Carry(OpContext context, List<Value> first) {
     this.context = context;
-    this.held = Retained.of(first);
+    this.held = SavedValue.of(first);
   }
 
   List<Value> values() {
-    return Retained.in(context, held);
+    return SavedValue.in(context, held);
   }
 
   /** Reads the last value, a bool scalar. */
   boolean lastHolds() {
     boolean[] holds = new boolean[1];
-    context.nestedMany(
-        () -> {
-          holds[0] = new Reader(held.get(held.size() - 1).in(context)).booleans()[0];
-          return List.of();
-        });
+    context.scoped(
+        () -> holds[0] = new Reader(held.get(held.size() - 1).in(context)).booleans()[0]);
     return holds[0];
   }
 
-  /** Takes the first results of a turn, and returns the others. */
+  /** Takes the first results of an iteration, and returns the others. */
   List<Value> advance(UnaryOperator<List<Value>> iteration) {
     return context.nestedMany(
         () -> {
           List<Value> results = iteration.apply(values());
-          List<Retained> next = Retained.of(results.subList(0, held.size()));
+          List<SavedValue> next = SavedValue.of(results.subList(0, held.size()));
           close();
           held = next;
           return Lists.from(results, held.size());
@@ -47,6 +47,6 @@ final class Carry implements AutoCloseable {
 
   @Override
   public void close() {
-    held.forEach(Retained::release);
+    held.forEach(SavedValue::release);
   }
 }

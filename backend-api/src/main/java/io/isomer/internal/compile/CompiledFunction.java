@@ -12,7 +12,7 @@ import io.isomer.internal.runtime.Collector;
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.OpFlag;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
@@ -89,7 +89,7 @@ public final class CompiledFunction implements Compiled {
     return with(
         inputs,
         (context, specialization, arguments) -> {
-          if (!specialization.effects().assigned().isEmpty()) {
+          if (!specialization.access().assigned().isEmpty()) {
             throw invalid(
                 "export: the function assigns a variable, which an exported program cannot: pass that state in, and return it");
           }
@@ -109,8 +109,8 @@ public final class CompiledFunction implements Compiled {
                 Callbacks.lend(
                     context,
                     Lists.join(
-                        specialization.effects().arguments(context, List.of()),
-                        Retained.in(context, lowered.constants()))));
+                        specialization.access().arguments(context, List.of()),
+                        SavedValue.in(context, lowered.constants()))));
           } finally {
             lowered.release();
           }

@@ -5,17 +5,15 @@ import static io.isomer.internal.types.Checks.invalid;
 import io.isomer.internal.autodiff.Pullback;
 import io.isomer.internal.autodiff.Pullbacks;
 import io.isomer.internal.host.Reader;
-import io.isomer.internal.runtime.Constants;
-import io.isomer.internal.runtime.Effects;
 import io.isomer.internal.runtime.ErrorMessages;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.runtime.VariableAccess;
 import io.isomer.internal.runtime.VariableState;
 import io.isomer.internal.types.Lists;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Program;
-import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -25,8 +23,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * Branches and loops over values. Outside a trace they are Java's own; inside one, each is a single
- * step.
+ * Branches and loops over values. Outside a trace they run eagerly; inside one, each is a single
+ * op.
  */
 public final class Flow {
   private Flow() {}
@@ -65,7 +63,7 @@ public final class Flow {
       OpContext context,
       Value first,
       List<Value> carry,
-      long mostTurns,
+      long maxIterations,
       UnaryOperator<List<Value>> body) {
     UnaryOperator<List<Value>> iteration = keepingTypes(context, carry, body);
     if (context.trace() == null) {
@@ -79,16 +77,16 @@ public final class Flow {
     try (Tracer tracer = Tracer.inside(context)) {
       Program program = tracer.trace(TensorSpec.of(carry), iteration).program();
       List<Value> arguments = tracer.arguments(carry);
-      Program.While step = new Program.While(program, mostTurns);
-      return mostTurns >= 0 && Pullbacks.isNoted(arguments)
-          ? tracer.effects().commit(FlowGradients.asScan(context, step, first, arguments))
+      Program.While step = new Program.While(program, maxIterations);
+      return maxIterations >= 0 && Pullbacks.isNoted(arguments)
+          ? tracer.access().commit(FlowGradients.asScan(context, step, first, arguments))
           : finish(
               context,
               tracer,
               step,
               Lists.join(List.of(first), arguments),
               TensorSpec.of(carry),
-              FlowGradients.ofOpenLoop());
+              FlowGradients.ofUnboundedLoop());
     }
   }
 
@@ -110,26 +108,22 @@ public final class Flow {
     try (Tracer tracer = Tracer.inside(context)) {
       ProgramBuilder trace =
           tracer.trace(
-              Lists.join(TensorSpec.of(carry), xs.stream().map(Flow::rowOf).toList()), iteration);
+              Lists.join(TensorSpec.of(carry), Lists.map(xs, x -> x.spec().row())), iteration);
       List<TensorSpec> stacks = stacked(context, Lists.from(trace.results(), carry.size()), length);
       if (length == 0) {
-        return Lists.join(
-            carry,
-            stacks.stream()
-                .map(spec -> context.on(spec.device(), () -> Constants.zeros(context, spec.type())))
-                .toList());
+        return Lists.join(carry, Lists.map(stacks, spec -> spec.zeros(context)));
       }
       Program program = trace.program();
       List<Value> arguments = tracer.arguments(Lists.join(carry, xs));
-      int carried = tracer.effects().assigned().size() + carry.size();
-      // A gradient needs the carried values of every turn.
+      int carried = tracer.access().assigned().size() + carry.size();
+      // A gradient needs the carried values of every iteration.
       int saved = Pullbacks.isNoted(arguments) ? carried : 0;
       Program.Scan step =
           new Program.Scan(
               new Program(
                   program.arguments(),
                   program.steps(),
-                  Lists.join(program.results(), Rewriter.range(0, saved))),
+                  Lists.join(program.results(), Lists.range(0, saved))),
               carried,
               xs.size(),
               length,
@@ -157,28 +151,16 @@ public final class Flow {
         int at = reverse ? length - 1 - i : i;
         List<Value> row =
             state.advance(
-                values ->
-                    iteration.apply(
-                        Lists.join(
-                            values,
-                            xs.stream()
-                                .map(
-                                    x ->
-                                        context.on(
-                                            x.device(),
-                                            () ->
-                                                x.slice(0, at, 1, 1)
-                                                    .reshape(rowOf(x).type().dims())))
-                                .toList())));
+                values -> iteration.apply(Lists.join(values, Lists.map(xs, x -> rowAt(x, at)))));
         if (i > 0 && !TensorSpec.of(row).equals(TensorSpec.of(rows.get(0)))) {
           throw invalid(
               context.call()
-                  + ": one turn gives "
+                  + ": one iteration gives "
                   + TensorSpec.of(rows.get(0))
                   + ", but another "
                   + TensorSpec.of(row));
         }
-        // Without rows to stack, a long loop holds nothing for each turn.
+        // Without rows to stack, a long loop holds nothing for each iteration.
         if (i == 0 || !row.isEmpty()) {
           rows.add(row);
         }
@@ -201,24 +183,19 @@ public final class Flow {
         () -> Value.concatenate(rows.stream().map(row -> row.reshape(dims)).toList(), 0));
   }
 
-  private static TensorSpec rowOf(Value x) {
-    return new TensorSpec(TensorType.of(x.dtype(), Shapes.splice(x.dims(), 0, 1)), x.device());
-  }
-
   private static List<TensorSpec> stacked(OpContext context, List<TensorSpec> rows, int length) {
     return ErrorMessages.as(
         context.call(),
-        () ->
-            rows.stream()
-                .map(
-                    row ->
-                        new TensorSpec(
-                            context.withinLimit(
-                                TensorType.of(
-                                    row.type().dtype(),
-                                    Shapes.splice(row.type().dims(), 0, 0, length))),
-                            row.device()))
-                .toList());
+        () -> {
+          List<TensorSpec> stacks = Lists.map(rows, row -> row.stacked(length));
+          stacks.forEach(stack -> context.withinLimit(stack.type()));
+          return stacks;
+        });
+  }
+
+  private static Value rowAt(Value x, int index) {
+    return x.context()
+        .on(x.device(), () -> x.slice(0, index, 1, 1).reshape(x.spec().row().type().dims()));
   }
 
   private static UnaryOperator<List<Value>> keepingTypes(
@@ -249,16 +226,16 @@ public final class Flow {
       List<Value> inputs,
       List<TensorSpec> specs,
       Pullback pullback) {
-    Effects effects = tracer.effects();
+    VariableAccess access = tracer.access();
     List<Value> results =
         Objects.requireNonNull(context.trace())
             .append(
                 context,
                 step,
                 inputs,
-                Lists.join(effects.assigned().stream().map(VariableState::spec).toList(), specs));
-    // A custom gradient in a body may have captured what the function round it made.
-    context.host().deferScopes(Pullbacks.note(context.call(), pullback, inputs, results));
-    return effects.commit(results);
+                Lists.join(access.assigned().stream().map(VariableState::spec).toList(), specs));
+    // A custom gradient in a body may have captured what the function around it made.
+    context.host().deferScopes(Pullbacks.record(context.call(), pullback, inputs, results));
+    return access.commit(results);
   }
 }

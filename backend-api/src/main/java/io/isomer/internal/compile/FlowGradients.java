@@ -15,6 +15,7 @@ import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -31,28 +32,25 @@ final class FlowGradients {
     return (context, inputs, wanted, results, cotangents) -> {
       List<Value> arguments = Lists.from(inputs, 1);
       BitSet own = wanted.get(1, inputs.size());
+      Function<Program, List<Value>> backward =
+          body ->
+              picked(
+                  Pullbacks.orZeros(through(context, body, arguments, own, cotangents), arguments),
+                  own);
       List<Supplier<List<Value>>> backwards =
-          branch.bodies().stream()
-              .<Supplier<List<Value>>>map(
-                  body ->
-                      () ->
-                          picked(
-                              Pullbacks.orZeros(
-                                  through(context, body, arguments, own, cotangents), arguments),
-                              own))
-              .toList();
+          Lists.map(branch.bodies(), body -> () -> backward.apply(body));
       return spread(Flow.branch(context, inputs.get(0), backwards), wanted, inputs.size());
     };
   }
 
-  static Pullback ofOpenLoop() {
+  static Pullback ofUnboundedLoop() {
     return (context, inputs, wanted, results, cotangents) -> {
       throw invalid(
           "while_loop: no gradient can pass an open-ended loop in a compiled function: give it maximumIterations, use scan or foriLoop with int bounds, or use stopGradient");
     };
   }
 
-  /** A bounded loop as a scan, whose turns do nothing once the condition has failed. */
+  /** A bounded loop as a scan, whose iterations do nothing once the condition has failed. */
   static List<Value> asScan(
       OpContext context, Program.While loop, Value first, List<Value> arguments) {
     int carried = loop.body().results().size() - 1;
@@ -78,7 +76,8 @@ final class FlowGradients {
   }
 
   /**
-   * A scan the other way, over the carried values of each turn, which are the step's last results.
+   * A scan the other way, over the carried values of each iteration, which are the op's last
+   * results.
    */
   static Pullback of(Program.Scan scan) {
     int carried = scan.carried();
@@ -89,10 +88,7 @@ final class FlowGradients {
       BitSet fixed = where(changing, inputs.size(), wanted::get);
       BitSet seeded = where(carried, results.size(), i -> cotangents.get(i) != null);
       List<Value> seeds = Pullbacks.orZeros(cotangents, results);
-      List<Value> zeros =
-          picked(inputs, fixed).stream()
-              .map(like -> widened(Pullbacks.orZeros(null, like)))
-              .toList();
+      List<Value> zeros = Lists.map(picked(inputs, fixed), like -> widened(like.zerosLike()));
       List<Value> carry = Lists.join(picked(seeds, floats), zeros);
       List<Value> xs =
           Lists.join(
@@ -126,12 +122,9 @@ final class FlowGradients {
                         arguments);
                 Iterator<Value> sums = iteration.listIterator(floats.cardinality());
                 List<Value> added =
-                    picked(gradients, fixed).stream()
-                        .map(
-                            gradient ->
-                                context.on(
-                                    gradient.device(), () -> sums.next().plus(widened(gradient))))
-                        .toList();
+                    Lists.map(
+                        picked(gradients, fixed),
+                        g -> context.on(g.device(), () -> sums.next().plus(widened(g))));
                 return Lists.join(picked(gradients, floats), added, picked(gradients, rows));
               });
       List<Value> inOrder =
@@ -161,9 +154,9 @@ final class FlowGradients {
   }
 
   static BitSet where(int from, int to, IntPredicate holds) {
-    BitSet specs = new BitSet();
-    IntStream.range(from, to).filter(holds).forEach(specs::set);
-    return specs;
+    BitSet indices = new BitSet();
+    IntStream.range(from, to).filter(holds).forEach(indices::set);
+    return indices;
   }
 
   private static BitSet union(BitSet... sets) {
@@ -172,16 +165,16 @@ final class FlowGradients {
     return all;
   }
 
-  static List<Value> picked(List<? extends @Nullable Value> values, BitSet specs) {
-    return specs.stream().<Value>mapToObj(i -> Objects.requireNonNull(values.get(i))).toList();
+  static List<Value> picked(List<? extends @Nullable Value> values, BitSet indices) {
+    return indices.stream().<Value>mapToObj(i -> Objects.requireNonNull(values.get(i))).toList();
   }
 
-  /** Undoes {@link #picked}, with null at the other places. */
-  static List<@Nullable Value> spread(List<Value> values, BitSet specs, int size) {
+  /** Undoes {@link #picked}, with null at the other positions. */
+  static List<@Nullable Value> spread(List<Value> values, BitSet indices, int size) {
     List<@Nullable Value> all = new ArrayList<>();
     Iterator<Value> next = values.iterator();
     for (int i = 0; i < size; i++) {
-      all.add(specs.get(i) ? next.next() : null);
+      all.add(indices.get(i) ? next.next() : null);
     }
     return all;
   }

@@ -4,7 +4,7 @@ import io.isomer.internal.autodiff.Pullbacks;
 import io.isomer.internal.runtime.Actions;
 import io.isomer.internal.runtime.ErrorMessages;
 import io.isomer.internal.runtime.OpContext;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.runtime.ValueCheck;
 import io.isomer.internal.runtime.VariableState;
@@ -14,10 +14,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /**
- * Hands a program's steps to a context, which runs or traces them, and frees each value at its last
+ * Hands a program's ops to a context, which runs or traces them, and frees each value at its last
  * use.
  */
 final class Interpreter {
@@ -41,7 +40,7 @@ final class Interpreter {
     return run(program, arguments, (step, inputs) -> perform(step.action(), inputs));
   }
 
-  /** With another meaning for its steps. */
+  /** Runs it with another function for executing each op. */
   List<Value> run(
       Program program,
       List<Value> arguments,
@@ -56,7 +55,7 @@ final class Interpreter {
       return Lists.picked(values, program.results());
     }
     int[] last = program.lastUses();
-    List<Retained> made = new ArrayList<>();
+    List<SavedValue> made = new ArrayList<>();
     Function<List<Integer>, List<Value>> values =
         numbers ->
             Lists.map(
@@ -69,13 +68,10 @@ final class Interpreter {
       for (int i = 0; i < program.steps().size(); i++) {
         Program.Step step = program.steps().get(i);
         int first = arguments.size() + made.size();
-        context.nestedMany(
-            () -> {
-              made.addAll(Retained.of(meaning.apply(step, values.apply(step.inputs()))));
-              return List.of();
-            });
+        context.scoped(
+            () -> made.addAll(SavedValue.of(meaning.apply(step, values.apply(step.inputs())))));
         for (int number :
-            Lists.join(step.inputs(), Rewriter.range(first, first + step.results().size()))) {
+            Lists.join(step.inputs(), Lists.range(first, first + step.results().size()))) {
           if (last[number] == i && number >= arguments.size()) {
             made.get(number - arguments.size()).release();
           }
@@ -83,7 +79,7 @@ final class Interpreter {
       }
       return values.apply(program.results());
     } finally {
-      made.forEach(Retained::release);
+      made.forEach(SavedValue::release);
     }
   }
 
@@ -146,10 +142,6 @@ final class Interpreter {
           own -> run(loop.body(), Lists.join(own, Lists.from(in, changing))));
     }
     return Flow.branch(
-        context,
-        in.get(0),
-        action.bodies().stream()
-            .<Supplier<List<Value>>>map(body -> () -> run(body, Lists.from(in, 1)))
-            .toList());
+        context, in.get(0), Lists.map(action.bodies(), body -> () -> run(body, Lists.from(in, 1))));
   }
 }

@@ -2,7 +2,7 @@ package io.isomer.internal.compile;
 
 import io.isomer.DType;
 import io.isomer.internal.runtime.OpContext;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Value;
 import java.util.Arrays;
 import java.util.List;
@@ -36,11 +36,11 @@ final class JavaState {
           ? "it used other tensors the second time"
           : "`" + before[line].strip() + "` became `" + after[line].strip() + "`";
     }
-    if (!first.effects().equals(second.effects())) {
+    if (!first.access().equals(second.access())) {
       return "it used other variables the second time";
     }
-    List<Value> constants = Retained.in(context, first.source().constants());
-    List<Value> others = Retained.in(context, second.source().constants());
+    List<Value> constants = SavedValue.in(context, first.source().constants());
+    List<Value> others = SavedValue.in(context, second.source().constants());
     for (int i = 0; i < constants.size(); i++) {
       if (!isSame(constants.get(i), others.get(i))) {
         return "a tensor " + constants.get(i).type() + " had other values the second time";

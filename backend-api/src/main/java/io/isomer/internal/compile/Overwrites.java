@@ -2,7 +2,7 @@ package io.isomer.internal.compile;
 
 import io.isomer.internal.prims.Blocks;
 import io.isomer.internal.runtime.OpContext;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.OpCode;
 import java.util.ArrayDeque;
@@ -12,14 +12,14 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The blocks that one call has written in place into its variables, which it takes back if it
+ * The blocks that one call has written in place into its variables, which it rolls back if it
  * fails.
  */
 final class Overwrites implements AutoCloseable {
   private final Set<Object> writable = new HashSet<>();
 
   /** For each write, the latest first: the tensor, the corner and the block that was there. */
-  private final Deque<List<Retained>> written = new ArrayDeque<>();
+  private final Deque<List<SavedValue>> written = new ArrayDeque<>();
 
   /** Allows writes into those of these freshly read variables that nothing else shares. */
   Overwrites(List<Value> variables) {
@@ -35,7 +35,7 @@ final class Overwrites implements AutoCloseable {
     if (writable.contains(x.identity())) {
       Value before = Blocks.read(x, corner, block.dims());
       if (x.overwrite(corner, block)) {
-        written.push(Retained.of(List.of(x, corner, before)));
+        written.push(SavedValue.of(List.of(x, corner, before)));
         return x;
       }
     }
@@ -43,14 +43,14 @@ final class Overwrites implements AutoCloseable {
   }
 
   void undo(OpContext context) {
-    for (List<Retained> write : written) {
-      List<Value> parts = Retained.in(context, write);
+    for (List<SavedValue> write : written) {
+      List<Value> parts = SavedValue.in(context, write);
       context.on(parts.get(0).device(), () -> parts.get(0).overwrite(parts.get(1), parts.get(2)));
     }
   }
 
   @Override
   public void close() {
-    written.forEach(write -> write.forEach(Retained::release));
+    written.forEach(write -> write.forEach(SavedValue::release));
   }
 }

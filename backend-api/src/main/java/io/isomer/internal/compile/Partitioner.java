@@ -18,12 +18,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Offers a program to the engine, in the longest stretches that it takes, and leaves the rest to
- * the {@link Interpreter}.
+ * Offers a program to the engine, in the longest segments that it takes, and leaves the rest to the
+ * {@link Interpreter}.
  */
 final class Partitioner {
   /** Below this size, copying a variable costs less than cutting the program in two. */
-  private static final long LEAST_BYTES_IN_PLACE = 1 << 17;
+  private static final long MIN_BYTES_IN_PLACE = 1 << 17;
 
   private final OpContext context;
   private final Program program;
@@ -77,7 +77,7 @@ final class Partitioner {
   }
 
   /**
-   * Steps on other devices are not, nor those that make strings, whose bytes are counted one step
+   * False for ops on other devices, and for those that make strings, whose bytes are counted one op
    * at a time.
    */
   private static boolean isForAnEngine(Program.Step step) {
@@ -88,13 +88,10 @@ final class Partitioner {
             .allMatch(Partitioner::isForAnEngine);
   }
 
-  /**
-   * The updates of a variable whose old value is not needed, and cannot have been given a second
-   * name.
-   */
+  /** The updates of a variable whose old value is not needed, and cannot have an alias. */
   private BitSet updatesInPlace(int assigned) {
     BitSet owned =
-        FlowGradients.where(0, assigned, i -> types.get(i).byteSize() >= LEAST_BYTES_IN_PLACE);
+        FlowGradients.where(0, assigned, i -> types.get(i).byteSize() >= MIN_BYTES_IN_PLACE);
     BitSet steps = new BitSet();
     for (int i = 0; i < program.steps().size() && !owned.isEmpty(); i++) {
       Program.Step step = program.steps().get(i);
@@ -149,9 +146,9 @@ final class Partitioner {
             .filter(value -> lastUses[value] >= to)
             .boxed()
             .toList();
-    Rewriter stretch = new Rewriter(types, Lists.join(given, fixed));
-    IntStream.range(from, to).forEach(i -> stretch.add(program.steps().get(i), firsts[i]));
-    Program part = stretch.finish(outputs);
+    Rewriter segment = new Rewriter(types, Lists.join(given, fixed));
+    IntStream.range(from, to).forEach(i -> segment.add(program.steps().get(i), firsts[i]));
+    Program part = segment.finish(outputs);
     CompiledCode code =
         CompiledCode.compile(
             context,
@@ -196,8 +193,8 @@ final class Partitioner {
   }
 
   /**
-   * A body's arguments are its step's last inputs. All but the first few stay the same from turn to
-   * turn.
+   * A body's arguments are its step's last inputs. All but the first few stay the same between
+   * iterations.
    */
   private Program planned(Program body, Program.Step step, int changing) {
     List<Integer> arguments =

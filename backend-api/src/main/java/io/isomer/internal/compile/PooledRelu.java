@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class PooledRelu {
   private PooledRelu() {}
 
-  /** The result of a step by the cheaper way, or null if it has none. */
+  /** The result of an op in the cheaper form, or null if it has none. */
   static @Nullable Value instead(Operation operation, Value[] inputs) {
     return switch (operation.code()) {
       case MAX_POOL -> pooled(operation.attributes(), operation.result(), inputs[0]);
@@ -34,7 +34,7 @@ final class PooledRelu {
             .unary(OpCode.RELU);
   }
 
-  /** In where(0 < y, gradient of max_pool(y), 0), y is at each chosen place what was pooled. */
+  /** In where(0 < y, gradient of max_pool(y), 0), y is at each chosen position what was pooled. */
   private static @Nullable Value gradient(Value condition, Value whenTrue, Value whenFalse) {
     Pending test = madeBy(OpCode.LESS, condition);
     Pending unpool = madeBy(OpCode.MAX_POOL_GRADIENT, whenTrue);

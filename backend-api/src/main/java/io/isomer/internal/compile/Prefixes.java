@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 
-/** Running results of an associative function, in linear work and logarithmic depth. */
+/** Cumulative results of an associative function, in linear work and logarithmic depth. */
 public final class Prefixes {
   private Prefixes() {}
 
@@ -28,9 +28,10 @@ public final class Prefixes {
         later == 0
             ? every(x, axis, 0, 0, 1)
             : combine.apply(every(odd, axis, 0, later, 1), every(x, axis, 2, later, 2));
-    Value places = Constants.counting(x.get(0).context(), 0, length);
-    Value two = places.constant(2);
-    Value order = places.binary(OpCode.FLOOR_DIVIDE, two).plus(places.mod(two).times(later + 1));
+    Value positions = Constants.counting(x.get(0).context(), 0, length);
+    Value two = positions.constant(2);
+    Value order =
+        positions.binary(OpCode.FLOOR_DIVIDE, two).plus(positions.mod(two).times(later + 1));
     return IntStream.range(0, x.size())
         .mapToObj(
             i ->

@@ -3,15 +3,15 @@ package io.isomer.internal.compile;
 import io.isomer.internal.prims.Definitions;
 import io.isomer.internal.runtime.Actions;
 import io.isomer.internal.runtime.Captures;
-import io.isomer.internal.runtime.Effects;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.OpFlag;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Symbol;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Trace;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.runtime.ValueCheck;
+import io.isomer.internal.runtime.VariableAccess;
 import io.isomer.internal.runtime.VariableState;
 import io.isomer.internal.types.Lists;
 import io.isomer.spi.OpCode;
@@ -23,12 +23,11 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The steps of one run of a function, which are written down and not run. Only its thread uses it.
- */
+/** The ops of one run of a function, which are recorded and not run. Only its thread uses it. */
 public final class ProgramBuilder implements Trace {
   private final Tracer tracer;
   private final @Nullable ProgramBuilder outer;
@@ -42,7 +41,7 @@ public final class ProgramBuilder implements Trace {
   /** Its symbols for captured tensors and for the first values of variables. */
   private final IdentityHashMap<Object, Symbol> hidden = new IdentityHashMap<>();
 
-  private final IdentityHashMap<VariableState, Retained> variables = new IdentityHashMap<>();
+  private final IdentityHashMap<VariableState, SavedValue> variables = new IdentityHashMap<>();
   private final IdentityHashMap<VariableState, Symbol> assigned = new IdentityHashMap<>();
   private List<Symbol> arguments = List.of();
   private List<Symbol> results = List.of();
@@ -69,16 +68,10 @@ public final class ProgramBuilder implements Trace {
   void record(OpContext context, List<TensorSpec> specs, UnaryOperator<List<Value>> function) {
     arguments = specs.stream().map(spec -> new Symbol(this, spec)).toList();
     try {
-      context.nestedMany(
-          () -> {
-            results =
-                context.tracedBy(this, () -> function.apply(values(context, arguments))).stream()
-                    .map(this::symbolOf)
-                    .toList();
-            return List.of();
-          });
+      Supplier<List<Value>> body = () -> function.apply(values(context, arguments));
+      context.scoped(() -> results = Lists.map(context.tracedBy(this, body), this::symbolOf));
     } finally {
-      variables.values().forEach(Retained::release);
+      variables.values().forEach(SavedValue::release);
       if (simplifier != null) {
         simplifier.release();
       }
@@ -131,7 +124,8 @@ public final class ProgramBuilder implements Trace {
   }
 
   @Override
-  public List<Value> emit(OpContext context, Operation operation, Value[] inputs, boolean supported) {
+  public List<Value> emit(
+      OpContext context, Operation operation, Value[] inputs, boolean supported) {
     Program.Action action =
         supported && context.device().equals(tracer.device) && operation.code() != OpCode.TRANSFER
             ? new Program.Compute(operation, context.flags().contains(OpFlag.EXACT))
@@ -186,7 +180,8 @@ public final class ProgramBuilder implements Trace {
     return variables
         .computeIfAbsent(
             variable,
-            unused -> Retained.of(variable.watched(hidden(variable, variable.spec()).in(context))))
+            unused ->
+                SavedValue.of(variable.watched(hidden(variable, variable.spec()).in(context))))
         .in(context);
   }
 
@@ -197,17 +192,18 @@ public final class ProgramBuilder implements Trace {
     Value own = symbol.in(value.context());
     own.node().standFor(value.node());
     assigned.put(variable, symbol);
-    variables.put(variable, Retained.of(own));
+    variables.put(variable, SavedValue.of(own));
   }
 
   /** Its program, in the layout that {@link Tracer} describes. */
   public Program program() {
-    Effects effects = tracer.effects();
+    VariableAccess access = tracer.access();
+    Function<VariableState, Symbol> initial = variable -> hidden(variable, variable.spec());
     List<Symbol> all =
         Lists.join(
-            effects.assigned().stream().map(variable -> hidden(variable, variable.spec())).toList(),
+            Lists.map(access.assigned(), initial),
             arguments,
-            effects.read().stream().map(variable -> hidden(variable, variable.spec())).toList(),
+            Lists.map(access.read(), initial),
             tracer.captured().stream().map(value -> hidden(value, value.spec())).toList());
     IdentityHashMap<Symbol, Integer> numbers = new IdentityHashMap<>();
     all.forEach(symbol -> numbers.put(symbol, numbers.size()));
@@ -216,19 +212,14 @@ public final class ProgramBuilder implements Trace {
         symbols ->
             symbols.stream().map(symbol -> Objects.requireNonNull(numbers.get(symbol))).toList();
     List<Symbol> last =
-        effects.assigned().stream()
-            .map(variable -> assigned.getOrDefault(variable, hidden(variable, variable.spec())))
-            .toList();
+        Lists.map(access.assigned(), each -> assigned.getOrDefault(each, initial.apply(each)));
+    List<Program.Step> steps =
+        Lists.map(
+            lines,
+            line ->
+                new Program.Step(line.action, numbered.apply(line.inputs), types(line.results)));
     return Programs.pruned(
-        new Program(
-            types(all),
-            lines.stream()
-                .map(
-                    line ->
-                        new Program.Step(
-                            line.action, numbered.apply(line.inputs), types(line.results)))
-                .toList(),
-            numbered.apply(Lists.join(last, results))));
+        new Program(types(all), steps, numbered.apply(Lists.join(last, results))));
   }
 
   private static List<TensorType> types(List<Symbol> symbols) {

@@ -7,10 +7,8 @@ import io.isomer.spi.Program;
 import java.util.BitSet;
 import java.util.stream.IntStream;
 
-/** What can be told of a program without running it. */
+/** Static analyses of programs. */
 public final class Programs {
-  /** The last use of a result of the program. */
-  static final int TO_THE_END = Integer.MAX_VALUE;
 
   private Programs() {}
 
@@ -24,7 +22,7 @@ public final class Programs {
     return firsts;
   }
 
-  /** Without the steps that neither lead to a result nor can refuse a value. */
+  /** Removes dead code: the ops that neither lead to a result nor can throw. */
   public static Program pruned(Program program) {
     int[] firsts = firstResults(program);
     BitSet needed = new BitSet();
@@ -63,7 +61,7 @@ public final class Programs {
       for (int value = firsts[i]; value < firsts[i + 1]; value++) {
         long bytes = step.results().get(value - firsts[i]).byteSize();
         live = Shapes.sum(live, bytes);
-        if (last[value] != TO_THE_END) {
+        if (last[value] != Integer.MAX_VALUE) {
           freedAfter[last[value]] += bytes;
         }
       }

@@ -1,5 +1,6 @@
 package io.isomer.internal.compile;
 
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
 import java.util.ArrayList;
@@ -7,7 +8,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
 
 /** Builds a program from parts of another, in that one's numbers. */
 final class Rewriter {
@@ -22,11 +22,11 @@ final class Rewriter {
   }
 
   static Rewriter withSameArguments(Program program) {
-    return new Rewriter(program.arguments(), range(0, program.arguments().size()));
+    return new Rewriter(program.arguments(), Lists.range(0, program.arguments().size()));
   }
 
   void add(Program.Step step, int firstResult) {
-    add(step, range(firstResult, firstResult + step.results().size()));
+    add(step, Lists.range(firstResult, firstResult + step.results().size()));
   }
 
   void add(Program.Step step, List<Integer> results) {
@@ -36,10 +36,6 @@ final class Rewriter {
 
   Program finish(List<Integer> results) {
     return new Program(arguments, steps, renumbered(results));
-  }
-
-  static List<Integer> range(int from, int to) {
-    return IntStream.range(from, to).boxed().toList();
   }
 
   private void define(int old) {

@@ -3,7 +3,7 @@ package io.isomer.internal.compile;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.OpFlag;
 import io.isomer.internal.runtime.Pending;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.InvalidValueException;
 import io.isomer.spi.OpCode;
@@ -17,8 +17,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sees each step of a program for an engine before it is written down, and spares those that need
- * not run at each call.
+ * Simplifies each op of an engine's program as it is traced: constant folding, common subexpression
+ * elimination and a few rewrites.
  */
 final class Simplifier {
   /** A constant up to this size is always worth keeping. */
@@ -28,9 +28,9 @@ final class Simplifier {
    * A larger one may be this many times its inputs, which is what a cast from one byte to float32
    * takes.
    */
-  private static final int MOST_GROWTH = 4;
+  private static final int MAX_GROWTH = 4;
 
-  private final Map<Key, List<Retained>> known = new HashMap<>();
+  private final Map<Key, List<SavedValue>> known = new HashMap<>();
 
   private record Key(Operation operation, List<Object> inputs, String device, Set<OpFlag> flags) {}
 
@@ -49,16 +49,16 @@ final class Simplifier {
         && inputs[1].type().equals(operation.result())) {
       return List.of(inputs[1]);
     }
-    // Manners are part of the key, so that what remat replays is not taken from the first pass.
+    // Flags are part of the key, so that what remat replays is not taken from the first pass.
     Key key =
         new Key(
             operation,
             Arrays.stream(inputs).map(Value::identity).toList(),
             context.device(),
             context.flags());
-    List<Retained> same = known.get(key);
+    List<SavedValue> same = known.get(key);
     if (same != null) {
-      return Retained.in(context, same);
+      return SavedValue.in(context, same);
     }
     List<Value> results =
         isWorthFolding(operation, inputs) ? folded(context, operation, inputs) : null;
@@ -66,17 +66,17 @@ final class Simplifier {
       Value cheaper = PooledRelu.instead(operation, inputs);
       results = cheaper != null ? List.of(cheaper) : context.dispatch(operation, inputs);
     }
-    known.put(key, Retained.of(results));
+    known.put(key, SavedValue.of(results));
     return results;
   }
 
-  /** A fill stays a step, so that engines can see literals. */
+  /** A fill stays an op, so that engines can see literals. */
   private static boolean isWorthFolding(Operation operation, Value[] inputs) {
     return operation.code() != OpCode.FILL
         && Arrays.stream(inputs).allMatch(input -> !input.isTraced() || smallFill(input) != null)
-        && operation.results().stream().mapToLong(TensorType::byteSize).sum() / MOST_GROWTH
+        && operation.results().stream().mapToLong(TensorType::byteSize).sum() / MAX_GROWTH
             <= Math.max(
-                SMALL_BYTES / MOST_GROWTH,
+                SMALL_BYTES / MAX_GROWTH,
                 operation.inputs().stream().mapToLong(TensorType::byteSize).sum());
   }
 
@@ -96,7 +96,7 @@ final class Simplifier {
           () ->
               context.run(
                   operation, Arrays.stream(inputs).map(Simplifier::made).toArray(Value[]::new)));
-    } catch (InvalidValueException refusedOnlyIfItEverRuns) {
+    } catch (InvalidValueException thrownOnlyIfItRuns) {
       return null;
     }
   }
@@ -109,6 +109,6 @@ final class Simplifier {
   }
 
   void release() {
-    known.values().forEach(results -> results.forEach(Retained::release));
+    known.values().forEach(results -> results.forEach(SavedValue::release));
   }
 }

@@ -4,19 +4,20 @@ import io.isomer.internal.autodiff.Pullback;
 import io.isomer.internal.autodiff.Pullbacks;
 import io.isomer.internal.runtime.Captures;
 import io.isomer.internal.runtime.CompiledCode;
-import io.isomer.internal.runtime.Effects;
 import io.isomer.internal.runtime.ErrorMessages;
 import io.isomer.internal.runtime.Lineage;
 import io.isomer.internal.runtime.Node;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.OpFlag;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.runtime.VariableAccess;
 import io.isomer.internal.runtime.VariableState;
 import io.isomer.internal.types.Lists;
 import io.isomer.spi.InvalidValueException;
 import io.isomer.spi.Operation;
+import io.isomer.spi.Program;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -31,11 +32,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A function as traced for one set of input types. It is compiled at its first run, and freed when
- * its last user lets go.
+ * its last reference is released.
  */
 final class Specialization implements Pullback {
   private final Traced source;
-  private final Effects effects;
+  private final VariableAccess access;
 
   /** Of its arguments, the variables included. */
   private final List<TensorSpec> specs;
@@ -49,7 +50,7 @@ final class Specialization implements Pullback {
   private final Map<List<BitSet>, Reverse> reverses = new HashMap<>();
   private volatile @Nullable Plan plan;
 
-  /** Only the constants that its steps name are its arguments: the engine has the others. */
+  /** Only the constants that its ops name are its arguments: the engine has the others. */
   private record Plan(Traced simplified, Traced steps, List<CompiledCode> compiled) {
     void release() {
       compiled.forEach(CompiledCode::release);
@@ -80,12 +81,12 @@ final class Specialization implements Pullback {
                 }
                 return results;
               });
-      this.effects = tracer.effects();
+      this.access = tracer.access();
       this.specs =
           Lists.join(
-              effects.assigned().stream().map(VariableState::spec).toList(),
+              access.assigned().stream().map(VariableState::spec).toList(),
               own,
-              effects.read().stream().map(VariableState::spec).toList());
+              access.read().stream().map(VariableState::spec).toList());
       this.device =
           Lists.join(trace.results(), specs).stream()
               .map(TensorSpec::device)
@@ -96,34 +97,28 @@ final class Specialization implements Pullback {
     }
   }
 
-  /** Whether it captured values of a trace round it, and so serves this call alone. */
+  /** Whether it captured values of a trace around it, and so serves this call alone. */
   boolean isPartOfATrace(OpContext context) {
-    return Retained.in(context, source.constants()).stream().anyMatch(Value::isTraced);
+    return SavedValue.in(context, source.constants()).stream().anyMatch(Value::isTraced);
   }
 
   List<Value> call(OpContext context, List<Value> own) {
-    if (context.trace() != null) {
-      List<Value> arguments = effects.arguments(context, own);
-      return effects.commit(
-          derived(
-              arguments,
-              context.in(
-                  flags,
-                  () ->
-                      Interpreter.run(
-                          context, source.program(), withConstants(context, arguments)))));
+    if (context.trace() == null) {
+      return context.on(
+          device, () -> access.atomically(context, own, all -> derived(all, run(context, all))));
     }
-    return context.on(
-        device,
-        () ->
-            effects.atomically(
-                context, own, arguments -> derived(arguments, run(context, arguments))));
+    List<Value> arguments = access.arguments(context, own);
+    List<Value> results =
+        context.in(
+            flags,
+            () -> Interpreter.run(context, source.program(), withConstants(context, arguments)));
+    return access.commit(derived(arguments, results));
   }
 
   /** Each result is taken to be computed from every variable and constant. */
   private List<Value> derived(List<Value> arguments, List<Value> results) {
-    int firstOwn = effects.assigned().size();
-    int endOfOwn = specs.size() - effects.read().size();
+    int firstOwn = access.assigned().size();
+    int endOfOwn = specs.size() - access.read().size();
     for (int input = 0; input < arguments.size() + source.constants().size(); input++) {
       Node node =
           input < arguments.size()
@@ -139,7 +134,7 @@ final class Specialization implements Pullback {
   }
 
   private List<Value> withConstants(OpContext context, List<Value> arguments) {
-    return Lists.join(arguments, Retained.in(context, source.constants()));
+    return Lists.join(arguments, SavedValue.in(context, source.constants()));
   }
 
   private List<Value> run(OpContext context, List<Value> arguments) {
@@ -149,10 +144,10 @@ final class Specialization implements Pullback {
       marked |= argument.node().isMarked();
     }
     List<Value> inputs = marked ? withConstants(context, arguments) : arguments;
-    boolean noted = marked && Pullbacks.isNoted(inputs);
+    boolean recorded = marked && Pullbacks.isNoted(inputs);
     List<Value> results;
     try (Overwrites overwrites =
-        new Overwrites(arguments.subList(0, noted ? 0 : effects.assigned().size()))) {
+        new Overwrites(arguments.subList(0, recorded ? 0 : access.assigned().size()))) {
       try {
         results =
             ErrorMessages.as(
@@ -165,13 +160,13 @@ final class Specialization implements Pullback {
         if (!(e instanceof InvalidValueException)) {
           throw e;
         }
-        // The steps as they were traced meet the same value, and know how to word it.
+        // The original trace meets the same value, and can write the error message.
         results = Interpreter.run(context, source.program(), source.detached(context, arguments));
       }
     }
     List<Value> own = Lists.map(results, Value::detached);
-    if (noted) {
-      context.host().deferScopes(Pullbacks.note(context.call(), this, inputs, own));
+    if (recorded) {
+      context.host().deferScopes(Pullbacks.record(context.call(), this, inputs, own));
     }
     return own;
   }
@@ -186,28 +181,7 @@ final class Specialization implements Pullback {
       Traced simplified = lowered(context, context.host()::supports);
       List<CompiledCode> compiled = new ArrayList<>();
       try {
-        context.nestedMany(
-            () -> {
-              Map<Integer, Value> constants = new HashMap<>();
-              simplified
-                  .constants()
-                  .forEach(
-                      constant ->
-                          constants.put(specs.size() + constants.size(), constant.in(context)));
-              plan =
-                  new Plan(
-                      simplified,
-                      Traced.withoutUnusedConstants(
-                          Partitioner.plan(
-                              context,
-                              simplified.program(),
-                              constants,
-                              effects.assigned().size(),
-                              compiled),
-                          Retained.in(context, simplified.constants())),
-                      compiled);
-              return List.of();
-            });
+        context.scoped(() -> plan = partition(context, simplified, compiled));
       } catch (RuntimeException | Error e) {
         compiled.forEach(CompiledCode::release);
         simplified.release();
@@ -215,6 +189,16 @@ final class Specialization implements Pullback {
       }
     }
     return Objects.requireNonNull(plan);
+  }
+
+  private Plan partition(OpContext context, Traced simplified, List<CompiledCode> compiled) {
+    List<Value> values = SavedValue.in(context, simplified.constants());
+    Map<Integer, Value> constants = new HashMap<>();
+    values.forEach(value -> constants.put(specs.size() + constants.size(), value));
+    Program program =
+        Partitioner.plan(
+            context, simplified.program(), constants, access.assigned().size(), compiled);
+    return new Plan(simplified, Traced.withoutUnusedConstants(program, values), compiled);
   }
 
   Traced lowered(OpContext context, BiPredicate<Operation, String> target) {
@@ -225,8 +209,8 @@ final class Specialization implements Pullback {
     return source;
   }
 
-  Effects effects() {
-    return effects;
+  VariableAccess access() {
+    return access;
   }
 
   String device() {

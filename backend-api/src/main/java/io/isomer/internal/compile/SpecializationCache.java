@@ -8,8 +8,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The specializations of one compiled function, by their input types. The one that was used longest
- * ago makes room.
+ * The specializations of one compiled function, by their input types. The least recently used one
+ * is evicted.
  */
 final class SpecializationCache {
   private final Map<List<TensorSpec>, Specialization> recent = new LinkedHashMap<>(16, 0.75f, true);

@@ -2,7 +2,7 @@ package io.isomer.internal.compile;
 
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.OpFlag;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
@@ -20,19 +20,19 @@ import java.util.stream.IntStream;
  * @param program the program
  * @param constants the captured values, which it keeps alive until {@link #release}
  */
-record Traced(Program program, List<Retained> constants) {
+record Traced(Program program, List<SavedValue> constants) {
   static Traced of(Tracer tracer, ProgramBuilder trace) {
-    return new Traced(trace.program(), Retained.of(tracer.captures()));
+    return new Traced(trace.program(), SavedValue.of(tracer.captures()));
   }
 
   /** All of the program's arguments, as constants that no tape knows. */
   List<Value> detached(OpContext context, List<Value> given) {
-    return Lists.map(Lists.join(given, Retained.in(context, constants)), Value::detached);
+    return Lists.map(Lists.join(given, SavedValue.in(context, constants)), Value::detached);
   }
 
   /** Whether a tape may know one of its constants. */
   boolean isMarked() {
-    for (Retained constant : constants) {
+    for (SavedValue constant : constants) {
       if (constant.node().isMarked()) {
         return true;
       }
@@ -40,7 +40,7 @@ record Traced(Program program, List<Retained> constants) {
     return false;
   }
 
-  /** The same function, simplified, in the steps that a target supports on each device. */
+  /** The same function, simplified, in the ops that a target supports on each device. */
   Traced lowered(
       OpContext context,
       List<TensorSpec> arguments,
@@ -72,10 +72,12 @@ record Traced(Program program, List<Retained> constants) {
         .forEach(i -> rewriter.add(program.steps().get(i), firsts[i]));
     return new Traced(
         rewriter.finish(program.results()),
-        Lists.from(kept, given).stream().map(i -> Retained.of(constants.get(i - given))).toList());
+        Lists.from(kept, given).stream()
+            .map(i -> SavedValue.of(constants.get(i - given)))
+            .toList());
   }
 
   void release() {
-    constants.forEach(Retained::release);
+    constants.forEach(SavedValue::release);
   }
 }

@@ -1,11 +1,11 @@
 package io.isomer.internal.compile;
 
 import io.isomer.internal.runtime.Captures;
-import io.isomer.internal.runtime.Effects;
 import io.isomer.internal.runtime.OpContext;
-import io.isomer.internal.runtime.Retained;
+import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.runtime.VariableAccess;
 import io.isomer.internal.runtime.VariableState;
 import io.isomer.internal.types.Lists;
 import io.isomer.spi.Operation;
@@ -19,8 +19,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Traces one function, or several that must take the same arguments, and collects what they reach
- * for.
+ * Traces one function, or several that must take the same arguments, and collects the variables and
+ * tensors that they capture.
  *
  * <p>A program's arguments are the variables that are assigned, the function's own arguments, the
  * variables that are only read, and the captured tensors. Its results are the new values of those
@@ -29,16 +29,16 @@ import org.jspecify.annotations.Nullable;
 public final class Tracer implements AutoCloseable {
   final String device;
 
-  /** The steps that the engine takes on each device; null if the functions are a user's. */
+  /** The ops that the engine takes on each device; null if the functions are a user's. */
   final @Nullable BiPredicate<Operation, String> target;
 
   final Set<VariableState> variables = new LinkedHashSet<>();
   final Set<VariableState> assigned = new LinkedHashSet<>();
 
-  /** What keeps the user's tensors for later traces; null but for a compiled function. */
+  /** What keeps the user's tensors for later traces; null except for a compiled function. */
   final @Nullable Captures keeper;
 
-  private final Map<Object, Retained> captured = new LinkedHashMap<>();
+  private final Map<Object, SavedValue> captured = new LinkedHashMap<>();
   private final OpContext context;
 
   public Tracer(OpContext context, String device, @Nullable BiPredicate<Operation, String> target) {
@@ -56,7 +56,7 @@ public final class Tracer implements AutoCloseable {
     this.target = target;
   }
 
-  /** For the bodies of a branch or a loop, which are traced as the function round them is. */
+  /** For the bodies of a branch or a loop, which are traced as the function around them is. */
   public static Tracer inside(OpContext context) {
     ProgramBuilder outer = (ProgramBuilder) context.trace();
     return outer == null
@@ -71,33 +71,33 @@ public final class Tracer implements AutoCloseable {
   }
 
   /** Gradients follow a tensor's identity; an engine cares only for its bytes. */
-  Retained capture(Value value) {
+  SavedValue capture(Value value) {
     return captured.computeIfAbsent(
         target == null ? value.node() : List.of(value.identity(), value.type()),
-        unused -> Retained.of(value));
+        unused -> SavedValue.of(value));
   }
 
-  List<Retained> captured() {
+  List<SavedValue> captured() {
     return List.copyOf(captured.values());
   }
 
   public List<Value> captures() {
-    return Retained.in(context, captured());
+    return SavedValue.in(context, captured());
   }
 
-  public Effects effects() {
-    return new Effects(
+  public VariableAccess access() {
+    return new VariableAccess(
         List.copyOf(assigned),
         variables.stream().filter(variable -> !assigned.contains(variable)).toList());
   }
 
   /** All that the programs take, given their own arguments. */
   public List<Value> arguments(List<Value> own) {
-    return Lists.join(effects().arguments(context, own), captures());
+    return Lists.join(access().arguments(context, own), captures());
   }
 
   @Override
   public void close() {
-    captured.values().forEach(Retained::release);
+    captured.values().forEach(SavedValue::release);
   }
 }

@@ -40,7 +40,7 @@ final class Fourier {
     }
   }
 
-  /** Quarter turns are exact. */
+  /** Multiples of 90 degrees are exact. */
   private static Scalar root(long part, long whole) {
     double angle = -2 * Math.PI * (double) part / (double) whole;
     return 4 * part % whole == 0

@@ -93,10 +93,10 @@ public final class OnHost {
   }
 
   /** The whole spectrum backwards, so that the forward transform inverts it. */
-  private static Scalar mirrored(Matrix half, int place, int length) {
-    return 2 * place % length == 0
-        ? Scalar.of(half.get(0, place).re())
-        : place < half.columns ? half.get(0, place).conj() : half.get(0, length - place);
+  private static Scalar mirrored(Matrix half, int position, int length) {
+    return 2 * position % length == 0
+        ? Scalar.of(half.get(0, position).re())
+        : position < half.columns ? half.get(0, position).conj() : half.get(0, length - position);
   }
 
   private static DoubleBuffer read(Value x) {

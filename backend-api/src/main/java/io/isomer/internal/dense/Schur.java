@@ -2,10 +2,10 @@ package io.isomer.internal.dense;
 
 import java.util.List;
 
-/** The eigenvalues of a complex matrix, by shifted QR steps that make it triangular. */
+/** The eigenvalues of a complex matrix, by shifted QR iterations that make it triangular. */
 final class Schur {
   /** For one eigenvalue. Two or three are usual. */
-  private static final int MOST_STEPS = 300;
+  private static final int MAX_STEPS = 300;
 
   private static final double EPSILON = Math.ulp(1.0);
 
@@ -35,14 +35,14 @@ final class Schur {
         a.like(1, n, (i, j) -> schur.h.get(j, j).times(scale)), schur.vectors().transposed());
   }
 
-  /** Turns an element into the one above it. */
+  /** Rotates an element into the one above it. */
   private void clear(int row, int column) {
-    turn(row - 1, h.get(row - 1, column), h.get(row, column), column);
+    rotate(row - 1, h.get(row - 1, column), h.get(row, column), column);
     h.set(row, column, Scalar.of(0));
   }
 
-  /** The change of basis, in p and p + 1, that turns the pair (a, b) onto its first axis. */
-  private void turn(int p, Scalar a, Scalar b, int firstColumn) {
+  /** The change of basis, in p and p + 1, that rotates the pair (a, b) onto its first axis. */
+  private void rotate(int p, Scalar a, Scalar b, int firstColumn) {
     if (b.abs() == 0) {
       return;
     }
@@ -57,7 +57,7 @@ final class Schur {
   }
 
   private void isolate(int last) {
-    for (int step = 1; step <= MOST_STEPS; step++) {
+    for (int step = 1; step <= MAX_STEPS; step++) {
       int first = last;
       while (first > 0
           && h.get(first, first - 1).abs()
@@ -77,7 +77,7 @@ final class Schur {
           step % 10 == 0
               ? h.get(last, last).plus(new Scalar(0.8, 0.6).times(h.get(last, last - 1).abs()))
               : nearerEigenvalue(last);
-      turn(first, h.get(first, first).minus(shift), h.get(first + 1, first), first);
+      rotate(first, h.get(first, first).minus(shift), h.get(first + 1, first), first);
       for (int row = first + 2; row <= last; row++) {
         clear(row, row - 2);
       }

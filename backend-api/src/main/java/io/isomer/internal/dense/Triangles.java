@@ -2,7 +2,7 @@ package io.isomer.internal.dense;
 
 import java.util.List;
 
-/** Elimination, and the factorisations into triangles. Each may change its input. */
+/** Elimination, and the factorizations into triangles. Each may change its input. */
 final class Triangles {
   private Triangles() {}
 

@@ -1,4 +1,7 @@
-/** Factorisations and Fourier transforms in plain Java, for the engines that have none. */
+/**
+ * Matrix factorizations and Fourier transforms on Java doubles. They run on the host for an engine
+ * that has no kernel for them.
+ */
 @NullMarked
 package io.isomer.internal.dense;
 

@@ -14,13 +14,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
-/** Spells elements as NumPy does, padded to one width. */
+/** Formats elements as NumPy does, padded to one width. */
 final class ElementText {
-  private static final int MOST_DECIMALS = 8;
+  private static final int MAX_DECIMALS = 8;
 
   private ElementText() {}
 
-  /** The words for the elements at these flat positions. */
+  /** The text of the elements at these flat positions. */
   static List<String> of(Value value, long[] positions) {
     DType dtype = value.dtype();
     if (dtype == DType.STRING) {
@@ -92,7 +92,7 @@ final class ElementText {
     return quoted.append('\'').toString();
   }
 
-  /** A lone float has all its digits, as Python prints it. */
+  /** A single float has all its digits, as Python prints it. */
   private static String scalar(double value, DType dtype) {
     String sign = Math.copySign(1, value) < 0 ? "-" : "";
     if (!Double.isFinite(value)) {
@@ -131,7 +131,7 @@ final class ElementText {
     List<Digits> digits =
         Arrays.stream(values)
             .filter(Double::isFinite)
-            .mapToObj(value -> Digits.of(value, dtype, scientific, MOST_DECIMALS))
+            .mapToObj(value -> Digits.of(value, dtype, scientific, MAX_DECIMALS))
             .toList();
     int decimals = digits.stream().mapToInt(each -> each.fraction().length()).max().orElse(0);
     int exponentWidth = digits.stream().anyMatch(each -> Math.abs(each.exponent()) >= 100) ? 4 : 3;

@@ -53,7 +53,7 @@ public final class Elements {
     return decode(Literals.bits(literal, floatType), floatType);
   }
 
-  /** The value of a float dtype that lies next to a non-zero one, on the side of zero. */
+  /** The next float of this dtype from a non-zero value towards zero. */
   public static double nextTowardsZero(double value, DType floatType) {
     return decode(Literals.bits(value, floatType) - 1, floatType);
   }

@@ -12,6 +12,7 @@ import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Literals;
 import io.isomer.internal.types.Promotion;
+import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Engine;
 import io.isomer.spi.TensorType;
 import java.lang.reflect.Array;
@@ -148,14 +149,8 @@ public record JavaData(TensorType type, Function<TensorType, Value> maker) {
     }
   }
 
-  /** A flat position as one index for each axis. */
+  /** Formats a flat index as coordinates. */
   static String index(long flat, long[] dims) {
-    long[] index = new long[dims.length];
-    long rest = flat;
-    for (int axis = dims.length - 1; axis >= 0; axis--) {
-      index[axis] = rest % dims[axis];
-      rest /= dims[axis];
-    }
-    return Arrays.toString(index);
+    return Arrays.toString(Shapes.unravel(flat, dims));
   }
 }

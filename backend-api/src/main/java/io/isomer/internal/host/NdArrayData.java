@@ -21,12 +21,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.tensorflow.ndarray.BooleanNdArray;
 import org.tensorflow.ndarray.ByteNdArray;
-import org.tensorflow.ndarray.DoubleNdArray;
-import org.tensorflow.ndarray.FloatNdArray;
-import org.tensorflow.ndarray.IntNdArray;
-import org.tensorflow.ndarray.LongNdArray;
 import org.tensorflow.ndarray.NdArray;
 import org.tensorflow.ndarray.NdArrays;
 import org.tensorflow.ndarray.Shape;
@@ -46,7 +41,7 @@ final class NdArrayData {
   static JavaData read(OpContext context, NdArray<?> array, @Nullable DType dtype) {
     String tensorFlowType = tensorFlowType(array);
     long[] dims = Shapes.dims(array.shape());
-    Primitive primitive = primitive(array);
+    Primitive primitive = Primitive.ofElements(array);
     TensorType type =
         context.withinLimit(TensorType.of(primitive == null ? DType.BOOL : primitive.dtype, dims));
     int size = Elements.arrayLength(type.size(), type);
@@ -69,8 +64,8 @@ final class NdArrayData {
         primitive == Primitive.BOOLEAN
             ? DataLayouts.BOOL.applyTo(DataBuffers.of(ByteBuffer.wrap((byte[]) values)))
             : buffer(values));
-    // TensorFlow's unsigned tensors hand out their bits as Java's signed types, and its halves
-    // floats.
+    // TensorFlow's unsigned tensors hand out their bits as Java's signed types, and its 16-bit
+    // floats as floats.
     DType bits =
         switch (tensorFlowType) {
           case "TUint8" -> DType.UINT8;
@@ -112,28 +107,6 @@ final class NdArrayData {
       }
     }
     return null;
-  }
-
-  private static @Nullable Primitive primitive(NdArray<?> array) {
-    if (array instanceof FloatNdArray) {
-      return Primitive.FLOAT;
-    }
-    if (array instanceof DoubleNdArray) {
-      return Primitive.DOUBLE;
-    }
-    if (array instanceof IntNdArray) {
-      return Primitive.INT;
-    }
-    if (array instanceof LongNdArray) {
-      return Primitive.LONG;
-    }
-    if (array instanceof ShortNdArray) {
-      return Primitive.SHORT;
-    }
-    if (array instanceof ByteNdArray) {
-      return Primitive.BYTE;
-    }
-    return array instanceof BooleanNdArray ? Primitive.BOOLEAN : null;
   }
 
   @SuppressWarnings("unchecked") // The buffer was made for the array's element type.

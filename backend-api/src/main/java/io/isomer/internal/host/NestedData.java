@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Flattens nested arrays and lists, and refuses those that are not rectangular. */
+/** Flattens nested arrays and lists, and throws if they are ragged. */
 final class NestedData {
   private final long[] dims;
 

@@ -9,22 +9,35 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import org.tensorflow.ndarray.BooleanNdArray;
+import org.tensorflow.ndarray.ByteNdArray;
+import org.tensorflow.ndarray.DoubleNdArray;
+import org.tensorflow.ndarray.FloatNdArray;
+import org.tensorflow.ndarray.IntNdArray;
+import org.tensorflow.ndarray.LongNdArray;
+import org.tensorflow.ndarray.NdArray;
+import org.tensorflow.ndarray.ShortNdArray;
 
 /** Java's primitive types, and bulk copies between their arrays or buffers and raw bytes. */
 enum Primitive {
-  BOOLEAN(boolean.class, DType.BOOL),
-  BYTE(byte.class, DType.INT8),
-  SHORT(short.class, DType.INT16),
-  INT(int.class, DType.INT32),
-  LONG(long.class, DType.INT64),
-  FLOAT(float.class, DType.FLOAT32),
-  DOUBLE(double.class, DType.FLOAT64);
+  BOOLEAN(boolean.class, DType.BOOL, BooleanNdArray.class, ByteBuffer.class),
+  BYTE(byte.class, DType.INT8, ByteNdArray.class, ByteBuffer.class),
+  SHORT(short.class, DType.INT16, ShortNdArray.class, ShortBuffer.class),
+  INT(int.class, DType.INT32, IntNdArray.class, IntBuffer.class),
+  LONG(long.class, DType.INT64, LongNdArray.class, LongBuffer.class),
+  FLOAT(float.class, DType.FLOAT32, FloatNdArray.class, FloatBuffer.class),
+  DOUBLE(double.class, DType.FLOAT64, DoubleNdArray.class, DoubleBuffer.class);
 
   final Class<?> javaType;
   final DType dtype;
+  private final Class<?> ndArrayType;
+  private final Class<?> bufferType;
 
-  Primitive(Class<?> javaType, DType dtype) {
+  Primitive(Class<?> javaType, DType dtype, Class<?> ndArrayType, Class<?> bufferType) {
+    this.ndArrayType = ndArrayType;
+    this.bufferType = bufferType;
     this.javaType = javaType;
     this.dtype = dtype;
   }
@@ -39,25 +52,19 @@ enum Primitive {
   }
 
   static Primitive of(Buffer buffer) {
-    if (buffer instanceof ByteBuffer) {
-      return BYTE;
-    }
-    if (buffer instanceof ShortBuffer) {
-      return SHORT;
-    }
-    if (buffer instanceof IntBuffer) {
-      return INT;
-    }
-    if (buffer instanceof LongBuffer) {
-      return LONG;
-    }
-    if (buffer instanceof FloatBuffer) {
-      return FLOAT;
-    }
-    if (buffer instanceof DoubleBuffer) {
-      return DOUBLE;
+    for (Primitive primitive : values()) {
+      if (primitive != BOOLEAN && primitive.bufferType.isInstance(buffer)) {
+        return primitive;
+      }
     }
     throw Checks.invalid("a CharBuffer holds no numbers");
+  }
+
+  static @Nullable Primitive ofElements(NdArray<?> array) {
+    return Arrays.stream(values())
+        .filter(each -> each.ndArrayType.isInstance(array))
+        .findFirst()
+        .orElse(null);
   }
 
   /** A buffer of this type over the remaining bytes; for booleans, of bytes. */

@@ -13,19 +13,19 @@ import java.util.stream.LongStream;
 public final class Printer {
   private static final int ABRIDGE_ABOVE = 1000;
   private static final int EDGE_ITEMS = 3;
-  private static final int MOST_SHOWN = 10_000;
+  private static final int MAX_SHOWN = 10_000;
   private static final int LINE_WIDTH = 75;
   private static final long GAP = -1;
 
-  /** For each axis, the places that are shown, with {@link #GAP} for those left out. */
-  private final long[][] places;
+  /** For each axis, the indices that are shown, with {@link #GAP} for those left out. */
+  private final long[][] positions;
 
   private final Iterator<String> words;
   private final StringBuilder text = new StringBuilder();
   private int lineStart;
 
-  private Printer(long[][] places, List<String> words) {
-    this.places = places;
+  private Printer(long[][] positions, List<String> words) {
+    this.positions = positions;
     this.words = words.iterator();
   }
 
@@ -46,9 +46,9 @@ public final class Printer {
     if (value.size() == 0) {
       return "[]";
     }
-    long[][] places = new long[value.rank()][];
+    long[][] positions = new long[value.rank()][];
     long[] shown = {0};
-    for (int axis = 0; axis < places.length; axis++) {
+    for (int axis = 0; axis < positions.length; axis++) {
       long length = value.dim(axis);
       long[] here =
           value.size() > ABRIDGE_ABOVE && length > 2 * EDGE_ITEMS
@@ -60,33 +60,33 @@ public final class Printer {
                           LongStream.of(GAP), LongStream.range(length - EDGE_ITEMS, length))
                       .toArray())
               : LongStream.range(0, length).toArray();
-      places[axis] = here;
+      positions[axis] = here;
       shown =
           Arrays.stream(shown)
               .flatMap(
                   row ->
                       Arrays.stream(here)
-                          .filter(place -> place != GAP)
-                          .map(place -> row * length + place))
+                          .filter(position -> position != GAP)
+                          .map(position -> row * length + position))
               .toArray();
-      if (shown.length > MOST_SHOWN) {
+      if (shown.length > MAX_SHOWN) {
         return "[...]";
       }
     }
     List<String> words = ElementText.of(value, shown);
-    if (places.length == 0) {
+    if (positions.length == 0) {
       return words.get(0).strip();
     }
-    Printer printer = new Printer(places, words);
+    Printer printer = new Printer(positions, words);
     printer.block(0);
     return printer.text.toString();
   }
 
   private void block(int axis) {
-    int axesLeft = places.length - axis - 1;
+    int axesLeft = positions.length - axis - 1;
     text.append('[');
-    for (int i = 0; i < places[axis].length; i++) {
-      boolean gap = places[axis][i] == GAP;
+    for (int i = 0; i < positions[axis].length; i++) {
+      boolean gap = positions[axis][i] == GAP;
       if (axesLeft == 0) {
         word(gap ? "..." : words.next(), i == 0);
         continue;
@@ -106,8 +106,8 @@ public final class Printer {
   private void word(String word, boolean first) {
     if (!first) {
       text.append(' ');
-      if (text.length() - lineStart + word.length() > LINE_WIDTH - places.length) {
-        newLines(1, places.length);
+      if (text.length() - lineStart + word.length() > LINE_WIDTH - positions.length) {
+        newLines(1, positions.length);
       }
     }
     text.append(word);

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Copies a tensor's values into flat Java arrays, and refuses a read that would change one. */
+/** Copies a tensor's values into flat Java arrays, and throws if that would change one. */
 public final class Reader {
   private final Value value;
   private final DType dtype;
@@ -82,7 +82,7 @@ public final class Reader {
     return (boolean[]) primitives(Primitive.BOOLEAN);
   }
 
-  /** The first integer outside a range: the one that an engine refused. */
+  /** The first integer outside a range: the one that an engine rejected. */
   public Optional<BigInteger> firstOutside(long least, long most) {
     List<BigInteger> found = new ArrayList<>();
     forEach(

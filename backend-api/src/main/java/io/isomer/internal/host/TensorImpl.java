@@ -230,7 +230,8 @@ public final class TensorImpl extends Handle {
         "toList",
         value -> {
           if (value.rank() == 0) {
-            throw invalid("the scalar " + value.type() + " is no list: read it with a flat method");
+            throw invalid(
+                "the scalar " + value.type() + "  is no list: read it with a flat method");
           }
           Elements.requireNestable(value.type(), value.rank());
           Reader reader = new Reader(value);

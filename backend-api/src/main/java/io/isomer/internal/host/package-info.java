@@ -1,4 +1,7 @@
-/** Java data into tensors, and tensors into Java data and text. */
+/**
+ * Copies Java data into tensors, and tensors into Java arrays, buffers and text. A read that would
+ * change a value throws.
+ */
 @NullMarked
 package io.isomer.internal.host;
 

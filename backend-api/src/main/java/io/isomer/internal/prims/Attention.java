@@ -4,6 +4,7 @@ import static io.isomer.internal.prims.OpDefinition.Kind.ACCUMULATES;
 import static io.isomer.internal.prims.OpDefinition.define;
 import static io.isomer.internal.prims.Vjp.Saves.INPUTS;
 
+import io.isomer.internal.runtime.Trace;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
 import io.isomer.internal.types.Shapes;
@@ -21,45 +22,57 @@ import org.jspecify.annotations.Nullable;
 /** Scaled dot-product attention. Inside, tensors are {@code [batch, heads, sequence, headDim]}. */
 public final class Attention {
   /** Past this many scores, the queries go in blocks. */
-  private static final long MOST_SCORES = 1 << 24;
+  private static final long MAX_SCORES = 1 << 24;
 
-  private final Attributes.Attention how;
+  private final Attributes.Attention attributes;
   private final AttentionMask mask;
   private final Value queries;
   private final Value keys;
   private final Value values;
   private final @Nullable Value padding;
 
-  private Attention(Operation op, Value[] inputs) {
-    this.how = op.attributes(Attributes.Attention.class);
+  /** Whether a tape may see the ops of the decomposition, as it does in {@code vectorizedMap}. */
+  private final boolean differentiated;
+
+  private Attention(Operation op, Value[] inputs, boolean differentiated) {
+    this.differentiated = differentiated;
+    this.attributes = op.attributes(Attributes.Attention.class);
     this.mask = new AttentionMask(op, inputs);
     this.padding = mask.padding(inputs[1].dim(2));
-    this.queries = inputs[0].swapAxes(1, 2).times(how.scale());
-    this.keys = inputs[1].swapAxes(1, 2);
+    this.queries = inputs[0].swapAxes(1, 2).times(attributes.scale());
+    this.keys = cleared(inputs[1].swapAxes(1, 2), differentiated ? padding : null);
     this.values = cleared(inputs[2].swapAxes(1, 2), padding);
   }
 
   static OpDefinition definition() {
     return define(
         ACCUMULATES,
-        (how, x) ->
+        (attributes, x) ->
             List.of(TensorType.of(x[0].dtype(), Shapes.splice(x[0].dims(), 3, 1, x[2].dim(3)))),
         Attention::attend,
         new Vjp(INPUTS, Attention::attendVjp),
-        Batcher.BY_DECOMPOSITION);
+        Attention::batch);
+  }
+
+  /** The mapped axis joins the batch axis, unless that would copy keys, values or masks. */
+  private static @Nullable List<Value> batch(Batcher b) {
+    return b.op.inputs().size() == 3 && b.input(1).varies() && b.input(2).varies()
+        ? b.mergedImages(0)
+        : null;
   }
 
   /** The op itself or, as no engine is given an empty input, its decomposition. */
-  public static Value of(Attributes.Attention how, Value... inputs) {
+  public static Value of(Attributes.Attention attributes, Value... inputs) {
     if (inputs[1].size() > 0) {
-      return inputs[0].context().apply(OpCode.ATTENTION, how, inputs);
+      return inputs[0].context().apply(OpCode.ATTENTION, attributes, inputs);
     }
     List<TensorType> types = Lists.map(List.of(inputs), Value::type);
-    return attend(new Operation(OpCode.ATTENTION, types, types.get(0), how), inputs);
+    return attend(new Operation(OpCode.ATTENTION, types, types.get(0), attributes), inputs);
   }
 
   private static Value attend(Operation op, Value[] inputs) {
-    Attention attention = new Attention(op, inputs);
+    Trace trace = inputs[0].context().trace();
+    Attention attention = new Attention(op, inputs, trace != null && trace.keepsGradients());
     List<Value> blocks = new ArrayList<>();
     attention.forEachBlock(
         (first, count) ->
@@ -76,7 +89,7 @@ public final class Attention {
   private static IntFunction<Value> attendVjp(VjpContext s) {
     Value[] inputs = new Value[s.operation.inputs().size()];
     Arrays.setAll(inputs, s::input);
-    Attention attention = new Attention(s.operation, inputs);
+    Attention attention = new Attention(s.operation, inputs, false);
     Value g = s.g().swapAxes(1, 2);
     List<List<Value>> blocks = new ArrayList<>();
     attention.forEachBlock(
@@ -96,13 +109,13 @@ public final class Attention {
               : parts.stream().reduce(Value::plus).orElseThrow();
       return input == 3
           ? all
-          : (input == 0 ? all.times(attention.how.scale()) : all).swapAxes(1, 2);
+          : (input == 0 ? all.times(attention.attributes.scale()) : all).swapAxes(1, 2);
     };
   }
 
   private void forEachBlock(BiConsumer<Long, Long> work) {
     long length = queries.dim(2);
-    long block = Math.max(1, MOST_SCORES / Math.max(1, mask.scores().size() / Math.max(1, length)));
+    long block = Math.max(1, MAX_SCORES / Math.max(1, mask.scores().size() / Math.max(1, length)));
     for (long first = 0; first == 0 || first < length; first += block) {
       work.accept(first, Math.min(block, length - first));
     }
@@ -120,12 +133,12 @@ public final class Attention {
       rows = queries.part(2, first, count);
       hidden = mask.hidden(first, count);
       blind = hidden == null || mask.isOnlyCausal() ? null : AttentionMask.all(hidden, 3, true);
-      Value scores = grouped(rows, keys.transposed());
+      Value scores = grouped(differentiated ? cleared(rows, blind) : rows, keys.transposed());
       capped =
-          Double.isInfinite(how.softCap())
+          Double.isInfinite(attributes.softCap())
               ? null
-              : scores.dividedBy(how.softCap()).unary(OpCode.TANH);
-      scores = mask.biased(capped == null ? scores : capped.times(how.softCap()), first);
+              : scores.dividedBy(attributes.softCap()).unary(OpCode.TANH);
+      scores = mask.biased(capped == null ? scores : capped.times(attributes.softCap()), first);
       if (hidden != null) {
         Value never = scores.constant(Double.NEGATIVE_INFINITY);
         scores = hidden.select(blind == null ? never : never.unless(blind, 0), scores);
@@ -133,7 +146,7 @@ public final class Attention {
       weights = scores.context().apply(OpCode.SOFTMAX, new Attributes.Axes(List.of(3)), scores);
     }
 
-    /** Those of the queries, keys, values and bias. One that is not wanted is left as g. */
+    /** The gradients of the queries, keys, values and bias. One that is not wanted is left as g. */
     List<Value> gradients(VjpContext s, Value g) {
       Value ofWeights = grouped(g, values.transposed());
       Value ofBiased =

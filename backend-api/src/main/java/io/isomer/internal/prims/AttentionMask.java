@@ -75,7 +75,10 @@ final class AttentionMask {
     return x.dim(2) == 1 ? x : x.part(2, first, count);
   }
 
-  /** The keys that no query sees, as (batch, key heads, keys, 1), or null if there can be none. */
+  /**
+   * The keys that no query sees, as {@code [batch, keyHeads, keys, 1]}, or null if there can be
+   * none.
+   */
   @Nullable Value padding(long keyHeads) {
     List<Value> unseen = new ArrayList<>();
     for (Value mask : masks) {

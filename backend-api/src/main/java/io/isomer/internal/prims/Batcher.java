@@ -72,7 +72,7 @@ public final class Batcher {
     return run(shiftedAxes(), Lists.map(inputs, each -> each.aligned(op.result().rank())));
   }
 
-  /** For an op that keeps to its last axes, or to those that its attributes name. */
+  /** For an op that works only on its last axes, or on those that its attributes name. */
   List<Value> withLeadingAxis() {
     return withLeadingAxis(shiftedAxes());
   }

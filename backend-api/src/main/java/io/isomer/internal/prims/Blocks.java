@@ -66,7 +66,9 @@ public final class Blocks {
         : x.shaped(OpCode.UPDATE, x.dims(), OpContext.NONE, x, block, corner);
   }
 
-  /** The fallback of {@link OpCode#UPDATE}. A corner that cannot be read picks through a mask. */
+  /**
+   * The decomposition of {@link OpCode#UPDATE}. A corner that cannot be read picks through a mask.
+   */
   private static Value update(Operation op, Value[] inputs) {
     Value x = inputs[0];
     Value corner = inputs[2];
@@ -76,15 +78,17 @@ public final class Blocks {
     Value spread = inputs[1];
     Value inside = Constants.scalar(x.context(), DType.BOOL, true);
     for (int axis : cutAxes(x, spread.dims()).toArray()) {
-      Value places =
+      Value positions =
           Constants.counting(x.context(), 0, x.dim(axis)).minus(corner.slice(0, axis, 1, 1));
       Value nearest =
-          places.maximum(places.constant(0)).minimum(places.constant(spread.dim(axis) - 1));
+          positions
+              .maximum(positions.constant(0))
+              .minimum(positions.constant(spread.dim(axis) - 1));
       spread = spread.take(nearest, axis);
       inside =
           inside.and(
               nearest
-                  .isEqual(places)
+                  .isEqual(positions)
                   .reshape(
                       Shapes.splice(Shapes.withRank(new long[0], x.rank()), axis, 1, x.dim(axis))));
     }

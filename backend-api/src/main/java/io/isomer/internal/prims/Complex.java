@@ -40,7 +40,7 @@ record Complex(Value re, Value im) {
 
   /** Smith's method: scaling by the divisor's larger part keeps its square from overflowing. */
   Complex dividedBy(Complex divisor) {
-    Value swap = abs(divisor.re).isLess(abs(divisor.im));
+    Value swap = divisor.re.abs().isLess(divisor.im.abs());
     // Multiplying both by -i puts the divisor's larger part first.
     Complex top = choose(swap, new Complex(im, re.negative()), this);
     Complex bottom = choose(swap, new Complex(divisor.im, divisor.re.negative()), divisor);
@@ -52,8 +52,8 @@ record Complex(Value re, Value im) {
   }
 
   Value modulus() {
-    Value a = abs(re);
-    Value b = abs(im);
+    Value a = re.abs();
+    Value b = im.abs();
     Value larger = a.maximum(b);
     Value ratio = quotientOrZero(a.minimum(b), larger);
     Value infinity = re.constant(Double.POSITIVE_INFINITY);
@@ -63,7 +63,7 @@ record Complex(Value re, Value im) {
 
   Complex sign() {
     // Scaled first, because the modulus of a finite number may overflow.
-    Value larger = abs(re).maximum(abs(im));
+    Value larger = re.abs().maximum(im.abs());
     Complex scaled = new Complex(quotientOrZero(re, larger), quotientOrZero(im, larger));
     Value modulus = scaled.modulus();
     return new Complex(quotientOrZero(scaled.re, modulus), quotientOrZero(scaled.im, modulus));
@@ -72,12 +72,12 @@ record Complex(Value re, Value im) {
   Complex sqrt() {
     Value scale = rangeScale();
     Complex scaled = new Complex(re.times(scale), im.times(scale));
-    Value major = abs(scaled.re).plus(scaled.modulus()).times(0.5).sqrt().dividedBy(scale.sqrt());
+    Value major = scaled.re.abs().plus(scaled.modulus()).times(0.5).sqrt().dividedBy(scale.sqrt());
     Value minor = quotientOrZero(im, major.times(2));
     Value below = im.view(DType.INT64, im.dims()).isLess(0);
     return choose(
         re.isLess(0),
-        new Complex(abs(minor), below.select(major.negative(), major)),
+        new Complex(minor.abs(), below.select(major.negative(), major)),
         new Complex(major, minor));
   }
 
@@ -109,13 +109,13 @@ record Complex(Value re, Value im) {
     Value scale = z.rangeScale();
     Value far =
         new Complex(z.re.times(scale), z.im.times(scale)).modulus().log().minus(scale.log());
-    Value isNear = abs(realPastOne).maximum(abs(z.im)).isLess(0.5);
+    Value isNear = realPastOne.abs().maximum(z.im.abs()).isLess(0.5);
     return new Complex(isNear.select(near, far), z.im.binary(OpCode.ATAN2, z.re));
   }
 
   /** An even power of two that moves the parts away from both ends of the range of floats. */
   private Value rangeScale() {
-    Value larger = abs(re).maximum(abs(im));
+    Value larger = re.abs().maximum(im.abs());
     return larger
         .isLess(0x1p-900)
         .select(
@@ -158,10 +158,6 @@ record Complex(Value re, Value im) {
 
   private static Value cosh(Value x) {
     return x.exp().plus(x.negative().exp()).times(0.5);
-  }
-
-  private static Value abs(Value x) {
-    return x.abs();
   }
 
   private static Value quotientOrZero(Value top, Value bottom) {

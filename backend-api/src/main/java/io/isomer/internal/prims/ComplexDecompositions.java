@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class ComplexDecompositions {
   private ComplexDecompositions() {}
 
-  /** The op on real parts, or null if its own fallback serves complex numbers too. */
-  static @Nullable Value compose(Operation op, Value[] inputs) {
+  /** The op on real parts, or null if its own decomposition serves complex numbers too. */
+  static @Nullable Value decompose(Operation op, Value[] inputs) {
     Value x = inputs[0];
     DType result = op.result().dtype();
     return switch (op.code()) {
@@ -49,7 +49,7 @@ final class ComplexDecompositions {
       case SIN -> z.sin();
       case COS -> z.cos();
       case TANH -> z.tanh();
-      default -> throw new IllegalStateException("no rule asks for " + op);
+      default -> throw new IllegalStateException("no complex decomposition for  " + op);
     };
   }
 
@@ -86,18 +86,18 @@ final class ComplexDecompositions {
   /** Runs the op on the real parts and on the imaginary parts, and combines the two. */
   private static Value eachPart(Operation op, Value[] inputs, OpCode combine) {
     DType result = op.result().dtype();
-    List<Value> halves = new ArrayList<>();
+    List<Value> results = new ArrayList<>();
     for (OpCode part : List.of(OpCode.REAL, OpCode.IMAG)) {
       Value[] parts = Arrays.stream(inputs).map(input -> input.unary(part)).toArray(Value[]::new);
-      halves.add(
+      results.add(
           inputs[0]
               .context()
               .run(op.code(), op.result().withDtype(result.realPart()), op.attributes(), parts));
     }
-    return halves.get(0).binary(combine, halves.get(1));
+    return results.get(0).binary(combine, results.get(1));
   }
 
-  /** Halves each reduced axis by multiplying its two halves, until one place is left. */
+  /** Multiplies the two halves of each reduced axis, until one element is left. */
   private static Value product(Operation op, Value x) {
     Value partial = x.cast(DType.COMPLEX128);
     for (int axis : op.axes()) {

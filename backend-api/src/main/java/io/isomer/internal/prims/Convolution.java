@@ -17,13 +17,13 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Convolution and its two gradients: their fallbacks, as sums over the taps, and their own
+ * Convolution and its two gradients: their decompositions, as sums over the taps, and their own
  * gradients.
  */
 final class Convolution {
   private final Taps taps;
   private final long count;
-  private final long places;
+  private final long positions;
   private final long groups;
   private final long channels;
   private final long filters;
@@ -31,7 +31,7 @@ final class Convolution {
   private Convolution(Operation op, TensorType input, TensorType kernel, TensorType output) {
     this.taps = new Taps(op, input, output);
     this.count = kernel.size(0, kernel.rank() - 2);
-    this.places = output.size() / output.dim(-1);
+    this.positions = output.size() / output.dim(-1);
     this.channels = kernel.dim(-2);
     this.groups = input.dim(-1) / channels;
     this.filters = kernel.dim(-1) / groups;
@@ -61,9 +61,9 @@ final class Convolution {
     return b.onlyFirstVaries() ? b.mergedImages(1) : null;
   }
 
-  /** A matrix for each group, with a row for each place. */
+  /** A matrix for each group, with a row for each position. */
   private Value byGroup(Value x) {
-    return x.reshape(places, groups, x.size() / places / groups).transpose(1, 0, 2);
+    return x.reshape(positions, groups, x.size() / positions / groups).transpose(1, 0, 2);
   }
 
   private Value weights(Value kernel, long tap) {
@@ -145,8 +145,8 @@ final class Convolution {
     return Value.concatenate(byTap, 0).reshape(op.result().dims());
   }
 
-  // The three ops are the three slopes of one trilinear form, so each has the other two as
-  // gradients.
+  // The three ops are partial derivatives of one trilinear form, so the VJPs of each are the
+  // others.
 
   private static Value convVjp(VjpContext s, int input) {
     return input == 0

@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Rewrites an op that the engine declined as other ops, each of which is offered in turn. */
+/** Rewrites an op that the engine declined as other ops, each of which is dispatched again. */
 public final class Decomposer {
   private Decomposer() {}
 
@@ -25,21 +25,21 @@ public final class Decomposer {
             && kind != OpDefinition.Kind.MOVES
             && kind != OpDefinition.Kind.CONVERTS
             && kind != OpDefinition.Kind.DENSE;
-    Value composed = null;
+    Value decomposed = null;
     if (op.code() == OpCode.RANGE) {
-      composed = range(context, op);
+      decomposed = range(context, op);
     } else if ((computes || op.code() == OpCode.CAST)
         && (dtype.isComplex() || op.result().dtype().isComplex())) {
-      composed = ComplexDecompositions.compose(op, inputs);
+      decomposed = ComplexDecompositions.decompose(op, inputs);
     } else if (computes
         && (dtype.isHalf()
             || (dtype == DType.BOOL && op.code() != OpCode.NOT && op.code() != OpCode.ASSERT))) {
-      composed = widened(context, op, definition, inputs);
+      decomposed = widened(context, op, definition, inputs);
     } else if (LongSums.covers(op)) {
-      composed = LongSums.compose(op, inputs[0]);
+      decomposed = LongSums.decompose(op, inputs[0]);
     }
-    if (composed != null) {
-      return List.of(composed);
+    if (decomposed != null) {
+      return List.of(decomposed);
     }
     if (definition.decomposition() == null) {
       throw new UnsupportedOperationException(

@@ -90,7 +90,7 @@ final class Factorizations {
     return lower ? upper(ofA.transposed()).transposed() : upper(ofA);
   }
 
-  /** The rules that run this op send no cotangent to a singular matrix. */
+  /** The operations that run this op send no cotangent to a singular matrix. */
   private static Value luVjp(VjpContext s, int input) {
     Value g = s.g();
     Value l = unitLower(s.y(0)).transposed();
@@ -110,7 +110,7 @@ final class Factorizations {
     return conj(solveTriangle(u, timesInverseAdjoint(half, u), false));
   }
 
-  /** A column that depends on those before it leaves the factors open from there on. */
+  /** A column that depends on those before it leaves the factors undetermined from there on. */
   private static Value qrVjp(VjpContext s, int input) {
     Value q = s.y(0);
     Value r = s.y(1);
@@ -143,23 +143,24 @@ final class Factorizations {
     Value u = s.y(1);
     Value v = s.y(2);
     Value ofU = adjoint(u).matmul(g.get(1));
-    Value turnOfU = ofU.minus(adjoint(ofU));
+    Value skewOfU = ofU.minus(adjoint(ofU));
     Value ofV = adjoint(v).matmul(g.get(2));
-    Value turnOfV = ofV.minus(adjoint(ofV));
+    Value skewOfV = ofV.minus(adjoint(ofV));
     Value row = values.withAxis(-2);
     Value ties = ties(row);
     Value zero = sizes(row).isAtMost(noise(row));
     Value skipped = ties.or(Matrices.onDiagonal(v));
     // Sums and differences of the values, since their squares may be out of range.
-    Value turns =
-        over(turnOfU.plus(turnOfV), row.minus(row.transposed()), skipped)
-            .plus(over(turnOfU.minus(turnOfV), row.plus(row.transposed()), skipped))
+    Value rotations =
+        over(skewOfU.plus(skewOfV), row.minus(row.transposed()), skipped)
+            .plus(over(skewOfU.minus(skewOfV), row.plus(row.transposed()), skipped))
             .times(0.5);
-    Value diagonal = g.get(0).withAxis(-2).plus(over(turnOfU, row, zero).times(0.5));
-    Value left = u.matmul(turns.plus(diagonal.onlyWhere(Matrices.onDiagonal(v))));
+    Value diagonal = g.get(0).withAxis(-2).plus(over(skewOfU, row, zero).times(0.5));
+    Value left = u.matmul(rotations.plus(diagonal.onlyWhere(Matrices.onDiagonal(v))));
     boolean tall = u.dim(-2) > u.dim(-1);
     left = tall ? left.plus(over(g.get(1).minus(u.matmul(ofU)), row, zero)) : left;
-    // A value of 0 ties with the rest of the left null space, and leaves a complex phase open.
+    // A value of 0 ties with the rest of the left null space, and leaves a complex phase
+    // undetermined.
     Value tied = any(ties, -2);
     Value open = tall || u.dtype().isComplex() ? tied.or(zero) : tied;
     Value usesVectors =
@@ -212,7 +213,9 @@ final class Factorizations {
     return nanUnlessZero(differences, pairs.and(largest(g).times(1e-3).isLess(sizes(differences))));
   }
 
-  /** For each pair of different places in a row, whether their values are equal to within noise. */
+  /**
+   * For each pair of different positions in a row, whether their values are equal to within noise.
+   */
   private static Value ties(Value row) {
     Value gaps = sizes(row.minus(row.transposed()));
     return gaps.isAtMost(noise(row)).and(Matrices.onDiagonal(gaps).not());

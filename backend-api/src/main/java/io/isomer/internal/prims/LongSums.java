@@ -1,16 +1,18 @@
 package io.isomer.internal.prims;
 
 import io.isomer.DType;
+import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Long float sums as trees of short ones, which keep their digits even if added term by term. */
+/** Long float sums as trees of short ones, which stay accurate even if added term by term. */
 public final class LongSums {
   /** A sum of this many terms is within the specification's cap in any order. */
   private static final int SHORT = 1024;
@@ -42,8 +44,8 @@ public final class LongSums {
         .reduce(1, (a, b) -> a * b);
   }
 
-  /** The op in shorter sums, or null if its own fallback is made of sums. */
-  static @Nullable Value compose(Operation op, Value x) {
+  /** The op in shorter sums, or null if its own decomposition is made of sums. */
+  static @Nullable Value decompose(Operation op, Value x) {
     return switch (op.code()) {
       case SUM -> sum(op, x);
       case CUMSUM -> cumsum(x, op.axis());
@@ -52,7 +54,7 @@ public final class LongSums {
     };
   }
 
-  /** Sums each run of neighbouring axes in turn, the last run first. */
+  /** Sums each run of adjacent axes, the last run first. */
   private static Value sum(Operation op, Value x) {
     int[] axes = op.axes();
     Value partial = x;
@@ -118,7 +120,7 @@ public final class LongSums {
     return BLOCK;
   }
 
-  /** The running sum within each block, plus the running sum of the blocks before it. */
+  /** The cumulative sum within each block, plus the cumulative sum of the blocks before it. */
   private static Value cumsum(Value x, int axis) {
     long outer = x.type().size(0, axis);
     long length = x.dim(axis);
@@ -128,36 +130,27 @@ public final class LongSums {
     long inner = x.size() / outer / length;
     long block = blockFor(length);
     long blocks = (length + block - 1) / block;
-    Value nothing = x.constant(-0.0);
+    OpContext context = x.context();
+    Value zero = x.constant(-0.0);
+    Supplier<Value> cut =
+        () ->
+            x.reshape(outer, length, inner)
+                .pad(new long[3], new long[] {outer, blocks * block, inner}, zero)
+                .reshape(outer, blocks, block, inner);
     Value sums =
-        x.context()
-            .nested(
-                () -> {
-                  Value within =
-                      x.context()
-                          .nested(
-                              () ->
-                                  cumsum(
-                                      x.reshape(outer, length, inner)
-                                          .pad(
-                                              new long[3],
-                                              new long[] {outer, blocks * block, inner},
-                                              nothing)
-                                          .reshape(outer, blocks, block, inner),
-                                      2));
-                  Value totals =
-                      within.slice(
-                          new long[] {0, 0, block - 1, 0},
-                          new long[] {1, 1, 1, 1},
-                          new long[] {outer, blocks - 1, 1, inner});
-                  return within.plus(
-                      cumsum(totals, 1)
-                          .pad(
-                              new long[] {0, 1, 0, 0},
-                              new long[] {outer, blocks, 1, inner},
-                              nothing));
-                });
+        context.nested(() -> withEarlierBlocks(context.nested(() -> cumsum(cut.get(), 2)), zero));
     return sums.reshape(outer, blocks * block, inner).slice(1, 0, length, 1).reshape(x.dims());
+  }
+
+  /** Adds to each block of {@code [outer, blocks, block, inner]} the totals of those before it. */
+  private static Value withEarlierBlocks(Value within, Value zero) {
+    long[] dims = Shapes.splice(within.dims(), 2, 1, 1);
+    Value totals =
+        within.slice(
+            new long[] {0, 0, within.dim(2) - 1, 0},
+            new long[] {1, 1, 1, 1},
+            Shapes.splice(dims, 1, 1, dims[1] - 1));
+    return within.plus(cumsum(totals, 1).pad(new long[] {0, 1, 0, 0}, dims, zero));
   }
 
   /** A window over the whole input is a mean. Any other is summed in float64. */

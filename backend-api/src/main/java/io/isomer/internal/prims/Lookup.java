@@ -10,8 +10,8 @@ import io.isomer.spi.TensorType;
  *
  * @param table what was taken from
  * @param axis along which axis
- * @param ids the places
- * @param rows the cotangent, with one row for each place
+ * @param ids the indices
+ * @param rows the cotangent, with one row for each index
  */
 public record Lookup(TensorType table, int axis, Value ids, Value rows) {
   public static Lookup of(VjpContext s) {

@@ -98,7 +98,7 @@ final class MathPrims {
         : s.g().times(s.x().binary(OpCode.FLOOR_DIVIDE, s.input(1))).negative();
   }
 
-  /** The slope is 0 in a base whose exponent is 0, and in an exponent whose base is 0. */
+  /** The gradient is 0 for a base whose exponent is 0, and for an exponent whose base is 0. */
   private static Value powerVjp(VjpContext s, int input) {
     Value base = s.x();
     Value exponent = s.input(1);

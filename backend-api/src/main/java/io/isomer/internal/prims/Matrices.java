@@ -9,7 +9,7 @@ import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
 import java.util.List;
 
-/** What the linear algebra shares on batches of matrices. */
+/** Helpers for linear algebra on batches of matrices. */
 public final class Matrices {
   private Matrices() {}
 

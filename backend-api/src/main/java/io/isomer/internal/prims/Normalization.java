@@ -32,7 +32,7 @@ public final class Normalization {
   /**
    * Rows with a mean square of 1.
    *
-   * @param normalized the rows, less their means for {@link OpCode#LAYER_NORM}, times the factor
+   * @param normalized the rows, minus their means for {@link OpCode#LAYER_NORM}, times the factor
    * @param factor for each row, one over its standard deviation or its root mean square
    */
   public record Rows(Value normalized, Value factor) {
@@ -41,14 +41,13 @@ public final class Normalization {
       Value rows = code == OpCode.LAYER_NORM ? centered(centered(x, axes), axes) : x;
       double large = x.dtype() == DType.FLOAT64 ? 0x1p200 : 0x1p24;
       if (x.context().trace() == null) {
-        // Eager code can look, and so spares all but huge rows the passes that scale them.
+        // Eager code can read the result, and so skips the scaling passes unless a row is huge.
         Value squares = mean(rows.times(rows), axes);
         if (isAtMost(squares, large * large / 2 * (double) squares.size() / (double) x.size())) {
           return scaled(rows, squares, epsilon);
         }
       }
-      // 1, unless a row is so large that its squares may overflow, and epsilon is nothing beside
-      // it.
+      // The divisor is 1, unless a row's squares may overflow; epsilon is then negligible.
       // Centered rows add up to 0, so their largest element tells their size.
       Value divisor =
           (code == OpCode.LAYER_NORM ? rows : rows.abs())
@@ -80,18 +79,19 @@ public final class Normalization {
     return x.minus(mean(x, axes));
   }
 
-  private static Attributes.Normalization how(Operation op) {
+  private static Attributes.Normalization attributes(Operation op) {
     return op.attributes(Attributes.Normalization.class);
   }
 
   private static int[] axes(Operation op) {
-    return how(op).axes().stream().mapToInt(axis -> axis).toArray();
+    return attributes(op).axes().stream().mapToInt(axis -> axis).toArray();
   }
 
   private static Value normalize(Operation op, Value[] inputs) {
-    Value result = Rows.of(op.code(), inputs[0], axes(op), how(op).epsilon()).normalized;
+    Value result = Rows.of(op.code(), inputs[0], axes(op), attributes(op).epsilon()).normalized;
     for (int i = 1; i < inputs.length; i++) {
-      result = i == 1 && how(op).hasScale() ? result.times(inputs[i]) : result.plus(inputs[i]);
+      result =
+          i == 1 && attributes(op).hasScale() ? result.times(inputs[i]) : result.plus(inputs[i]);
     }
     return result;
   }
@@ -99,12 +99,12 @@ public final class Normalization {
   private static IntFunction<Value> normalizeVjp(VjpContext s) {
     Operation op = s.operation;
     int[] axes = axes(op);
-    Rows rows = Rows.of(op.code(), s.x(), axes, how(op).epsilon());
+    Rows rows = Rows.of(op.code(), s.x(), axes, attributes(op).epsilon());
     return input -> {
       if (input > 0) {
-        return input == 1 && how(op).hasScale() ? s.g().times(rows.normalized) : s.g();
+        return input == 1 && attributes(op).hasScale() ? s.g().times(rows.normalized) : s.g();
       }
-      Value g = how(op).hasScale() ? s.g().times(s.input(1)) : s.g();
+      Value g = attributes(op).hasScale() ? s.g().times(s.input(1)) : s.g();
       Value along = rows.normalized.times(mean(g.times(rows.normalized), axes));
       return (op.code() == OpCode.LAYER_NORM ? centered(g, axes) : g)
           .minus(along)
@@ -113,10 +113,11 @@ public final class Normalization {
   }
 
   private static @Nullable List<Value> batch(Batcher b) {
-    Attributes.Normalization how = how(b.op);
-    List<Integer> axes = Lists.map(how.axes(), axis -> axis + 1);
+    Attributes.Normalization attributes = attributes(b.op);
+    List<Integer> axes = Lists.map(attributes.axes(), axis -> axis + 1);
     return b.onlyFirstVaries()
-        ? b.withFirst(new Attributes.Normalization(axes, how.epsilon(), how.hasScale()))
+        ? b.withFirst(
+            new Attributes.Normalization(axes, attributes.epsilon(), attributes.hasScale()))
         : null;
   }
 }

@@ -37,7 +37,7 @@ public record OpDefinition(
     CONVERTS,
     /** Computes each element from those at the same index. */
     ELEMENTWISE,
-    /** Gives bools or indices, whatever the dtype of its inputs. */
+    /** Returns bools or indices, whatever the dtype of its inputs. */
     DECIDES,
     /** Picks among many elements. */
     SELECTS,

@@ -20,8 +20,8 @@ import io.isomer.spi.TensorType;
 import java.util.stream.IntStream;
 
 /**
- * The fallbacks of pooling and of its gradients. Sums and maxima separate, so they go one axis at a
- * time.
+ * The decompositions of pooling and of its gradients. Sums and maxima separate, so they go one axis
+ * at a time.
  */
 final class Pooling {
   private Pooling() {}
@@ -37,12 +37,15 @@ final class Pooling {
           pooling(
               ACCUMULATES, Pooling::maxPoolGradient, vjp(FIRST_INPUT, Pooling::maxPoolGradientVjp));
       case AVERAGE_POOL ->
-          pooling(ACCUMULATES, Pooling::averagePool, vjp(NOTHING, Pooling::averagePoolVjp));
+          pooling(
+              ACCUMULATES,
+              Pooling::averagePool,
+              vjp(NOTHING, (s, i) -> s.run(OpCode.AVERAGE_POOL_GRADIENT, 0, s.g())));
       case AVERAGE_POOL_GRADIENT ->
           pooling(
               ACCUMULATES,
               Pooling::averagePoolGradient,
-              vjp(NOTHING, Pooling::averagePoolGradientVjp));
+              vjp(NOTHING, (s, i) -> s.run(OpCode.AVERAGE_POOL, 0, s.g())));
       default -> throw new AssertionError(code);
     };
   }
@@ -79,15 +82,7 @@ final class Pooling {
         .reshape(op.result().dims());
   }
 
-  private static Value averagePoolVjp(VjpContext s, int input) {
-    return s.run(OpCode.AVERAGE_POOL_GRADIENT, 0, s.g());
-  }
-
-  private static Value averagePoolGradientVjp(VjpContext s, int input) {
-    return s.run(OpCode.AVERAGE_POOL, 0, s.g());
-  }
-
-  /** The choice of elements is constant between kinks, so only the cotangent has a slope. */
+  /** The choice of elements is constant between kinks, so only the cotangent has a gradient. */
   private static Value maxPoolGradientVjp(VjpContext s, int input) {
     return input == 0
         ? Constants.zeros(s.g().context(), s.g().type())
@@ -134,7 +129,7 @@ final class Pooling {
     return corners.plus(offsets);
   }
 
-  /** The number of places of each window that lie inside the input. */
+  /** The number of elements of each window that lie inside the input. */
   private static Value counts(Taps taps, OpContext context, TensorType input) {
     long[] onePlane = input.dims();
     onePlane[0] = 1;

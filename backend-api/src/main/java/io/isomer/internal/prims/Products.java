@@ -22,10 +22,10 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Matrix products. A transpose that feeds one is put off, and need never be made. */
+/** Matrix products. A transpose that feeds one is deferred, and may never run. */
 public final class Products {
-  /** Below this many elements a transpose costs less than putting it off. */
-  private static final int LEAST_PUT_OFF = 256;
+  /** Below this many elements a transpose costs less than deferring it. */
+  private static final int MIN_DEFERRED_SIZE = 256;
 
   /** By this factor the other matrix must be smaller, for transposing that instead to pay. */
   private static final int MUCH_SMALLER = 16;
@@ -45,7 +45,7 @@ public final class Products {
           define(
               ACCUMULATES,
               ResultTypes.GIVEN,
-              Products::spelledOut,
+              Products::decompose,
               vjp(OTHER_INPUT, Products::transposedVjp),
               Batcher::broadcasting);
       case MATMUL_INT8 ->
@@ -72,7 +72,7 @@ public final class Products {
     if (s.operation.input(1).size(0, s.operation.input(1).rank() - 2) > 1 || a.rank() == 2) {
       return a.transposed().matmul(g);
     }
-    // With one right matrix, a tall product spares a gradient for each matrix of the batch.
+    // With one right matrix, a tall product saves a gradient for each matrix of the batch.
     long rows = a.size() / a.dim(-1);
     return a.reshape(rows, a.dim(-1))
         .transposed()
@@ -85,7 +85,7 @@ public final class Products {
     if (op.code() != OpCode.TRANSPOSE
         || !op.dtype().isFloat()
         || op.dtype().isFloat8()
-        || op.result().size() < LEAST_PUT_OFF) {
+        || op.result().size() < MIN_DEFERRED_SIZE) {
       return false;
     }
     int[] order = op.axes();
@@ -132,7 +132,7 @@ public final class Products {
         : null;
   }
 
-  private static Value spelledOut(Operation op, Value[] inputs) {
+  private static Value decompose(Operation op, Value[] inputs) {
     return asRead(op, 0, inputs[0]).matmul(asRead(op, 1, inputs[1]));
   }
 
@@ -146,14 +146,14 @@ public final class Products {
     return (input == 0 ? which.left() : which.right()) ? factor.transposed() : factor;
   }
 
-  /** What a transpose gives that undoes one which was put off, or else null. */
+  /** The result of a transpose that undoes a deferred one, or else null. */
   public static @Nullable Value undo(Operation op, Value x) {
     Value source = canAbsorb(op) ? untransposed(x) : null;
     return source == null ? null : source.detached();
   }
 
   /**
-   * The gradient of {@code x @ transpose(w)}, made in the layout of w, which spares a transpose of
+   * The gradient of {@code x @ transpose(w)}, made in the layout of w, which saves a transpose of
    * as many elements as w has.
    */
   public static Vjp inLayoutOfSource(Vjp usual) {

@@ -16,30 +16,30 @@ import io.isomer.spi.Operation;
 import java.util.function.LongFunction;
 
 /**
- * The weights by which each place of a resized axis draws on the places of the old one.
+ * The interpolation weights that resize one axis.
  *
- * @param places a row of int64 places inside the old axis, for each new one
- * @param weights their float64 shares
+ * @param indices for each output index, a row of int64 input indices
+ * @param weights their float64 weights
  */
-public record Resampling(Value places, Value weights) {
+public record Resampling(Value indices, Value weights) {
   /**
    * With pixels at their centres. To antialias, the kernel widens with the old pixels that a new
    * one covers.
    */
   public static Resampling of(
       OpContext context, long length, long count, Interpolation kernel, boolean antialias) {
-    double op = (double) length / (double) count;
-    double widening = antialias ? Math.max(1, op) : 1;
+    double ratio = (double) length / (double) count;
+    double widening = antialias ? Math.max(1, ratio) : 1;
     double radius = radius(kernel) * widening;
     long taps = Math.min(length, (long) Math.ceil(2 * radius));
     Value centres =
         Constants.counting(context, 0, count)
             .cast(DType.FLOAT64)
             .plus(0.5)
-            .times(op)
+            .times(ratio)
             .plus(-0.5)
             .withAxis(1);
-    Value places =
+    Value indices =
         centres
             .plus(1 - radius)
             .unary(OpCode.FLOOR)
@@ -47,7 +47,7 @@ public record Resampling(Value places, Value weights) {
             .clamped(0, length - taps)
             .plus(Constants.counting(context, 0, taps));
     return new Resampling(
-        places, shares(centres.minus(places.cast(DType.FLOAT64)).dividedBy(widening), kernel));
+        indices, shares(centres.minus(indices.cast(DType.FLOAT64)).dividedBy(widening), kernel));
   }
 
   private static int radius(Interpolation kernel) {
@@ -91,7 +91,7 @@ public record Resampling(Value places, Value weights) {
   /** A tap at a time, so that nothing is larger than the result. */
   public Value along(Value x, int axis) {
     return overTaps(
-        x, tap -> x.take(places.part(1, tap, 1).flatten(), axis).times(weight(tap, x, axis)));
+        x, tap -> x.take(indices.part(1, tap, 1).flatten(), axis).times(weight(tap, x, axis)));
   }
 
   private Value back(Value g, int axis, long length) {
@@ -103,7 +103,7 @@ public record Resampling(Value places, Value weights) {
                 Segments.reduce(
                     OpCode.SUM,
                     flat.times(weight(tap, flat, 0)),
-                    places.part(1, tap, 1).flatten(),
+                    indices.part(1, tap, 1).flatten(),
                     length))
         .reshape(Shapes.splice(rows.dims(), 0, 1, length))
         .moveAxis(0, axis);
@@ -114,7 +114,7 @@ public record Resampling(Value places, Value weights) {
         .fold(
             x.context().nested(() -> term.apply(0)),
             1,
-            places.dim(1),
+            indices.dim(1),
             (sum, tap) -> sum.plus(term.apply(tap)));
   }
 
@@ -122,7 +122,8 @@ public record Resampling(Value places, Value weights) {
     return weights
         .part(1, tap, 1)
         .cast(x.dtype())
-        .reshape(Shapes.splice(Shapes.withRank(new long[0], x.rank() - axis), 0, 1, places.dim(0)));
+        .reshape(
+            Shapes.splice(Shapes.withRank(new long[0], x.rank() - axis), 0, 1, indices.dim(0)));
   }
 
   static OpDefinition definition() {
@@ -135,25 +136,16 @@ public record Resampling(Value places, Value weights) {
   }
 
   private static Value resize(Operation op, Value[] inputs) {
-    return inputs[0]
-        .context()
-        .fold(
-            inputs[0],
-            1,
-            3,
-            (x, axis) -> bilinear(x.context(), op, axis.intValue()).along(x, axis.intValue()));
+    OpContext context = inputs[0].context();
+    Value rows = context.nested(() -> bilinear(context, op, 1).along(inputs[0], 1));
+    return bilinear(context, op, 2).along(rows, 2);
   }
 
   private static Value resizeVjp(VjpContext s, int input) {
-    return s.g()
-        .context()
-        .fold(
-            s.g(),
-            1,
-            3,
-            (g, axis) ->
-                bilinear(g.context(), s.operation, axis.intValue())
-                    .back(g, axis.intValue(), s.dims(0)[axis.intValue()]));
+    OpContext context = s.context();
+    Value rows =
+        context.nested(() -> bilinear(context, s.operation, 1).back(s.g(), 1, s.dims(0)[1]));
+    return bilinear(context, s.operation, 2).back(rows, 2, s.dims(0)[2]);
   }
 
   private static Resampling bilinear(OpContext context, Operation op, int axis) {

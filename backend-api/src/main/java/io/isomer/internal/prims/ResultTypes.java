@@ -8,7 +8,7 @@ import io.isomer.spi.TensorType;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** Works out the types of an op's results. The operation that runs it has checked its inputs. */
+/** Computes the types of an op's results. The operation that runs it has checked its inputs. */
 @FunctionalInterface
 interface ResultTypes {
   List<TensorType> of(Attributes attributes, Value[] inputs);

@@ -17,7 +17,7 @@ import java.util.List;
 
 /**
  * Combines rows by their ids. Without a kernel it sorts them and scans each run: a product with
- * one-hot rows would be quadratic and spread NaN, and differences of a running sum would cancel.
+ * one-hot rows would be quadratic and spread NaN, and differences of a cumulative sum would cancel.
  */
 public final class Segments {
   private Segments() {}
@@ -61,7 +61,7 @@ public final class Segments {
                         scan(combine, inputs[0].take(order, 0), ids),
                         Constants.zeros(context, TensorType.of(op.dtype(), 1, op.result().dim(1)))),
                     0));
-    return totals.take(context.nested(() -> lastPlaces(ids, op.result().dim(0))), 0);
+    return totals.take(context.nested(() -> lastIndices(ids, op.result().dim(0))), 0);
   }
 
   /** Each row combined with all before it that have its id. The reach doubles at each round. */
@@ -88,10 +88,10 @@ public final class Segments {
   }
 
   /**
-   * For each id, its last place among the sorted ids, by bisection; or their count, if it is not
+   * For each id, its last index among the sorted ids, by bisection; or their count, if it is not
    * there.
    */
-  private static Value lastPlaces(Value ids, long length) {
+  private static Value lastIndices(Value ids, long length) {
     Value wanted = Constants.counting(ids.context(), 0, length);
     Value last = ids.constant(ids.size() - 1);
     int rounds = rounds(ids.size());
@@ -101,9 +101,9 @@ public final class Segments {
                 Constants.zeros(ids.context(), wanted.type()),
                 0,
                 rounds,
-                (place, round) -> {
-                  Value further = place.plus(1L << (rounds - 1 - round)).minimum(last);
-                  return ids.take(further, 0).isAtMost(wanted).select(further, place);
+                (position, round) -> {
+                  Value further = position.plus(1L << (rounds - 1 - round)).minimum(last);
+                  return ids.take(further, 0).isAtMost(wanted).select(further, position);
                 });
     return ids.take(found, 0).isEqual(wanted).select(found, ids.constant(ids.size()));
   }

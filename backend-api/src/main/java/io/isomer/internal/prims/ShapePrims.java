@@ -114,25 +114,20 @@ final class ShapePrims {
   }
 
   private static Value sliceVjp(VjpContext s, int input) {
-    Attributes.Strided strided = s.operation.attributes(Attributes.Strided.class);
-    return s.g()
-        .context()
+    Attributes.Strided cut = s.operation.attributes(Attributes.Strided.class);
+    long[] dims = s.dims(0);
+    return s.context()
         .fold(
             s.g(),
             0,
-            s.g().rank(),
+            dims.length,
             (g, index) -> {
               int axis = index.intValue();
-              return spread(
-                  g,
-                  axis,
-                  strided.starts().get(axis),
-                  strided.steps().get(axis),
-                  s.operation.input(0).dim(axis));
+              return spread(g, axis, cut.starts().get(axis), cut.steps().get(axis), dims[axis]);
             });
   }
 
-  /** Undoes a slice of one axis: place i goes to {@code start + i * step}, among zeros. */
+  /** Undoes a slice of one axis: element i goes to {@code start + i * step}, among zeros. */
   static Value spread(Value g, int axis, long start, long step, long length) {
     long count = g.dim(axis);
     if (step < 0) {

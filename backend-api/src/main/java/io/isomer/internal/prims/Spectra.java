@@ -58,7 +58,9 @@ public final class Spectra {
     return half.times(weights(half, s.g().dim(-1)));
   }
 
-  /** The share of each frequency in the inverse. All but the first and the middle stand for two. */
+  /**
+   * The weight of each frequency in the inverse. All but the first and the middle stand for two.
+   */
   private static Value weights(Value half, long length) {
     Value single = Constants.counting(half.context(), 0, half.dim(-1)).times(2);
     return single

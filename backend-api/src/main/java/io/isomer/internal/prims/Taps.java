@@ -55,27 +55,17 @@ final class Taps {
 
   /** The position of one of those, counted in row-major order. */
   long[] useful(long index) {
-    long[] position = unravel(index, counts);
+    long[] position = Shapes.unravel(index, counts);
     Arrays.setAll(position, axis -> position[axis] + firsts[axis]);
     return position;
   }
 
   /** The position of any tap of the window. */
   long[] position(long index) {
-    return unravel(index, window.sizes().stream().mapToLong(Long::longValue).toArray());
+    return Shapes.unravel(index, window.sizes().stream().mapToLong(Long::longValue).toArray());
   }
 
-  private static long[] unravel(long index, long[] sizes) {
-    long[] position = new long[sizes.length];
-    long rest = index;
-    for (int axis = sizes.length - 1; axis >= 0; axis--) {
-      position[axis] = rest % sizes[axis];
-      rest /= sizes[axis];
-    }
-    return position;
-  }
-
-  /** The place of the input that a tap reads for the first place of the output. */
+  /** The position of the input that a tap reads for the first position of the output. */
   long offset(int axis, long position) {
     return position * window.dilations().get(axis) - window.padBefore().get(axis);
   }
@@ -84,7 +74,7 @@ final class Taps {
     return window.strides().get(axis);
   }
 
-  /** What a tap sees at each place of the output. */
+  /** What a tap sees at each position of the output. */
   Value read(Value x, long[] position, Value filler) {
     long[] starts = new long[x.rank()];
     long[] steps = Shapes.withRank(new long[0], x.rank());
@@ -112,7 +102,7 @@ final class Taps {
   }
 
   /**
-   * Undoes {@link #read} along one axis: sends each place of the output back to the one that the
+   * Undoes {@link #read} along one axis: sends each position of the output back to the one that the
    * tap read.
    */
   Value write(Value g, int axis, long position) {

@@ -22,12 +22,12 @@ final class Threefry {
     return define(
         ELEMENTWISE,
         (none, x) -> List.of(TensorType.of(DType.UINT32, 2, x[1].size())),
-        Threefry::compose,
+        Threefry::decompose,
         NO_GRADIENT,
         Batcher.BY_DECOMPOSITION);
   }
 
-  private static Value compose(Operation op, Value[] inputs) {
+  private static Value decompose(Operation op, Value[] inputs) {
     Value key = inputs[0];
     long count = inputs[1].size();
     Value first = key.slice(0, 0, 1, 1);
@@ -46,17 +46,17 @@ final class Threefry {
                 (state, round) -> {
                   int by = ROTATIONS[round % 8];
                   Value sum = state[0].plus(state[1]);
-                  Value turned =
+                  Value rotated =
                       state[1]
                           .binary(OpCode.LEFT_SHIFT, key.constant(by))
                           .or(state[1].binary(OpCode.RIGHT_SHIFT, key.constant(32 - by)))
                           .xor(sum);
                   int injection = round / 4 + 1;
                   return round % 4 < 3
-                      ? new Value[] {sum, turned}
+                      ? new Value[] {sum, rotated}
                       : new Value[] {
                         sum.plus(keys[injection % 3]),
-                        turned.plus(keys[(injection + 1) % 3].plus(injection))
+                        rotated.plus(keys[(injection + 1) % 3].plus(injection))
                       };
                 });
     return Value.concatenate(List.of(mixed), 0);

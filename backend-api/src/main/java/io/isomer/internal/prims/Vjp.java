@@ -14,7 +14,7 @@ import java.util.function.IntPredicate;
  *     JAX.
  */
 public record Vjp(Saves saves, Function<VjpContext, IntFunction<Value>> rule) {
-  /** Works out the cotangent of one input. */
+  /** Computes the cotangent of one input. */
   @FunctionalInterface
   interface PerInput {
     Value of(VjpContext s, int input);
@@ -25,8 +25,8 @@ public record Vjp(Saves saves, Function<VjpContext, IntFunction<Value>> rule) {
   }
 
   /**
-   * The values that a rule reads, given which inputs the tape knows. Indices and masks are always
-   * kept.
+   * The values that a VJP rule reads, given which inputs the tape knows. Indices and masks are
+   * always kept.
    */
   public enum Saves {
     NOTHING,

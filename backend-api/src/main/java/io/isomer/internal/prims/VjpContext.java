@@ -12,8 +12,8 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a gradient rule sees of an op. Small floats come as float32 where a rule computes, so that
- * it rounds once.
+ * What a VJP rule sees of an op. Small floats come as float32 where the VJP computes, so that it
+ * rounds once.
  */
 public final class VjpContext {
   final Operation operation;

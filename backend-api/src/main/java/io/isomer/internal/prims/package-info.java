@@ -1,4 +1,7 @@
-/** All that is known of each op that an engine can be asked for. */
+/**
+ * One definition for each op code: its result types, decomposition, VJP rule and batching rule.
+ * {@code Definitions} says which file defines each code.
+ */
 @NullMarked
 package io.isomer.internal.prims;
 

@@ -25,7 +25,7 @@ final class Body {
   private final @Nullable Caller caller;
   private final Map<List<Long>, Body> inner = new HashMap<>();
 
-  /** With {@code overRows}, the step is a scan that takes the rows in turn. */
+  /** With {@code overRows}, the step is a scan that iterates over the rows. */
   private record Caller(Body body, Program.Step step, @Nullable RowAxis overRows) {}
 
   Body(Program program) {
@@ -131,7 +131,7 @@ final class Body {
     int index = resultNumber(use.value());
     long stride = use.stride();
     if (step.action() instanceof Program.Scan scan) {
-      if (!takesRowsInTurn(use, scan, rows)) {
+      if (!iteratesOverRows(use, scan, rows)) {
         return List.of(enter(use, step, 0, null).result(index, stride));
       }
       RowAxis at = RowAxis.of(use.type(), stride, rows);
@@ -155,7 +155,7 @@ final class Body {
   }
 
   /** Whether a scan's result is stacked from iterations that do not each have all rows. */
-  static boolean takesRowsInTurn(Use use, Program.Scan scan, long rows) {
+  static boolean iteratesOverRows(Use use, Program.Scan scan, long rows) {
     return use.body().resultNumber(use.value()) >= scan.carried()
         && use.stride() != Use.SHARED
         && use.type().size() / scan.length() % (use.stride() * rows) != 0;

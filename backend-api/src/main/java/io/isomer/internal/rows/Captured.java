@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads a tensor that the function captured, or made from Java data. */
 final class Captured {
   /** Enough for any constant that Java code computes from the number of rows. */
-  private static final int MOST_COMPARED = 1 << 16;
+  private static final int MAX_COMPARED = 1 << 16;
 
-  private static final int MOST_INDICES = 1 << 20;
+  private static final int MAX_INDICES = 1 << 20;
 
   private Captured() {}
 
@@ -22,7 +22,7 @@ final class Captured {
   static @Nullable Indices indices(Tensor tensor, long stride, long rows) {
     if (!tensor.dtype().isInteger()
         || tensor.dtype() == DType.UINT64
-        || tensor.size() > MOST_INDICES) {
+        || tensor.size() > MAX_INDICES) {
       return stride == Use.SHARED || repeats(tensor, (int) stride, (int) rows)
           ? Indices.UNKNOWN
           : null;
@@ -59,7 +59,7 @@ final class Captured {
 
   /** A hash of what the first row reads, to tell whether another trace has the same constant. */
   static int hash(Tensor tensor, long stride) {
-    int count = (int) Math.min(MOST_COMPARED, stride == Use.SHARED ? tensor.size() : stride);
+    int count = (int) Math.min(MAX_COMPARED, stride == Use.SHARED ? tensor.size() : stride);
     return tensor.dtype() == DType.STRING
         ? Arrays.hashCode(Arrays.copyOf(tensor.toStringArray(), count))
         : bytes(tensor, 0, count * tensor.dtype().itemSize()).hashCode();

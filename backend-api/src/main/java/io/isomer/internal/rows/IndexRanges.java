@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class IndexRanges {
   /** Index arithmetic is short, and the stack is finite. */
-  private static final int MOST_DEPTH = 64;
+  private static final int MAX_DEPTH = 64;
 
   private final Sources sources;
   private final Map<Use, Indices> known = new HashMap<>();
@@ -31,7 +31,7 @@ final class IndexRanges {
     Indices found = known.get(use);
     if (found == null) {
       depth++;
-      found = depth > MOST_DEPTH ? Indices.UNKNOWN : compute(use);
+      found = depth > MAX_DEPTH ? Indices.UNKNOWN : compute(use);
       found = onlyPicks(use.operation()) ? found : found.in(use.type().dtype(), sources.rows);
       depth--;
       known.put(use, found);
@@ -62,13 +62,17 @@ final class IndexRanges {
     }
     // Any other op may give any number, which is always safe to assume.
     return switch (op.code()) {
-      case SLICE -> isPivots(op, in.get(0)) ? pivots(in.get(0)) : of(in.get(0));
-      case TRANSPOSE, BROADCAST, TILE, TRANSFER, REAL -> of(in.get(0));
+      case SLICE, TRANSPOSE, BROADCAST, TILE, TRANSFER, REAL -> of(in.get(0));
       case TAKE, GATHER, TAKE_ALONG_AXIS, GATHER_ALONG_AXIS ->
           in.size() == 2 ? of(in.get(0)) : Indices.UNKNOWN;
       case CAST -> op.result().dtype().isInteger() ? of(in.get(0)) : Indices.UNKNOWN;
       case ARGMAX, ARGMIN -> Indices.between(0, op.input(0).dim(op.axis()) - 1.0);
       case ARGSORT, TOP_K -> Indices.between(0, op.input(0).dim(-1) - 1.0);
+      // The integer result is a permutation of the matrix rows.
+      case LU ->
+          use.type().dtype().isInteger()
+              ? Indices.between(0, op.input(0).dim(-1) - 1.0)
+              : Indices.UNKNOWN;
       case CONCATENATE, PAD ->
           Strides.of(op, use.type(), use.stride(), sources.rows, unused -> Indices.UNKNOWN) == null
               ? Indices.UNKNOWN
@@ -175,21 +179,5 @@ final class IndexRanges {
         : x.period() == 0
             && x.staysInRow(sources.rows)
             && (double) (x.perRow() * sources.rows) <= of(second).low();
-  }
-
-  /** Whether a slice takes the order of the rows that follows LU's factors. */
-  private static boolean isPivots(Operation slice, Use source) {
-    Operation lu = source.operation();
-    Attributes.Strided cut = slice.attributes(Attributes.Strided.class);
-    int last = slice.result().rank() - 1;
-    return lu != null
-        && lu.code() == OpCode.LU
-        && lu.result().hasShapeOf(slice.input(0))
-        && cut.steps().get(last) > 0
-        && cut.starts().get(last) >= lu.input(0).dim(-1) * lu.input(0).dim(-1);
-  }
-
-  private static Indices pivots(Use lu) {
-    return Indices.between(0, Objects.requireNonNull(lu.operation()).input(0).dim(-1) - 1.0);
   }
 }

@@ -13,7 +13,6 @@ import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
-import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
 import java.util.HashMap;
@@ -24,8 +23,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rule of {@link Compiled#requireIndependentRows}. One trace shows whether rows meet. It cannot
- * show that for one row, nor tell a constant from the number of rows, so several are compared.
+ * The implementation of {@link Compiled#requireIndependentRows}. One trace shows whether rows meet.
+ * It cannot show that for one row, nor tell a constant from the number of rows, so several are
+ * compared.
  */
 public final class RowCheck {
   private static final long FEW_ROWS = 7;
@@ -85,7 +85,7 @@ public final class RowCheck {
       try {
         trace =
             tracer.trace(
-                Lists.map(inputs, input -> withRows(input, rows)),
+                Lists.map(inputs, input -> input.row().stacked(rows)),
                 own -> use(function.apply(Lists.map(own, context::lend))));
       } catch (RuntimeException e) {
         if (rows == given) {
@@ -94,7 +94,7 @@ public final class RowCheck {
         // The function is written for one number of rows, and is only ever run on that.
         return null;
       }
-      if (!tracer.effects().assigned().isEmpty()) {
+      if (!tracer.access().assigned().isEmpty()) {
         throw invalid("the function assigns a variable, so a batch depends on those before it");
       }
       if (!have(trace.results(), rows)) {
@@ -123,18 +123,12 @@ public final class RowCheck {
     return Lists.map(tensors, tensor -> context.useOnAnyDevice(tensor, "an input"));
   }
 
-  private static TensorSpec withRows(TensorSpec input, long rows) {
-    TensorType type = input.type();
-    return new TensorSpec(
-        TensorType.of(type.dtype(), Shapes.splice(type.dims(), 0, 1, rows)), input.device());
+  private static boolean have(List<TensorSpec> specs, long rows) {
+    return types(specs).stream().allMatch(type -> type.rank() > 0 && type.dim(0) == rows);
   }
 
-  private static boolean have(List<TensorSpec> places, long rows) {
-    return types(places).stream().allMatch(type -> type.rank() > 0 && type.dim(0) == rows);
-  }
-
-  private static List<TensorType> types(List<TensorSpec> places) {
-    return Lists.map(places, TensorSpec::type);
+  private static List<TensorType> types(List<TensorSpec> specs) {
+    return Lists.map(specs, TensorSpec::type);
   }
 
   private static String onlyIn(Map<String, Integer> work, Map<String, Integer> other) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Scatters {
   private Scatters() {}
 
-  /** The values and their ids, in turn. Null if the use is no such scatter. */
+  /** The values and their ids, alternating. Null if the use is no such scatter. */
   static @Nullable List<Use> sources(Use use, Operation op, IndexRanges ranges, long rows) {
     RowAxis at = RowAxis.of(use.type(), use.stride(), rows);
     Use scatter = op.code() == OpCode.SCATTER ? use : isOverwrite(use, op) ? input(use, 1) : null;

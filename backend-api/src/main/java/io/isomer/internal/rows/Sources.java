@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a use one step back, to the uses of the values that it is computed from. */
+/** Follows a use one op back, to the uses of the values that it is computed from. */
 final class Sources {
   final long rows;
   private final int inputs;

@@ -113,7 +113,7 @@ final class Walk {
     if (op == null) {
       return step != null
               && step.action() instanceof Program.Scan scan
-              && !Body.takesRowsInTurn(use, scan, rows)
+              && !Body.iteratesOverRows(use, scan, rows)
           ? "a loop of " + scan.length() + " iterations"
           : null;
     }

@@ -7,17 +7,17 @@ import io.isomer.spi.Program;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The kinds of step that Isomer runs itself, and that no engine is shown. */
+/** The program actions that Isomer runs itself, and that no engine sees. */
 public final class Actions {
   private Actions() {}
 
   /**
-   * An operation as a rule asked for it.
+   * An op as it was called, before any decomposition.
    *
    * @param operation the operation
    * @param device where it runs
-   * @param manners what a compiler must respect
-   * @param refusal how to word an invalid value. With one, the step has one more input: the user's
+   * @param flags what a compiler must respect
+   * @param check how to report an invalid value. With one, the op has one more input: the user's
    *     argument
    */
   public record Call(
@@ -39,7 +39,7 @@ public final class Actions {
   public record Custom(BackwardFunction backward, int arguments) implements Program.Action {}
 
   /**
-   * A stretch of steps that the engine has compiled.
+   * A segment of ops that the engine has compiled.
    *
    * @param code the engine's work
    */

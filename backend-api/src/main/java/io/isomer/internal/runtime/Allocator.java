@@ -1,7 +1,5 @@
 package io.isomer.internal.runtime;
 
-import java.util.stream.IntStream;
-import java.util.Optional;
 import io.isomer.BackendInfo;
 import io.isomer.DType;
 import io.isomer.MemoryLimitException;
@@ -11,13 +9,15 @@ import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes, reads and frees an engine's storage, and keeps the memory tracker true. Only a call that
- * has entered the host uses it.
+ * Allocates, reads and frees an engine's storage, and keeps the memory tracker up to date. Only a
+ * call that has entered the {@link EngineHost} uses it.
  */
 final class Allocator {
   private final Engine<Object> engine;
@@ -44,26 +44,36 @@ final class Allocator {
         operation.result().dtype() == DType.STRING ? StringSizes.of(operation, inputs) : null);
   }
 
-  /** Null if the engine declines after all. */
+  /** Returns null if the engine declines after all. */
   @Nullable List<Storage> executeAll(Operation operation, Value[] inputs, String device) {
     List<Object> arguments = OpContext.listOf(real(inputs), Storage::data);
     long bytes = operation.results().stream().mapToLong(TensorType::byteSize).sum();
-    memory.reserve(operation.code(), bytes);
-    Supplier<Object> call =
-        () -> Optional.ofNullable(engine.executeAll(operation, arguments, device));
-    Object outcome;
-    try {
-      outcome = call.get();
-    } catch (RuntimeException | Error e) {
-      outcome = recover(e, bytes, true, call);
-    }
-    if (!(((Optional<?>) outcome).orElse(null) instanceof List<?> made)) {
+    Supplier<Optional<List<Object>>> call =
+        () -> {
+          try {
+            return Optional.ofNullable(engine.executeAll(operation, arguments, device));
+          } catch (IllegalArgumentException e) {
+            throw engineFailure(operation, e);
+          }
+        };
+    List<Object> made = withReserved(operation.code(), bytes, call).orElse(null);
+    if (made == null) {
       memory.giveBack(bytes);
       return null;
     }
     return IntStream.range(0, made.size())
         .mapToObj(i -> adopt(made.get(i), operation.results().get(i).byteSize(), device, null))
         .toList();
+  }
+
+  /** Reserves memory for a call to the engine. If the call fails, the reservation is released. */
+  <T> T withReserved(Object what, long bytes, Supplier<T> call) {
+    memory.reserve(what, bytes);
+    try {
+      return call.get();
+    } catch (RuntimeException | Error e) {
+      return recover(e, bytes, true, call);
+    }
   }
 
   Storage compute(
@@ -92,7 +102,7 @@ final class Allocator {
     return adopt(data, bytes, device, strings);
   }
 
-  /** The storage that holds a value's elements, which are made now if that was put off. */
+  /** The storage that holds a value's elements, which are computed now if they were deferred. */
   Storage real(Value value) {
     Storage storage = value.storage();
     if (storage.symbol() != null) {
@@ -118,10 +128,14 @@ final class Allocator {
       return Objects.requireNonNull(
           engine.execute(operation, arguments, device), "the engine returned null");
     } catch (IllegalArgumentException e) {
-      // The arguments were valid, so this must not pass for a refusal.
-      throw new IllegalStateException(
-          "backend " + info.name() + " failed on " + operation + ": " + e.getMessage(), e);
+      throw engineFailure(operation, e);
     }
+  }
+
+  /** The arguments were valid, so the engine's exception must not look like an argument error. */
+  private IllegalStateException engineFailure(Operation operation, IllegalArgumentException cause) {
+    return new IllegalStateException(
+        "backend " + info.name() + " failed on " + operation + ": " + cause.getMessage(), cause);
   }
 
   static @Nullable Storage holderOf(Object data, Storage[] inputs) {
@@ -198,10 +212,10 @@ final class Allocator {
   }
 
   /**
-   * After a failed allocation: tries again if a collection may have made room, or gives its bytes
-   * back.
+   * After a failed allocation: retries if garbage collection may have freed memory, or else
+   * releases the reserved bytes.
    */
-  Object recover(Throwable failure, long bytes, boolean repeatable, Supplier<Object> again) {
+  private <T> T recover(Throwable failure, long bytes, boolean repeatable, Supplier<T> again) {
     try {
       if (failure instanceof Error error) {
         throw error;

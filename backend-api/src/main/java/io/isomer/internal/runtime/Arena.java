@@ -18,7 +18,7 @@ final class Arena {
     return count;
   }
 
-  /** Takes over one of the storage's users. */
+  /** Takes over one reference to the storage. */
   Storage add(Storage storage) {
     if (count == held.length) {
       held = Arrays.copyOf(held, 2 * count);
@@ -27,9 +27,9 @@ final class Arena {
     return storage;
   }
 
-  /** Gives the caller a user of a storage that is held. */
+  /** Gives the caller a reference to a storage that it holds. */
   Storage handOver(Storage storage) {
-    // A result is nearly always the last thing held, and taking that spares two atomic steps.
+    // A result is nearly always the last thing held, and taking that saves two atomic operations.
     if (count > 0 && held[count - 1] == storage) {
       count--;
       return storage;

@@ -47,13 +47,13 @@ public final class Captures implements AutoCloseable {
     return storage;
   }
 
-  /** The storage of a handle that it keeps, with the caller as one more user; or null. */
+  /** The storage of a handle that it keeps, with a new reference for the caller; or null. */
   private synchronized @Nullable Storage pin(Handle handle) {
     Kept kept = byHandle.get(handle);
     return kept == null ? null : kept.storage.retain();
   }
 
-  /** Keeps a handle's storage, of which the caller is a user. */
+  /** Keeps a handle's storage, to which the caller holds a reference. */
   private synchronized void keep(Handle handle) {
     if (closed) {
       return;
@@ -68,8 +68,8 @@ public final class Captures implements AutoCloseable {
   }
 
   /**
-   * Lets go of what the function made for an earlier trace alone. One that it made once and uses
-   * again, such as a table in a field, stays.
+   * Releases the tensors that the function made for one earlier trace only. One that it made once
+   * and uses again, such as a table in a field, stays.
    */
   public synchronized void endTrace() {
     byHandle.forEach(

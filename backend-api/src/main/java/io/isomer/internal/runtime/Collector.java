@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
-/** Frees the tensors that nobody closed. */
+/** Frees the tensors that became unreachable without being closed. */
 public final class Collector {
   public static final Cleaner CLEANER = Cleaner.create();
 
@@ -15,7 +15,7 @@ public final class Collector {
 
   private Collector() {}
 
-  static void noteForgotten() {
+  static void recordForgotten() {
     FOUND.incrementAndGet();
   }
 
@@ -24,8 +24,8 @@ public final class Collector {
     AtomicBoolean cleanerRan = new AtomicBoolean();
     CLEANER.register(new Object(), () -> cleanerRan.set(true));
     System.gc();
-    // An interrupt is the caller's to act on; cutting the wait short would refuse memory that is
-    // free.
+    // An interrupt is the caller's to act on; cutting the wait short would fail an allocation that
+    // fits.
     boolean interrupted = false;
     long seen = -1;
     for (int waited = 0;

@@ -48,18 +48,14 @@ public final class CompiledCode {
             peakBytes);
   }
 
-  /** While it runs, it counts for the memory that its steps would take one by one. */
+  /** While it runs, it reserves the memory that its ops would take if run one by one. */
   public List<Value> run(OpContext context, List<Value> arguments) {
     Storage[] inputs = host.allocator.real(arguments.toArray(Value[]::new));
     List<Object> handles = OpContext.listOf(inputs, Storage::data);
     Executable<Object> executable = ((Held) storage.data()).executable();
-    host.memory.reserve("the compiled function", peakBytes);
-    List<?> made;
-    try {
-      made = executable.run(handles);
-    } catch (RuntimeException | Error e) {
-      made = (List<?>) host.allocator.recover(e, peakBytes, true, () -> executable.run(handles));
-    }
+    List<Object> made =
+        host.allocator.withReserved(
+            "the compiled function", peakBytes, () -> executable.run(handles));
     List<Value> values = new ArrayList<>(results.size());
     IdentityHashMap<Object, Storage> fresh = new IdentityHashMap<>();
     long kept = 0;

@@ -6,7 +6,7 @@ import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
 
-/** Values that are made from a description. */
+/** Constant tensors: zeros, fills and ranges. */
 public final class Constants {
   private Constants() {}
 

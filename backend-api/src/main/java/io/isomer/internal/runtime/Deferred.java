@@ -5,13 +5,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An op that is put off until something needs its elements: a product can do without those of a
- * transpose. It takes the place of an engine's handle.
+ * An op that runs only when its elements are needed, so that a matmul can absorb a transpose. It
+ * stands in for an engine's handle.
  */
 final class Deferred {
   private final Operation operation;
 
-  /** The source until it is made, and then the result. It is one of that storage's users. */
+  /** The source until it is made, and then the result. This holds a reference to it. */
   private Storage held;
 
   private boolean made;

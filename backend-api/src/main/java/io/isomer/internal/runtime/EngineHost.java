@@ -10,6 +10,7 @@ import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,7 @@ public final class EngineHost {
   @SuppressWarnings("ThreadLocalUsage") // Each backend is traced apart from the others.
   private final ThreadLocal<@Nullable Trace> innermostTrace = new ThreadLocal<>();
 
-  /** Spares a backend that never traces the look-up at each call. */
+  /** Saves a backend that never traces the look-up at each call. */
   private volatile boolean hasTraced;
 
   private final Cleaner.Cleanable closeEngine;
@@ -36,11 +37,16 @@ public final class EngineHost {
   private final CloseGuard guard = new CloseGuard(this::shutDown);
   private final Facade facade;
 
+  /**
+   * Without it, the engine's {@code compile} would not expect an op with several results either.
+   */
+  private final boolean hasExecuteAll;
+
   /** Makes the objects that users hold, whose methods are written on top of this package. */
   public interface Facade {
     Backend bind(EngineHost host, String device);
 
-    /** A tensor that takes over one of the storage's users. */
+    /** A tensor that takes over one reference to the storage. */
     Handle newTensor(EngineHost host, Storage storage, TensorType type, Node node);
   }
 
@@ -48,11 +54,12 @@ public final class EngineHost {
   public EngineHost(Engine<?> engine, OpSet ops, Facade facade) {
     this.engine = (Engine<Object>) engine;
     this.info = engine.info();
+    this.hasExecuteAll = overridesExecuteAll(engine);
     this.ops = ops;
     this.facade = facade;
     this.memory = new MemoryTracker(info.memoryLimit());
     this.allocator = new Allocator(this.engine, info, memory, ops);
-    // Every handle refers to the host, so a forgotten host has no storage left.
+    // Every handle refers to the host, so an unreachable host has no storage left.
     this.closeEngine = Collector.CLEANER.register(this, engine::close);
   }
 
@@ -96,7 +103,7 @@ public final class EngineHost {
     }
   }
 
-  /** The trace that this thread's steps go to, if any. */
+  /** The trace that this thread's ops go to, if any. */
   public @Nullable Trace trace() {
     return hasTraced ? innermostTrace.get() : null;
   }
@@ -116,7 +123,7 @@ public final class EngineHost {
     guard.close();
   }
 
-  /** Runs a call in a context, and puts its name on any refusal. */
+  /** Runs a call in a context, and prefixes error messages with its name. */
   public <T> T call(String device, String name, Function<OpContext, T> body) {
     try {
       return enter(device, name, body);
@@ -145,7 +152,8 @@ public final class EngineHost {
   }
 
   /**
-   * Gives up one user of a storage, from outside any call. A closed backend has freed it already.
+   * Releases one reference to a storage, from outside any call. A closed backend has freed it
+   * already.
    */
   void release(Storage storage, int handles) {
     if (guard.tryEnter()) {
@@ -176,6 +184,16 @@ public final class EngineHost {
   }
 
   public boolean supports(Operation operation, String device) {
-    return ops.mayOffer(operation, info) && engine.supports(operation, device);
+    return (hasExecuteAll || operation.results().size() == 1)
+        && ops.mayOffer(operation, info)
+        && engine.supports(operation, device);
+  }
+
+  private static boolean overridesExecuteAll(Engine<?> engine) {
+    return Arrays.stream(engine.getClass().getMethods())
+        .anyMatch(
+            method ->
+                method.getName().equals("executeAll")
+                    && method.getDeclaringClass() != Engine.class);
   }
 }

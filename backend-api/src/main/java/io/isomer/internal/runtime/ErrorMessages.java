@@ -3,7 +3,7 @@ package io.isomer.internal.runtime;
 import io.isomer.MemoryLimitException;
 import java.util.function.Supplier;
 
-/** Puts the name of a public call on what went wrong inside it. */
+/** Prefixes error messages with the name of the public call. */
 public final class ErrorMessages {
   private ErrorMessages() {}
 

@@ -11,22 +11,22 @@ import java.lang.ref.Reference;
 import java.util.function.Function;
 import org.tensorflow.ndarray.Shape;
 
-/** A user's hold on a tensor's storage. A subclass copies the elements out. */
+/** The tensor object that users hold. A subclass copies the elements out. */
 public abstract class Handle implements Tensor {
   final EngineHost host;
   final Storage storage;
   final TensorType type;
   final Node node;
 
-  final Claim claim;
+  final StorageRef ref;
 
-  /** Takes over one of the storage's users. */
+  /** Takes over one reference to the storage. */
   protected Handle(EngineHost host, Storage storage, TensorType type, Node node) {
     this.node = node;
     this.host = host;
     this.storage = storage;
     this.type = type;
-    this.claim = new Claim(this);
+    this.ref = new StorageRef(this);
     host.memory.countTensors(1);
   }
 
@@ -37,10 +37,10 @@ public abstract class Handle implements Tensor {
     throw invalid(name + " was not made by a backend");
   }
 
-  /** Makes the caller a user of the storage, which then survives a close on another thread. */
+  /** Gives the caller a reference to the storage, which then survives a close on another thread. */
   Storage pin(String call) {
     try {
-      if (claim.isClosed() || !storage.tryRetain()) {
+      if (ref.isClosed() || !storage.tryRetain()) {
         throw closed(call);
       }
       return storage;
@@ -55,7 +55,7 @@ public abstract class Handle implements Tensor {
         : storage.symbol() != null
             ? Symbol.leaked(call, type)
             : new IllegalStateException(
-                call + ": the tensor " + type + " is closed" + claim.whereClosed());
+                call + ": the tensor " + type + " is closed" + ref.whereClosed());
   }
 
   /** Runs a reader while the tensor cannot be freed. */
@@ -115,12 +115,12 @@ public abstract class Handle implements Tensor {
 
   @Override
   public boolean isClosed() {
-    return claim.isClosed() || host.isClosed();
+    return ref.isClosed() || host.isClosed();
   }
 
   @Override
   public void close() {
-    claim.close();
+    ref.close();
   }
 
   protected final TensorType type() {

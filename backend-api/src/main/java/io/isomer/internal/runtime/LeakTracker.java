@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Remembers where tensors were made, while that is switched on. */
 final class LeakTracker {
-  private static final int MOST_COLLECTED = 1000;
+  private static final int MAX_COLLECTED = 1000;
 
   private final Set<Origin> open = new LinkedHashSet<>();
   private final Deque<Origin> collected = new ArrayDeque<>();
   private volatile boolean enabled = Boolean.getBoolean("isomer.trackOrigins");
 
-  /** The making of one tensor. Compared by identity. */
+  /** Where one tensor was created. Compared by identity. */
   static final class Origin {
     private final TensorType type;
     private final Throwable trace = new Throwable();
@@ -30,7 +30,7 @@ final class LeakTracker {
       this.type = type;
     }
 
-    void noteClosing() {
+    void recordClosing() {
       closing = new Throwable();
     }
 
@@ -43,10 +43,10 @@ final class LeakTracker {
 
     private static String caller(Throwable trace) {
       return Arrays.stream(trace.getStackTrace())
-          .filter(context -> !isOurs(context) && !context.getClassName().startsWith("java."))
+          .filter(frame -> !isOurs(frame) && !frame.getClassName().startsWith("java."))
           .findFirst()
           .map(StackTraceElement::toString)
-          .orElse("an unknown place");
+          .orElse("an unknown location");
     }
 
     private Memory.Leak describe(boolean wasCollected) {
@@ -56,10 +56,8 @@ final class LeakTracker {
           wasCollected);
     }
 
-    private static boolean isOurs(StackTraceElement context) {
-      return context
-          .getClassName()
-          .matches("io\\.isomer\\.(internal\\..*|\\w+Ops|Tensor|Tape|TopK)");
+    private static boolean isOurs(StackTraceElement frame) {
+      return frame.getClassName().matches("io\\.isomer\\.(internal\\..*|\\w+Ops|Tensor|Tape|TopK)");
     }
   }
 
@@ -85,7 +83,7 @@ final class LeakTracker {
         return;
       }
       collected.addLast(origin);
-      if (collected.size() > MOST_COLLECTED) {
+      if (collected.size() > MAX_COLLECTED) {
         collected.removeFirst();
       }
     }

@@ -21,7 +21,7 @@ public final class Lineage implements AutoCloseable {
   /** A tensor's number in one lineage. */
   record Member(Lineage lineage, int number) {}
 
-  /** Notes a result in each open lineage that follows one of its inputs. */
+  /** Records a result in each open lineage that follows one of its inputs. */
   public static void derive(Node result, List<Node> inputs) {
     for (Node input : inputs) {
       for (Member member : input.memberships()) {

@@ -1,9 +1,9 @@
 package io.isomer.internal.runtime;
 
-import java.util.List;
 import io.isomer.spi.Operation;
+import java.util.List;
 
-/** What a tape puts on a tensor, so that it hears of the ops that use it. */
+/** What a tape puts on a tensor, so that it is notified of the ops that use it. */
 public interface Mark {
   Observer tape();
 
@@ -11,10 +11,10 @@ public interface Mark {
   interface Observer {
     boolean isOpen();
 
-    /** Hears of an op that has run, one or more of whose inputs have its mark. */
+    /** Called after an op has run, one or more of whose inputs have its mark. */
     void observe(Operation operation, Value[] inputs, List<Value> results);
 
-    /** Hears of a copy to another backend, which no gradient can pass. */
+    /** Called after a copy to another backend, which no gradient can pass. */
     void observeCopy(Value copy);
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Knows every live storage of one backend, and keeps their bytes within the limit. */
 final class MemoryTracker implements Memory {
-  private static final long LEAST_COLLECTION_MARK =
+  private static final long MIN_COLLECTION_MARK =
       Math.min(512L << 20, Runtime.getRuntime().maxMemory() / 4);
 
   /** The mark falls no sooner, so that a loop that fills and empties memory rarely collects. */
@@ -23,9 +23,10 @@ final class MemoryTracker implements Memory {
   private volatile long limit;
 
   /**
-   * Growth past this looks for forgotten tensors. It doubles, so that honest growth costs little.
+   * Growth past this runs the garbage collector to find unclosed tensors. It doubles, so that real
+   * growth costs little.
    */
-  private volatile long collectionMark = LEAST_COLLECTION_MARK;
+  private volatile long collectionMark = MIN_COLLECTION_MARK;
 
   private volatile long markedAt;
 
@@ -37,10 +38,10 @@ final class MemoryTracker implements Memory {
 
   /** Counts the bytes of a storage that is about to be made. */
   void reserve(Object what, long wanted) {
-    if (collectionMark > LEAST_COLLECTION_MARK
+    if (collectionMark > MIN_COLLECTION_MARK
         && bytes.get() < collectionMark / 8
         && System.nanoTime() - markedAt > MARK_LIFETIME_NANOS) {
-      collectionMark = Math.max(LEAST_COLLECTION_MARK, collectionMark / 4);
+      collectionMark = Math.max(MIN_COLLECTION_MARK, collectionMark / 4);
     }
     if (wanted == 0 || tryReserve(wanted, Math.min(limit, collectionMark))) {
       return;
@@ -48,7 +49,7 @@ final class MemoryTracker implements Memory {
     if (wanted <= limit) {
       Collector.collect();
       if (tryReserve(wanted, limit)) {
-        collectionMark = Math.max(LEAST_COLLECTION_MARK, 2 * bytes.get());
+        collectionMark = Math.max(MIN_COLLECTION_MARK, 2 * bytes.get());
         markedAt = System.nanoTime();
         return;
       }

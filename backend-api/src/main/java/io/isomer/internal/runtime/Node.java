@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * stopped gradient may have the same.
  */
 public final class Node {
-  /** Null while no tape knows it, so that a step without a tape pays one test for each input. */
+  /** Null while no tape knows it, so that an op without a tape pays one test for each input. */
   private volatile @Nullable List<Mark> marks;
 
   private volatile @Nullable List<Lineage.Member> memberships;
@@ -40,7 +40,7 @@ public final class Node {
     marks = rest.isEmpty() ? null : rest;
   }
 
-  /** Takes the place of another tensor, on every tape that knows that one. */
+  /** Stands in for another tensor, on every tape that knows that one. */
   public void standFor(Node other) {
     other.marks().forEach(this::mark);
     other.memberships().forEach(this::join);

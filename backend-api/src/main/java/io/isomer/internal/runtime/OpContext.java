@@ -1,11 +1,10 @@
 package io.isomer.internal.runtime;
 
-import java.util.stream.IntStream;
-import io.isomer.internal.types.Lists;
 import static io.isomer.internal.types.Checks.invalid;
 
 import io.isomer.Tensor;
 import io.isomer.internal.types.Checks;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Engine;
 import io.isomer.spi.InvalidValueException;
@@ -21,12 +20,13 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One public call in progress. It pins the call's inputs, owns every intermediate result, and sends
- * each step through {@link #run}, the one dispatch point.
+ * each op through {@link #run}, the one dispatch point.
  */
 public final class OpContext {
   public static final Attributes NONE = new Attributes.None();
@@ -110,18 +110,18 @@ public final class OpContext {
         user == null || symbol != null
             ? handle.pin(call)
             : Captures.pin(user.captures(), handle, call);
-    noteInput(handle.node);
+    recordInput(handle.node);
     return hold(storage, handle.type, handle.node);
   }
 
-  void noteInput(Node input) {
+  void recordInput(Node input) {
     if (input.isFollowed()) {
       followed = followed == null ? new ArrayList<>(2) : followed;
       followed.add(input);
     }
   }
 
-  /** Notes that a result was computed from all inputs of this call. */
+  /** Records that a result was computed from all inputs of this call. */
   public Value derived(Value result) {
     if (followed != null) {
       Lineage.derive(result.node(), followed);
@@ -152,7 +152,10 @@ public final class OpContext {
         .get(0);
   }
 
-  /** Hands an op to the trace, or else dispatches it. Then each tape that knows an input hears of it. */
+  /**
+   * Hands an op to the trace, or else dispatches it. Then it notifies each tape that knows an
+   * input.
+   */
   public List<Value> run(Operation operation, Value... inputs) {
     dispatched = true;
     List<Value> results =
@@ -161,14 +164,14 @@ public final class OpContext {
             : trace.intercept(this, operation, inputs, check, witness);
     for (Value input : inputs) {
       if (input.node().isMarked()) {
-        tellTapes(operation, inputs, results);
+        notifyTapes(operation, inputs, results);
         break;
       }
     }
     return results;
   }
 
-  private static void tellTapes(Operation operation, Value[] inputs, List<Value> results) {
+  private static void notifyTapes(Operation operation, Value[] inputs, List<Value> results) {
     List<Mark.Observer> told = new ArrayList<>(2);
     for (Value input : inputs) {
       for (Mark mark : input.node().marks()) {
@@ -206,20 +209,20 @@ public final class OpContext {
   }
 
   /**
-   * Runs steps whose engine may meet an invalid value, which {@code words} finds in the witness and
-   * refuses.
+   * Runs ops in which the engine may find an invalid value. {@code report} then finds it in {@code
+   * witness}, the user's argument, and throws.
    */
-  public <T> T checked(Value witness, Consumer<Value> words, Supplier<T> steps) {
-    return checked(witness, new ValueCheck(call, words), steps);
+  public <T> T checked(Value witness, Consumer<Value> report, Supplier<T> ops) {
+    return checked(witness, new ValueCheck(call, report), ops);
   }
 
-  public <T> T checked(Value argument, ValueCheck wording, Supplier<T> steps) {
-    check = wording;
+  public <T> T checked(Value argument, ValueCheck valueCheck, Supplier<T> ops) {
+    check = valueCheck;
     witness = argument;
     try {
-      return steps.get();
+      return ops.get();
     } catch (InvalidValueException e) {
-      wording.words().accept(argument);
+      valueCheck.report().accept(argument);
       throw e;
     } finally {
       check = null;
@@ -227,19 +230,19 @@ public final class OpContext {
     }
   }
 
-  public <T> T in(OpFlag flag, Supplier<T> steps) {
-    return in(Set.of(flag), steps);
+  public <T> T in(OpFlag flag, Supplier<T> ops) {
+    return in(Set.of(flag), ops);
   }
 
-  /** Runs some steps in these manners, besides those already in force. */
-  public <T> T in(Set<OpFlag> more, Supplier<T> steps) {
+  /** Runs some ops with these flags added to the current ones. */
+  public <T> T in(Set<OpFlag> more, Supplier<T> ops) {
     if (trace == null || flags.containsAll(more)) {
-      return steps.get();
+      return ops.get();
     }
     Set<OpFlag> before = flags;
     flags = Stream.concat(before.stream(), more.stream()).collect(Collectors.toUnmodifiableSet());
     try {
-      return steps.get();
+      return ops.get();
     } finally {
       flags = before;
     }
@@ -253,17 +256,17 @@ public final class OpContext {
     return trace;
   }
 
-  /** Runs some steps at once, though a trace may be open. */
-  public <T> T untraced(Supplier<T> steps) {
-    return trace == null ? steps.get() : tracedBy(null, steps);
+  /** Runs some ops eagerly, even inside a trace. */
+  public <T> T untraced(Supplier<T> ops) {
+    return trace == null ? ops.get() : tracedBy(null, ops);
   }
 
-  public <T> T tracedBy(@Nullable Trace inner, Supplier<T> steps) {
+  public <T> T tracedBy(@Nullable Trace inner, Supplier<T> ops) {
     Trace outer = trace;
     trace = inner;
     host.setTrace(inner);
     try {
-      return steps.get();
+      return ops.get();
     } finally {
       trace = outer;
       host.setTrace(outer);
@@ -277,21 +280,22 @@ public final class OpContext {
   private List<Value> decomposed(Operation operation, Value[] inputs) {
     Value[] unseen = new Value[inputs.length];
     Arrays.setAll(unseen, i -> inputs[i].detached());
-    return Lists.map(nestedMany(() -> host.ops.decompose(this, operation, unseen)), Value::detached);
+    return Lists.map(
+        nestedMany(() -> host.ops.decompose(this, operation, unseen)), Value::detached);
   }
 
-  /** Runs some steps on another device. */
-  public <T> T on(String other, Supplier<T> steps) {
+  /** Runs some ops on another device. */
+  public <T> T on(String other, Supplier<T> ops) {
     String own = device;
     device = other;
     try {
-      return steps.get();
+      return ops.get();
     } finally {
       device = own;
     }
   }
 
-  /** Nearly every step has at most two inputs, and a list of those needs no array. */
+  /** Nearly every op has at most two inputs, and a list of those needs no array. */
   static <I, T> List<T> listOf(I[] inputs, Function<I, T> part) {
     return switch (inputs.length) {
       case 0 -> List.of();
@@ -301,7 +305,7 @@ public final class OpContext {
     };
   }
 
-  /** Refuses a type that is past the backend's limit. */
+  /** Throws if a type exceeds the backend's size limit. */
   public TensorType withinLimit(TensorType type) {
     long limit = host.info().maxTensorBytes();
     if (type.byteSize() > limit) {
@@ -331,47 +335,57 @@ public final class OpContext {
     return hold(host.allocator.uploadStrings(withinLimit(type), device, values), type);
   }
 
-  /** Runs some steps, and at once frees all that they made but their result. */
-  public Value nested(Supplier<Value> steps) {
+  /** Runs some ops, and at once frees all that they made but their result. */
+  public Value nested(Supplier<Value> ops) {
     int mark = arena.mark();
-    Value result = steps.get();
+    Value result = ops.get();
     arena.keepOnly(mark, result.storage());
     return result;
   }
 
-  /** As {@link #nested}, with several results. */
-  public List<Value> nestedMany(Supplier<List<Value>> steps) {
+  /** As {@link #nested}, for ops that leave no result. */
+  public void scoped(Runnable ops) {
     int mark = arena.mark();
-    List<Value> results = steps.get();
+    ops.run();
+    arena.releaseFrom(mark);
+  }
+
+  /** As {@link #nested}, with several results. */
+  public List<Value> nestedMany(Supplier<List<Value>> ops) {
+    int mark = arena.mark();
+    List<Value> results = ops.get();
     Storage[] kept = new Storage[results.size()];
     Arrays.setAll(kept, i -> results.get(i).storage());
     arena.keepOnly(mark, kept);
     return results;
   }
 
-  /** Folds a step over a range of indices, holding one partial result at a time. */
-  public Value fold(Value first, long from, long to, BiFunction<Value, Long, Value> step) {
+  /** Folds a function over a range of indices, holding one partial result at a time. */
+  public Value fold(Value first, long from, long to, BiFunction<Value, Long, Value> body) {
     int mark = arena.mark();
     Value partial = first;
     for (long index = from; index < to; index++) {
-      partial = step.apply(partial, index);
+      partial = body.apply(partial, index);
       arena.keepOnly(mark, partial.storage());
     }
     return partial;
   }
 
   /** As {@link #fold}, with several values carried from each of a number of rounds to the next. */
-  public Value[] foldMany(Value[] first, int rounds, BiFunction<Value[], Integer, Value[]> step) {
+  public Value[] foldMany(Value[] first, int rounds, BiFunction<Value[], Integer, Value[]> body) {
     int mark = arena.mark();
     Value[] partial = first;
     for (int round = 0; round < rounds; round++) {
-      partial = step.apply(partial, round);
+      partial = body.apply(partial, round);
       arena.keepOnly(mark, Arrays.stream(partial).map(Value::storage).toArray(Storage[]::new));
     }
     return partial;
   }
 
-  /** The handle for an operation's result. One that took no step is still shown to the engine. */
+  /**
+   * The handle for an operation's result. If no op has run, a reshape does, so that the engine sees
+   * every call.
+   */
   public Tensor result(Value value) {
     return publish(derived(dispatched ? value : run(OpCode.RESHAPE, value.type(), NONE, value)));
   }

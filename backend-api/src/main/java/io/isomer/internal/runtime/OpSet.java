@@ -1,11 +1,11 @@
 package io.isomer.internal.runtime;
 
-import io.isomer.spi.Attributes;
-import java.util.List;
-import io.isomer.spi.OpCode;
-import io.isomer.spi.TensorType;
 import io.isomer.BackendInfo;
+import io.isomer.spi.Attributes;
+import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What dispatch asks of the definitions of the op codes, which are written on top of it. */
@@ -16,10 +16,12 @@ public interface OpSet {
   /** Whether an engine may be offered an op at all. */
   boolean mayOffer(Operation operation, BackendInfo engine);
 
-  /** Whether an op may be put off until something needs its elements. */
+  /** Whether an op may be deferred until something needs its elements. */
   boolean mayDefer(Operation operation);
 
-  /** The result by way of what deferred inputs are made from, or null if that gains nothing. */
+  /**
+   * Computes the result from the sources of deferred inputs, or returns null if that gains nothing.
+   */
   @Nullable Value absorbDeferred(Operation operation, Value[] inputs);
 
   /** Whether an op's decomposition reads its inputs, and so cannot be traced. */

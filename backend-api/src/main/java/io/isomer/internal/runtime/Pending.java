@@ -4,10 +4,10 @@ import io.isomer.spi.Operation;
 import java.util.List;
 
 /**
- * A step that has not run yet.
+ * An op that has not run yet.
  *
  * @param operation what it does
  * @param inputs what it reads
- * @param needed whether another step reads its result, so that it will run in any case
+ * @param needed whether another op reads its result, so that it will run in any case
  */
 public record Pending(Operation operation, List<Value> inputs, boolean needed) {}

@@ -4,8 +4,8 @@ package io.isomer.internal.runtime;
 public enum ScopeRole {
   /** By the user, or for work whose tensors nothing can capture. */
   PLAIN,
-  /** Round a user's function that a transform runs. */
+  /** Around a user's function that a transform runs. */
   FUNCTION,
-  /** Round the whole life of a transform's tape. */
+  /** Around the whole life of a transform's tape. */
   TAPE
 }

@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One of an engine's allocations, a view of one or a stand-in for one, and the count of its users.
+ * One of an engine's allocations, a view of one or a stand-in for one, with its reference count.
  */
 public final class Storage {
   private static final AtomicIntegerFieldUpdater<Storage> USERS =
@@ -14,12 +14,11 @@ public final class Storage {
   final String device;
   final long bytes;
 
-  /** The storage that owns the memory, if this is a view. It has this one among its users. */
+  /** The storage that owns the memory, if this is a view. This holds a reference to it. */
   final @Nullable Storage base;
 
   /**
-   * For strings: the most that one element counts for and, once a step has needed it, what each
-   * does.
+   * For strings: the size of the largest element and, once an op has needed them, the sizes of all.
    */
   long longestString;
 
@@ -37,7 +36,7 @@ public final class Storage {
     this.device = device;
     this.bytes = bytes;
     this.base = base;
-    // A plain volatile write would cost each step a fence.
+    // A plain volatile write would cost each op a fence.
     USERS.lazySet(this, 1);
   }
 
@@ -60,12 +59,12 @@ public final class Storage {
     return data instanceof Deferred deferred ? deferred.pending(context) : null;
   }
 
-  /** Whether it owns its memory, and has this many users and no more. */
+  /** Whether it owns its memory, and has exactly this many references. */
   boolean isHeldOnlyBy(int known) {
     return base == null && users == known;
   }
 
-  /** The engine's handle. Only a user may ask. */
+  /** The engine's handle. The caller must hold a reference. */
   Object data() {
     return Objects.requireNonNull(data);
   }
@@ -78,7 +77,7 @@ public final class Storage {
     return taken;
   }
 
-  /** Adds a user, unless the last one has already gone. */
+  /** Adds a reference, unless the last one was already released. */
   boolean tryRetain() {
     for (int seen = users; seen > 0; seen = users) {
       if (USERS.compareAndSet(this, seen, seen + 1)) {
@@ -88,13 +87,13 @@ public final class Storage {
     return false;
   }
 
-  /** Adds a user on behalf of one that is already there. */
+  /** Adds a reference. The caller must already hold one. */
   Storage retain() {
     USERS.incrementAndGet(this);
     return this;
   }
 
-  /** Removes a user, and says whether it was the last. */
+  /** Releases a reference, and returns whether it was the last. */
   boolean drop() {
     return USERS.decrementAndGet(this) == 0;
   }

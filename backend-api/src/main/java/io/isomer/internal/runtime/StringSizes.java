@@ -7,12 +7,11 @@ import java.util.Arrays;
 import java.util.LongSummaryStatistics;
 
 /**
- * Works out the bytes of a string result before it is made, since picking one long string many
- * times can take any amount of memory. The figure is never too low, and at most about twice too
- * high.
+ * Computes the bytes of a string result before it is made, since picking one long string many times
+ * can take any amount of memory. The figure is never too low, and at most about twice too high.
  *
- * @param bytes what the result counts for
- * @param longest the most that one of its elements counts for
+ * @param bytes the size of the result
+ * @param longest the size of its largest element
  */
 record StringSizes(long bytes, long longest) {
   private static final long SLOT = TensorType.of(DType.STRING).byteSize();
@@ -35,7 +34,7 @@ record StringSizes(long bytes, long longest) {
     return bytes;
   }
 
-  static StringSizes of(Operation step, Value[] inputs) {
+  static StringSizes of(Operation op, Value[] inputs) {
     long longest = SLOT;
     double leastAverage = Double.POSITIVE_INFINITY;
     for (Value input : inputs) {
@@ -46,20 +45,19 @@ record StringSizes(long bytes, long longest) {
       }
     }
     long most =
-        (long)
-            Math.min((double) longest * (double) step.result().size(), (double) PAST_EVERY_LIMIT);
+        (long) Math.min((double) longest * (double) op.result().size(), (double) PAST_EVERY_LIMIT);
     if (most <= NOT_WORTH_MEASURING || longest <= 2 * leastAverage) {
       return new StringSizes(most, longest);
     }
     try {
-      return measured(step, inputs);
+      return measured(op, inputs);
     } catch (UnsupportedOperationException engineMovesOnlyStrings) {
       return new StringSizes(most, longest);
     }
   }
 
-  /** Runs the same step on the sizes of the strings. */
-  private static StringSizes measured(Operation step, Value[] inputs) {
+  /** Runs the same op on the sizes of the strings. */
+  private static StringSizes measured(Operation op, Value[] inputs) {
     OpContext context = inputs[0].context();
     LongSummaryStatistics sizes = new LongSummaryStatistics();
     context.nested(
@@ -69,8 +67,7 @@ record StringSizes(long bytes, long longest) {
                   .map(input -> input.dtype() == DType.STRING ? sizesOf(input) : input)
                   .toArray(Value[]::new);
           Value moved =
-              context.run(
-                  step.code(), step.result().withDtype(DType.INT64), step.attributes(), numbers);
+              context.run(op.code(), op.result().withDtype(DType.INT64), op.attributes(), numbers);
           moved.download(
               0,
               moved.type().byteSize(),

@@ -5,10 +5,7 @@ import io.isomer.spi.TensorType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A value of a {@link Trace}. It takes the place of an engine's handle, and is compared by
- * identity.
- */
+/** A value of a {@link Trace}. It stands in for an engine's handle, and is compared by identity. */
 public final class Symbol {
   public final Trace trace;
   public final TensorSpec spec;

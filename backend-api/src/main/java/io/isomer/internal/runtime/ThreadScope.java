@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One level of a thread's stack of scopes. Only that thread touches it, so it needs no lock. */
 final class ThreadScope implements Scope {
-  private static final int MOST_RECENT = 1024;
+  private static final int MAX_RECENT = 1024;
 
   private final EngineHost host;
   private final ScopeRole role;
@@ -18,9 +18,9 @@ final class ThreadScope implements Scope {
   private final List<Handle> recent = new ArrayList<>();
 
   /** Older tensors, which the garbage collector may free, so that a long loop can drop its own. */
-  private final List<Claim> older = new ArrayList<>();
+  private final List<StorageRef> older = new ArrayList<>();
 
-  private int sweepAt = MOST_RECENT;
+  private int sweepAt = MAX_RECENT;
   private boolean closed;
 
   /**
@@ -36,16 +36,16 @@ final class ThreadScope implements Scope {
   }
 
   void adopt(Handle tensor) {
-    if (recent.size() == MOST_RECENT) {
-      recent.stream().map(held -> held.claim).filter(this::owns).forEach(older::add);
+    if (recent.size() == MAX_RECENT) {
+      recent.stream().map(held -> held.ref).filter(this::owns).forEach(older::add);
       recent.clear();
       // Closed tensors are swept out in batches, so that a long-lived scope stays small.
       if (older.size() >= sweepAt) {
-        older.removeIf(claim -> !owns(claim));
-        sweepAt = Math.max(MOST_RECENT, 2 * older.size());
+        older.removeIf(ref -> !owns(ref));
+        sweepAt = Math.max(MAX_RECENT, 2 * older.size());
       }
     }
-    tensor.claim.scope = this;
+    tensor.ref.scope = this;
     recent.add(tensor);
   }
 
@@ -60,8 +60,8 @@ final class ThreadScope implements Scope {
     }
   }
 
-  private boolean owns(Claim claim) {
-    return claim.scope == this && !claim.isClosed();
+  private boolean owns(StorageRef ref) {
+    return ref.scope == this && !ref.isClosed();
   }
 
   @Override
@@ -85,8 +85,8 @@ final class ThreadScope implements Scope {
     if (handle.isClosed()) {
       throw handle.closed(call);
     }
-    if (encloses(handle.claim.scope)) {
-      handle.claim.scope = null;
+    if (encloses(handle.ref.scope)) {
+      handle.ref.scope = null;
       if (heir != null) {
         heir.adopt(handle);
       }
@@ -107,23 +107,23 @@ final class ThreadScope implements Scope {
     host.innermostScope.set(enclosing);
     older.forEach(this::closeIfOwn);
     for (Handle tensor : recent) {
-      closeIfOwn(tensor.claim);
+      closeIfOwn(tensor.ref);
     }
     older.clear();
     recent.clear();
   }
 
-  private void closeIfOwn(Claim claim) {
-    if (claim.scope != this) {
+  private void closeIfOwn(StorageRef ref) {
+    if (ref.scope != this) {
       return;
     }
     if (!deferred) {
-      claim.close();
+      ref.close();
       return;
     }
-    claim.scope = enclosing;
+    ref.scope = enclosing;
     if (enclosing != null) {
-      enclosing.older.add(claim);
+      enclosing.older.add(ref);
     }
   }
 

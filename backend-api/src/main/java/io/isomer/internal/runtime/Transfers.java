@@ -25,7 +25,7 @@ public final class Transfers {
             handle.storage.device,
             context.call(),
             theirs -> copyThroughHost(context, theirs.pin(handle, context.trace())));
-    context.noteInput(handle.node);
+    context.recordInput(handle.node);
     handle.node.marks().forEach(mark -> mark.tape().observeCopy(copy));
     return copy;
   }

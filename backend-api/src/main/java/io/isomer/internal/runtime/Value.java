@@ -15,8 +15,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tensor inside a {@link OpContext}, and the vocabulary that operations are composed in. Its
- * methods infer result types but check nothing, and skip a step that would change nothing.
+ * A tensor inside an {@link OpContext}, with the methods that operations are written in. Its
+ * methods infer result types but check nothing, and skip an op that would change nothing.
  */
 public final class Value implements Input {
   private final @Nullable Storage storage;
@@ -53,7 +53,7 @@ public final class Value implements Input {
     return storage != null && storage.symbol() != null;
   }
 
-  /** Its place in a trace, or null if it is not traced. */
+  /** Its symbol in a trace, or null if it is not traced. */
   public @Nullable Symbol symbol() {
     return storage().symbol();
   }
@@ -63,7 +63,7 @@ public final class Value implements Input {
     return storage();
   }
 
-  /** The step that gives it, if that has been put off: in a trace, or as a transpose. */
+  /** The op that gives it, if that has not run yet: in a trace, or as a transpose. */
   public @Nullable Pending pending() {
     return storage().pending(context);
   }
@@ -88,7 +88,7 @@ public final class Value implements Input {
     return context.on(device(), () -> context.run(OpCode.RESHAPE, type, OpContext.NONE, this));
   }
 
-  /** Whether a value that was just read has no users but its variable and that read. */
+  /** Whether a value that was just read is referenced only by its variable and that read. */
   public boolean isOnlyAVariables() {
     return !isTraced() && dtype() != DType.STRING && storage().isHeldOnlyBy(2);
   }
@@ -141,7 +141,7 @@ public final class Value implements Input {
     return size() == 0 ? new String[0] : context.host().allocator.downloadStrings(this);
   }
 
-  /** A step whose result has this value's dtype and the given shape. */
+  /** An op whose result has this value's dtype and the given shape. */
   public Value shaped(OpCode code, long[] dims, Attributes attributes, Value... inputs) {
     return context.run(code, TensorType.of(dtype(), dims), attributes, inputs);
   }
@@ -269,18 +269,23 @@ public final class Value implements Input {
             filled.toArray(new Value[0]));
   }
 
-  /** Picks by indices that are known to be from 0 to the last. */
+  /** Gathers by indices that are known to be from 0 to the last. */
   public Value take(Value indices, int axis) {
     return take(OpCode.GATHER, indices, axis);
   }
 
-  /** Picks by any of the four codes that do. */
+  /** Gathers with one of the four take and gather op codes. */
   public Value take(OpCode code, Value indices, int axis) {
     return context.apply(code, new Attributes.Axis(axis), this, indices);
   }
 
   public Value takeAlongAxis(Value indices, int axis) {
     return take(OpCode.GATHER_ALONG_AXIS, indices, axis);
+  }
+
+  /** Zeros of the same type, on the same device. */
+  public Value zerosLike() {
+    return spec().zeros(context);
   }
 
   /** A scalar of this value's dtype. */
@@ -430,7 +435,7 @@ public final class Value implements Input {
     return maximum(constant(least)).minimum(constant(most));
   }
 
-  /** With a literal in its place where a condition holds. */
+  /** Replaces the elements where a condition holds by a literal. */
   public Value unless(Value condition, Number literal) {
     return condition.select(constant(literal), this);
   }
@@ -464,7 +469,7 @@ public final class Value implements Input {
     int[] stretched =
         IntStream.range(0, rank()).filter(axis -> aligned[axis] != dim(axis)).toArray();
     int led = rank() - dims.length;
-    // Dropping the axes spares a reshape in the common case, a bias.
+    // Dropping the axes saves a reshape in the common case, a bias.
     return (stretched.length == 0
             ? this
             : reduce(OpCode.SUM, stretched, stretched[stretched.length - 1] >= led))

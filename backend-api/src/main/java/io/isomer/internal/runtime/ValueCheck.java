@@ -3,9 +3,9 @@ package io.isomer.internal.runtime;
 import java.util.function.Consumer;
 
 /**
- * How to word an invalid value that an engine has met.
+ * How to report an invalid value that an engine has found.
  *
- * @param call the public call that the step is part of
- * @param words finds the fault in the user's own argument, and throws
+ * @param call the public call that the op is part of
+ * @param report finds the invalid value in the user's own argument, and throws
  */
-public record ValueCheck(String call, Consumer<Value> words) {}
+public record ValueCheck(String call, Consumer<Value> report) {}

@@ -17,7 +17,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import org.tensorflow.ndarray.Shape;
 
-/** A variable: a handle that no scope knows of, and that can be exchanged. */
+/** The state of a variable: a replaceable handle that belongs to no scope. */
 public abstract class VariableState implements Variable {
   private static final AtomicLong MADE = new AtomicLong();
 
@@ -47,7 +47,7 @@ public abstract class VariableState implements Variable {
   }
 
   /**
-   * Hands a tape the present value, and the node whose marks later values inherit. No assignment
+   * Hands a tape the current value, and the node whose marks later values inherit. No assignment
    * comes between.
    */
   public void watch(OpContext context, BiConsumer<Node, Node> tape) {
@@ -65,13 +65,13 @@ public abstract class VariableState implements Variable {
   public Value read(OpContext context) {
     return locked(
         () -> {
-          if (current.claim.isClosed()) {
+          if (current.ref.isClosed()) {
             throw new IllegalStateException(
                 context.call()
                     + ": the variable "
                     + type
                     + " is closed"
-                    + current.claim.whereClosed());
+                    + current.ref.whereClosed());
           }
           Trace trace = context.trace();
           return trace == null ? context.pin(current) : trace.read(context, this);
@@ -102,7 +102,7 @@ public abstract class VariableState implements Variable {
   }
 
   /**
-   * The variable itself, as a tensor that a trace captures, so that a tape round the program sees
+   * The variable itself, as a tensor that a trace captures, so that a tape around the program sees
    * it among the inputs. Nothing reads its elements.
    */
   private Value standIn(OpContext context) {

@@ -4,7 +4,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * Holds an engine to lending every byte of a range once, in order. A gap would be silent data loss.
+ * Checks that an engine transfers every byte of a range once, in order. A gap would be silent data
+ * loss.
  */
 final class WindowOrder {
   private final long start;

@@ -3,7 +3,7 @@ package io.isomer.internal.types;
 import io.isomer.DType;
 import org.jspecify.annotations.Nullable;
 
-/** The refusals that every operation shares. The dispatcher puts the operation's name in front. */
+/** The argument checks that operations share. The dispatcher puts the operation's name in front. */
 public final class Checks {
   private Checks() {}
 

@@ -3,6 +3,7 @@ package io.isomer.internal.types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * List helpers for code that runs at every call, where a stream would take longer than the work.
@@ -33,5 +34,10 @@ public final class Lists {
 
   public static <T> List<T> from(List<T> list, int first) {
     return list.subList(first, list.size());
+  }
+
+  /** The integers from {@code from}, inclusive, to {@code to}, exclusive. */
+  public static List<Integer> range(int from, int to) {
+    return IntStream.range(from, to).boxed().toList();
   }
 }

@@ -10,7 +10,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Takes lone numbers, booleans and strings to a dtype, in one rounding, or refuses them. */
+/**
+ * Converts single numbers, booleans and strings to a dtype with one rounding, or throws if they do
+ * not fit.
+ */
 public final class Literals {
   private static final double PAST_EVERY_INTEGER = 0x1p65;
 

@@ -67,7 +67,7 @@ public final class Promotion {
     return dtype.itemSize() == 8 ? DType.FLOAT64 : DType.FLOAT32;
   }
 
-  /** The dtype in which an operation of several steps works, so that it rounds once at the end. */
+  /** The dtype in which an operation of several ops works, so that it rounds once at the end. */
   public static DType working(DType dtype) {
     return dtype.isHalf() ? DType.FLOAT32 : dtype;
   }

@@ -216,4 +216,15 @@ public final class Shapes {
     Arrays.setAll(boxed, i -> values[i]);
     return List.of(boxed);
   }
+
+  /** The coordinates of a flat, row-major index. */
+  public static long[] unravel(long flat, long[] dims) {
+    long[] index = new long[dims.length];
+    long rest = flat;
+    for (int axis = dims.length - 1; axis >= 0; axis--) {
+      index[axis] = rest % dims[axis];
+      rest /= dims[axis];
+    }
+    return index;
+  }
 }

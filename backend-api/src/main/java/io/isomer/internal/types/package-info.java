@@ -1,4 +1,7 @@
-/** Shapes, promotion and literals, as pure functions. */
+/**
+ * Shape arithmetic, dtype promotion and the conversion of literals. These are pure functions, which
+ * never touch an engine.
+ */
 @NullMarked
 package io.isomer.internal.types;
 

@@ -37,11 +37,11 @@ final class Barriers {
 
   private final Map<Node, Node> hidden = new HashMap<>();
 
-  Node lower(GraphSteps steps, Operation operation, List<Node> inputs) {
+  Node lower(GraphBuilder builder, Operation operation, List<Node> inputs) {
     OpCode code = operation.code();
     boolean moves = code.movesData() || code == OpCode.FILL;
     Node result =
-        steps.lower(
+        builder.lower(
             operation,
             inputs.stream()
                 .map(
@@ -65,7 +65,7 @@ final class Barriers {
     if (!x.dtype().isHalf()) {
       return x.apply("Mul", x.real(1));
     }
-    Node zero = x.steps().bits(x.dtype(), 0).bitcast(DType.UINT16);
+    Node zero = x.builder().bits(x.dtype(), 0).bitcast(DType.UINT16);
     return x.bitcast(DType.UINT16).apply("BitwiseOr", zero).bitcast(x.dtype());
   }
 }

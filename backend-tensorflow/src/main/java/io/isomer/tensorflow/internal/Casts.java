@@ -90,17 +90,17 @@ final class Casts {
                   .test("LessEqual", x)
                   .select(whole.integer(-1L >>> (64 - valueBits)), whole);
         };
-    if ((target == DType.INT32 || target == DType.INT64) && x.steps().takesShortcuts()) {
+    if ((target == DType.INT32 || target == DType.INT64) && x.builder().takesShortcuts()) {
       // The processor's own conversion is exact (Arm), or else gives the least integer (x86).
       Node whole = x.convert(target);
-      return x.steps()
+      return x.builder()
           .choose(
               whole.integer(-1L << valueBits).test("Less", whole.extreme("Min", type.rank())),
               () -> whole,
               clamped);
     }
     // Two passes that only read are cheaper than five that write. Both see a NaN.
-    return x.steps()
+    return x.builder()
         .shortcut(
             () ->
                 x.extreme("Max", type.rank())

@@ -11,32 +11,32 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Finds the stretches of a program that XLA gets. docs/tensorflow.md has the measurements behind
- * each rule.
+ * Finds the segments of a program that XLA gets. docs/tensorflow.md has the measurements behind
+ * each heuristic.
  */
 final class Clusters {
   /** What one kernel costs before it does any work, in elements. */
   private static final long KERNEL_COST = 1 << 11;
 
   /** Below this much work, calling XLA's code takes longer than fusing saves. */
-  private static final long LEAST_WORK = 1 << 17;
+  private static final long MIN_WORK = 1 << 17;
 
   /** From this many multiplications on, oneDNN's product is worth leaving XLA for. */
-  private static final double LEAST_FOR_ONE_DNN = 1 << 29;
+  private static final double MIN_FOR_ONE_DNN = 1 << 29;
 
   /** A matrix whose elements are used fewer times costs more to read than to multiply. */
-  private static final double LEAST_USES = 128;
+  private static final double MIN_USES = 128;
 
   /** The largest such matrix that XLA reads as fast as oneDNN does. */
-  private static final long MOST_READ = 1 << 20;
+  private static final long MAX_READ = 1 << 20;
 
   // XLA copies a matrix to transpose it: the largest that it gets, if used seldom and often.
-  private static final long MOST_COPIED_FOR_LITTLE = 1 << 14;
-  private static final long MOST_COPIED = 1 << 19;
+  private static final long MAX_COPIED_FOR_LITTLE = 1 << 14;
+  private static final long MAX_COPIED = 1 << 19;
 
   private Clusters() {}
 
-  /** The steps from one up to, and without, another. */
+  /** The ops from one index, inclusive, to another, exclusive. */
   record Run(int from, int to) {}
 
   /** With {@code throughout}, they are all that XLA gets right, whatever it gains. */
@@ -72,7 +72,7 @@ final class Clusters {
         && kernels.stream()
                 .mapToDouble(kernel -> (double) (KERNEL_COST + kernel.result().size()))
                 .sum()
-            >= (double) LEAST_WORK;
+            >= (double) MIN_WORK;
   }
 
   private static boolean isRight(Program.Compute step) {
@@ -157,7 +157,7 @@ final class Clusters {
   private static boolean isFastProduct(Operation product) {
     Attributes.Transposed which = Layers.transposed(product);
     double work = Layers.products(product);
-    return work < LEAST_FOR_ONE_DNN
+    return work < MIN_FOR_ONE_DNN
         && isCheapToRead(product.input(0), which.left(), work)
         && isCheapToRead(product.input(1), which.right(), work);
   }
@@ -166,7 +166,7 @@ final class Clusters {
   private static boolean isCheapToRead(TensorType operand, boolean transposed, double work) {
     double uses = work / (double) operand.size();
     return (transposed && uses > 1)
-        ? operand.size() <= (uses < LEAST_USES ? MOST_COPIED_FOR_LITTLE : MOST_COPIED)
-        : (uses >= LEAST_USES || operand.size() <= MOST_READ);
+        ? operand.size() <= (uses < MIN_USES ? MAX_COPIED_FOR_LITTLE : MAX_COPIED)
+        : (uses >= MIN_USES || operand.size() <= MAX_READ);
   }
 }

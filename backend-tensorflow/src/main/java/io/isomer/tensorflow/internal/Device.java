@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where kernels run.
  *
- * @param fullName TensorFlow's name for it; empty in a SavedModel, which its server places
+ * @param fullName TensorFlow's name for it; empty in a SavedModel, which its server assigns
  * @param hostName TensorFlow's name for cpu:0, where uploads land and missing kernels run
  * @param card the GPU's kernels, none of which report invalid values; null for a CPU
  * @param oneDnn how widely its kernels are used
@@ -32,9 +32,9 @@ record Device(String fullName, String hostName, @Nullable Gpu card, Use oneDnn) 
     return card == null || card.has(kernel, Map.of(Launch.mainAttribute(kernel), dtype));
   }
 
-  void note(Gpu.Traffic traffic) {
+  void record(Gpu.Traffic traffic) {
     if (card != null) {
-      card.note(traffic);
+      card.record(traffic);
     }
   }
 }

@@ -10,31 +10,31 @@ final class Elementwise {
   private Elementwise() {}
 
   static Kernels.Lowering unary(String kernel) {
-    return (steps, operation, in) -> in[0].apply(kernel);
+    return (builder, operation, in) -> in[0].apply(kernel);
   }
 
   static Kernels.Lowering test(String kernel) {
-    return (steps, operation, in) -> in[0].test(kernel);
+    return (builder, operation, in) -> in[0].test(kernel);
   }
 
   static Kernels.Lowering binary(String kernel) {
-    return broadcasting((steps, operation, in) -> in[0].apply(kernel, in[1]));
+    return broadcasting((builder, operation, in) -> in[0].apply(kernel, in[1]));
   }
 
   static Kernels.Lowering comparison(String kernel) {
-    return broadcasting((steps, operation, in) -> in[0].test(kernel, in[1]));
+    return broadcasting((builder, operation, in) -> in[0].test(kernel, in[1]));
   }
 
   static Kernels.Lowering binary(BinaryOperator<Node> formula) {
-    return broadcasting((steps, operation, in) -> formula.apply(in[0], in[1]));
+    return broadcasting((builder, operation, in) -> formula.apply(in[0], in[1]));
   }
 
   /** Past the kernels' rank, the inputs are broadcast first, and made flat. */
   static Kernels.Lowering broadcasting(Kernels.Lowering formula) {
-    return (steps, operation, inputs) -> {
+    return (builder, operation, inputs) -> {
       TensorType result = operation.result();
       if (result.rank() <= Kernels.NATIVE_RANK) {
-        return formula.lower(steps, operation, inputs);
+        return formula.lower(builder, operation, inputs);
       }
       Node[] flat = new Node[inputs.length];
       Arrays.setAll(
@@ -46,14 +46,14 @@ final class Elementwise {
                       ? inputs[i].reshape()
                       : Moves.broadcast(inputs[i], operation.input(i), result)
                           .reshape(result.size()));
-      return formula.lower(steps, operation, flat).reshape(result.dims());
+      return formula.lower(builder, operation, flat).reshape(result.dims());
     };
   }
 
   /** A kernel between complex numbers and their parts. */
   static Kernels.Lowering parts(String kernel) {
-    return (steps, operation, in) ->
-        steps
+    return (builder, operation, in) ->
+        builder
             .kernel(kernel, in)
             .with("Tout", operation.result().dtype())
             .run(operation.result().dtype());
@@ -68,7 +68,7 @@ final class Elementwise {
    * quotient rounds to the right one, and the barrier keeps the compiler from narrowing it again.
    */
   static Node divide(Node a, Node b) {
-    if (!a.steps().isFused() || !a.steps().device.gpu() || a.dtype() == DType.FLOAT64) {
+    if (!a.builder().isFused() || !a.builder().device.gpu() || a.dtype() == DType.FLOAT64) {
       return a.apply("RealDiv", b);
     }
     Node wide = a.convert(DType.FLOAT64).apply("RealDiv", b.convert(DType.FLOAT64));
@@ -76,7 +76,7 @@ final class Elementwise {
   }
 
   static Node relu(Node x) {
-    return x.steps().has("Relu", x.dtype()) ? x.apply("Relu") : x.apply("Maximum", 0);
+    return x.builder().has("Relu", x.dtype()) ? x.apply("Relu") : x.apply("Maximum", 0);
   }
 
   /** The kernel's approximation passes 1 by a rounding or two. */
@@ -85,7 +85,7 @@ final class Elementwise {
   }
 
   static Node divideIntegers(Node a, Node b, String kernel) {
-    return a.steps()
+    return a.builder()
         .attempt(
             () -> a.apply(kernel, b),
             () -> {

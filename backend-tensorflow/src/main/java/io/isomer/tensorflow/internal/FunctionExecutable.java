@@ -64,11 +64,11 @@ final class FunctionExecutable implements Executable<NativeTensor> {
   }
 
   private List<NativeTensor> call(NativeFunction function, List<NativeTensor> arguments) {
-    device.note(Gpu.Traffic.LAUNCH);
+    device.record(Gpu.Traffic.LAUNCH);
     try {
       return function.call(arguments, results, device.fullName(), !device.gpu());
     } catch (KernelException e) {
-      throw String.valueOf(e.getMessage()).contains(GraphSteps.INVALID_VALUE)
+      throw String.valueOf(e.getMessage()).contains(GraphBuilder.INVALID_VALUE)
           ? new InvalidValueException()
           : e;
     }

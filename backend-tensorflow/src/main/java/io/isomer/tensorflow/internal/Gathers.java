@@ -9,14 +9,14 @@ final class Gathers {
   private Gathers() {}
 
   static Node take(Node x, Node indices, Operation operation) {
-    return x.steps()
+    return x.builder()
         .attempt(
             () -> gather(x, indices, operation.axis()),
             () -> gather(x, checked(indices, operation), operation.axis()));
   }
 
   static Node gatherAlongAxis(Node x, Node indices, Operation operation) {
-    Steps steps = x.steps();
+    KernelBuilder builder = x.builder();
     TensorType type = operation.input(0);
     int axis = operation.axis();
     long outer = type.size(0, axis);
@@ -26,33 +26,36 @@ final class Gathers {
       flat =
           flat.apply(
               "AddV2",
-              steps.counting(DType.INT64, outer).apply("Mul", type.dim(axis)).reshape(outer, 1, 1));
+              builder
+                  .counting(DType.INT64, outer)
+                  .apply("Mul", type.dim(axis))
+                  .reshape(outer, 1, 1));
     }
     if (inner > 1) {
-      flat = flat.apply("Mul", inner).apply("AddV2", steps.counting(DType.INT64, inner));
+      flat = flat.apply("Mul", inner).apply("AddV2", builder.counting(DType.INT64, inner));
     }
     return gather(x.reshape(type.size()), flat, 0).reshape(operation.result().dims());
   }
 
   static Node gather(Node x, Node indices, int axis) {
-    Steps steps = x.steps();
+    KernelBuilder builder = x.builder();
     return Moves.run(
-        steps,
+        builder,
         "GatherV2",
-        data -> steps.kernel("GatherV2", data[0], indices, steps.int32(axis)),
+        data -> builder.kernel("GatherV2", data[0], indices, builder.int32(axis)),
         x);
   }
 
-  /** The indices as int64, each of them inside the axis even if they are refused. */
+  /** The indices as int64, each of them inside the axis even if they are invalid. */
   static Node checked(Node indices, Operation operation) {
     long length = operation.input(0).dim(operation.axis());
     int rank = operation.input(1).rank();
     Node wide = indices.convert(DType.INT64);
     Node least = wide.extreme("Min", rank);
     Node below = wide.extreme("Max", rank).test("Less", wide.integer(length));
-    indices.steps().require(wide.integer(-length).test("LessEqual", least).and(below));
+    indices.builder().require(wide.integer(-length).test("LessEqual", least).and(below));
     return indices
-        .steps()
+        .builder()
         .shortcut(
             () -> wide.integer(0).test("LessEqual", least).and(below),
             () -> wide,

@@ -26,12 +26,12 @@ class Gpu {
 
   /** Runs a kernel that it has. */
   List<Node> run(Launch launch, List<DType> results) {
-    return launch.steps.emit(launch, results, false);
+    return launch.builder.emit(launch, results, false);
   }
 
-  /** Hears of a kernel that runs on the host in its place. */
+  /** Called for a kernel that runs on the host instead. */
   void missed(String kernel, Map<String, DType> types) {}
 
-  /** Hears of each launch, each copy to it and each wait for a value from it. */
-  void note(Traffic traffic) {}
+  /** Called for each launch, each copy to it and each wait for a value from it. */
+  void record(Traffic traffic) {}
 }

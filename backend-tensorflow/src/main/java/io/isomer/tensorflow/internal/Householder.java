@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  */
 final class Householder {
   /** The kernels add in sequence, so float32 loses digits in longer columns. */
-  private static final int MOST_FLOAT32_ROWS = 512;
+  private static final int MAX_FLOAT32_ROWS = 512;
 
   /**
    * The results for a batch.
@@ -46,7 +46,7 @@ final class Householder {
   private Attempt attemptQr(Node x) {
     DType dtype = x.dtype();
     Node scale = scale(x, dtype.realPart() == DType.FLOAT32 ? 0x1p40 : 0x1p400, -2);
-    List<Node> factors = x.steps().kernel("Qr", over(x, scale)).runAll(dtype, dtype);
+    List<Node> factors = x.builder().kernel("Qr", over(x, scale)).runAll(dtype, dtype);
     return new Attempt(
         List.of(factors.get(0), factors.get(1).apply("Mul", scale.convert(dtype))),
         lengthError(factors.get(0)));
@@ -73,7 +73,7 @@ final class Householder {
     DType dtype = x.dtype();
     boolean vectors = results.size() > 1;
     List<Node> factors =
-        x.steps().kernel("Svd", x).with("compute_uv", vectors).runAll(dtype, dtype, dtype);
+        x.builder().kernel("Svd", x).with("compute_uv", vectors).runAll(dtype, dtype, dtype);
     return vectors
         ? new Attempt(
             factors, lengthError(factors.get(1)).apply("AddV2", lengthError(factors.get(2))))
@@ -94,14 +94,14 @@ final class Householder {
 
   /** The noise is relative to the largest element over some axes. */
   private List<Node> checked(Node x, Function<Node, Attempt> kernel, int... axes) {
-    Steps steps = x.steps();
+    KernelBuilder builder = x.builder();
     DType wide = x.dtype().isComplex() ? DType.COMPLEX128 : DType.FLOAT64;
-    Attempt first = kernel.apply(input.dim(-2) > MOST_FLOAT32_ROWS ? x.convert(wide) : x);
+    Attempt first = kernel.apply(input.dim(-2) > MAX_FLOAT32_ROWS ? x.convert(wide) : x);
     double eps = x.dtype() == wide ? Math.ulp(1.0) : Math.ulp(1f);
     Node error = first.error;
     Node tolerance = error.real(eps * (16 + 4 * Math.sqrt((double) input.dim(-2))));
     Node good = error.test("LessEqual", tolerance);
-    return steps.chooseAll(
+    return builder.chooseAll(
         good.reshape(-1).reduce("All", new int[] {0}, false),
         () -> rounded(first),
         () ->
@@ -127,7 +127,7 @@ final class Householder {
   /** Moves each element by up to two roundings, and lifts those that are negligible. */
   private Node withNoise(Node x, int[] axes) {
     Node counts =
-        x.steps().counting(DType.INT64, input.dim(-2) * input.dim(-1)).convert(DType.FLOAT64);
+        x.builder().counting(DType.INT64, input.dim(-2) * input.dim(-1)).convert(DType.FLOAT64);
     Node noise =
         counts
             .apply("Sin")
@@ -160,7 +160,7 @@ final class Householder {
   private static Node sizes(Node x) {
     DType part = x.dtype().realPart();
     return x.dtype().isComplex()
-        ? x.steps().kernel("ComplexAbs", x).with("Tout", part).run(part)
+        ? x.builder().kernel("ComplexAbs", x).with("Tout", part).run(part)
         : x.apply("Abs");
   }
 }

@@ -16,8 +16,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The table from operations to TensorFlow. What has no row, backend-api composes from the rest:
- * still in TensorFlow, on the same device.
+ * The table from operations to TensorFlow. backend-api decomposes an op that has no row: still in
+ * TensorFlow, on the same device.
  */
 final class Kernels {
   /** The rank up to which every kernel broadcasts, slices and pads. */
@@ -25,11 +25,11 @@ final class Kernels {
 
   /** The kernels that make one operation. */
   interface Lowering {
-    Node lower(Steps steps, Operation operation, Node[] inputs);
+    Node lower(KernelBuilder builder, Operation operation, Node[] inputs);
 
     /** An operation with several results overrides this. */
-    default List<Node> lowerAll(Steps steps, Operation operation, Node[] inputs) {
-      return List.of(lower(steps, operation, inputs));
+    default List<Node> lowerAll(KernelBuilder builder, Operation operation, Node[] inputs) {
+      return List.of(lower(builder, operation, inputs));
     }
   }
 
@@ -50,13 +50,13 @@ final class Kernels {
     return switch (code) {
       case ADD -> binary("AddV2");
       case SUBTRACT -> binary("Sub");
-      case NEGATIVE -> (steps, op, in) -> Elementwise.negative(in[0]);
+      case NEGATIVE -> (builder, op, in) -> Elementwise.negative(in[0]);
       case MULTIPLY -> when(real, binary("Mul"));
       case DIVIDE -> when(real, binary(Elementwise::divide));
       case ABS -> when(real, unary("Abs"));
       case MAXIMUM -> when(real, binary("Maximum"));
       case MINIMUM -> when(real, binary("Minimum"));
-      case RELU -> when(real, (steps, op, in) -> Elementwise.relu(in[0]));
+      case RELU -> when(real, (builder, op, in) -> Elementwise.relu(in[0]));
       case SIGN -> when(floats || dtype.isSignedInteger(), unary("Sign"));
       case FLOOR_DIVIDE ->
           floats
@@ -80,7 +80,7 @@ final class Kernels {
       case SIN -> when(floats, unary("Sin"));
       case COS -> when(floats, unary("Cos"));
       case TANH -> when(floats, unary("Tanh"));
-      case ERF -> when(floats, (steps, op, in) -> Elementwise.erf(in[0]));
+      case ERF -> when(floats, (builder, op, in) -> Elementwise.erf(in[0]));
       case ERFC -> when(floats, unary("Erfc"));
       case SIGMOID -> when(floats, unary("Sigmoid"));
       case IS_NAN -> when(floats, test("IsNan"));
@@ -100,11 +100,11 @@ final class Kernels {
       case IMAG -> parts("Imag");
       case COMPLEX -> broadcasting(parts("Complex"));
       case ASSERT ->
-          (steps, op, in) -> {
-            steps.require(in[0]);
+          (builder, op, in) -> {
+            builder.require(in[0]);
             return in[0];
           };
-      case WHERE -> broadcasting((steps, op, in) -> in[0].select(in[1], in[2]));
+      case WHERE -> broadcasting((builder, op, in) -> in[0].select(in[1], in[2]));
       default -> null;
     };
   }
@@ -114,28 +114,29 @@ final class Kernels {
     boolean real = !dtype.isComplex() && !operation.result().dtype().isComplex();
     boolean lowRank = operation.result().rank() <= NATIVE_RANK;
     return switch (operation.code()) {
-      case RESHAPE -> (steps, op, in) -> in[0].reshape(op.result().dims());
-      case VIEW -> (steps, op, in) -> Moves.view(in[0], op.input(0), op.result());
+      case RESHAPE -> (builder, op, in) -> in[0].reshape(op.result().dims());
+      case VIEW -> (builder, op, in) -> Moves.view(in[0], op.input(0), op.result());
       case CAST ->
-          when(real, (steps, op, in) -> Casts.exact(in[0], op.input(0), op.result().dtype()));
-      case FILL -> (steps, op, in) -> Creation.fill(steps, op);
-      case RANGE -> when(real, (steps, op, in) -> Creation.range(steps, op));
-      case TRANSFER -> (steps, op, in) -> steps.transfer(in[0]);
-      case TRANSPOSE -> (steps, op, in) -> Moves.run(in[0], "Transpose", steps.ints(op.axes()));
-      case BROADCAST -> (steps, op, in) -> Moves.broadcast(in[0], op.input(0), op.result());
-      case CONCATENATE -> (steps, op, in) -> Moves.concatenate(in, op.axis());
-      case SLICE -> (steps, op, in) -> Moves.slice(in[0], op);
-      case PAD -> when(lowRank, (steps, op, in) -> Moves.pad(in[0], in[1], op));
-      case TILE -> when(lowRank && dtype != DType.UINT16, (steps, op, in) -> Moves.tile(in[0], op));
+          when(real, (builder, op, in) -> Casts.exact(in[0], op.input(0), op.result().dtype()));
+      case FILL -> (builder, op, in) -> Creation.fill(builder, op);
+      case RANGE -> when(real, (builder, op, in) -> Creation.range(builder, op));
+      case TRANSFER -> (builder, op, in) -> builder.transfer(in[0]);
+      case TRANSPOSE -> (builder, op, in) -> Moves.run(in[0], "Transpose", builder.ints(op.axes()));
+      case BROADCAST -> (builder, op, in) -> Moves.broadcast(in[0], op.input(0), op.result());
+      case CONCATENATE -> (builder, op, in) -> Moves.concatenate(in, op.axis());
+      case SLICE -> (builder, op, in) -> Moves.slice(in[0], op);
+      case PAD -> when(lowRank, (builder, op, in) -> Moves.pad(in[0], in[1], op));
+      case TILE ->
+          when(lowRank && dtype != DType.UINT16, (builder, op, in) -> Moves.tile(in[0], op));
       case UPDATE ->
           when(
               lowRank && dtype != DType.STRING,
-              (steps, op, in) -> Moves.update(in[0], in[1], in[2], op));
-      case TAKE -> (steps, op, in) -> Gathers.take(in[0], in[1], op);
-      case GATHER -> (steps, op, in) -> Gathers.gather(in[0], in[1], op.axis());
+              (builder, op, in) -> Moves.update(in[0], in[1], in[2], op));
+      case TAKE -> (builder, op, in) -> Gathers.take(in[0], in[1], op);
+      case GATHER -> (builder, op, in) -> Gathers.gather(in[0], in[1], op.axis());
       case TAKE_ALONG_AXIS ->
-          (steps, op, in) -> Gathers.gatherAlongAxis(in[0], Gathers.checked(in[1], op), op);
-      case GATHER_ALONG_AXIS -> (steps, op, in) -> Gathers.gatherAlongAxis(in[0], in[1], op);
+          (builder, op, in) -> Gathers.gatherAlongAxis(in[0], Gathers.checked(in[1], op), op);
+      case GATHER_ALONG_AXIS -> (builder, op, in) -> Gathers.gatherAlongAxis(in[0], in[1], op);
       default -> null;
     };
   }
@@ -144,11 +145,11 @@ final class Kernels {
     DType dtype = operation.dtype();
     boolean floats = dtype == DType.FLOAT32 || dtype == DType.FLOAT64;
     boolean wide = floats || dtype.isInteger();
-    // cuBLAS and cuDNN add the products of halves in float32; a CPU does not.
-    boolean halves = dtype.isHalf() && device.gpu();
-    Lowering matmul = (steps, op, in) -> Layers.matmul(in[0], in[1], op);
-    Lowering slide = (steps, op, in) -> Layers.slide(in, op);
-    Lowering slideBack = (steps, op, in) -> WindowGradients.run(in, op);
+    // cuBLAS and cuDNN add the products of 16-bit floats in float32; a CPU does not.
+    boolean halfOnGpu = dtype.isHalf() && device.gpu();
+    Lowering matmul = (builder, op, in) -> Layers.matmul(in[0], in[1], op);
+    Lowering slide = (builder, op, in) -> Layers.slide(in, op);
+    Lowering slideBack = (builder, op, in) -> WindowGradients.run(in, op);
     return switch (operation.code()) {
       case SUM ->
           when(
@@ -157,24 +158,27 @@ final class Kernels {
       case CUMSUM ->
           when(
               dtype.isInteger() || ((floats || dtype.isComplex()) && sumsWell(operation)),
-              (steps, op, in) -> Reductions.cumsum(in[0], op));
+              (builder, op, in) -> Reductions.cumsum(in[0], op));
       case MEAN -> when(floats && sumsWell(operation), Reductions::mean);
       case PROD -> when(wide, Reductions.by("Prod"));
       case MAX -> dtype == DType.BOOL ? Reductions.by("Any") : when(wide, Reductions.by("Max"));
       case MIN -> dtype == DType.BOOL ? Reductions.by("All") : when(wide, Reductions.by("Min"));
-      case ARGMAX, ARGMIN -> when(wide, (steps, op, in) -> Ordering.search(in[0], op));
-      case ARGSORT, TOP_K -> when(wide, (steps, op, in) -> Ordering.order(in[0], op));
+      case ARGMAX, ARGMIN -> when(wide, (builder, op, in) -> Ordering.search(in[0], op));
+      case ARGSORT, TOP_K -> when(wide, (builder, op, in) -> Ordering.order(in[0], op));
       case MATMUL ->
-          when(wide || dtype.isComplex() || (halves && device.has("MatMul", dtype)), matmul);
+          when(wide || dtype.isComplex() || (halfOnGpu && device.has("MatMul", dtype)), matmul);
       // The batched kernel would conjugate complex numbers too.
-      case MATMUL_TRANSPOSED -> when(floats || (halves && device.has("MatMul", dtype)), matmul);
+      case MATMUL_TRANSPOSED -> when(floats || (halfOnGpu && device.has("MatMul", dtype)), matmul);
       // On some processors, oneDNN's gives 0 beside a NaN.
       case SOFTMAX ->
           when(floats && isOverLastAxis(operation) && !device.maySwapKernels(), unary("Softmax"));
       case LOG_SOFTMAX -> when(floats && isOverLastAxis(operation), unary("LogSoftmax"));
       case CONV ->
           when(
-              (floats || (halves && device.has("Conv2D", dtype) && !Layers.isDepthwise(operation)))
+              (floats
+                      || (halfOnGpu
+                          && device.has("Conv2D", dtype)
+                          && !Layers.isDepthwise(operation)))
                   && Layers.hasKernel(operation),
               slide);
       case MAX_POOL -> when(floats && Layers.hasKernel(operation), slide);
@@ -183,7 +187,7 @@ final class Kernels {
       case CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT ->
           when(
               (floats
-                      || (halves
+                      || (halfOnGpu
                           && device.has("Conv2D", dtype)
                           && !Layers.isDepthwise(WindowGradients.forward(operation))))
                   && WindowGradients.hasKernel(operation, device),
@@ -191,18 +195,18 @@ final class Kernels {
       case MAX_POOL_GRADIENT, AVERAGE_POOL_GRADIENT ->
           when(floats && WindowGradients.hasKernel(operation, device), slideBack);
       case LU, CHOLESKY, TRIANGULAR_SOLVE, QR, SVD, EIGH, EIG, FFT, REAL_FFT, INVERSE_REAL_FFT ->
-          Factorisations.LOWERING;
+          Factorizations.LOWERING;
       // The kernel gives float32 whatever it is given.
       case RESIZE ->
           when(
               dtype == DType.FLOAT32
                   && Math.max(operation.input(0).size(), operation.result().size())
                       < Integer.MAX_VALUE,
-              (steps, op, in) -> Layers.resize(in[0], op.result()));
+              (builder, op, in) -> Layers.resize(in[0], op.result()));
       case SCATTER ->
           when(
               Scatters.hasKernel(operation, device),
-              (steps, op, in) -> Scatters.run(in[0], in[1], op));
+              (builder, op, in) -> Scatters.run(in[0], in[1], op));
       // Threefry, or a code from a later backend-api.
       default -> null;
     };

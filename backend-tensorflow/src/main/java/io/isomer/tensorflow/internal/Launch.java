@@ -29,7 +29,7 @@ final class Launch {
           "Softmax",
           "LogSoftmax");
 
-  final Steps steps;
+  final KernelBuilder builder;
   final String kernel;
   final Node[] inputs;
   final List<Map.Entry<String, Object>> attributes = new ArrayList<>(0);
@@ -37,8 +37,8 @@ final class Launch {
   /** Whether a function may reuse the results of the same call, though that keeps them longer. */
   boolean shared;
 
-  Launch(Steps steps, String kernel, Node[] inputs) {
-    this.steps = steps;
+  Launch(KernelBuilder builder, String kernel, Node[] inputs) {
+    this.builder = builder;
     this.kernel = kernel;
     this.inputs = inputs;
   }
@@ -75,18 +75,18 @@ final class Launch {
 
   List<Node> runAll(DType... dtypes) {
     List<DType> results = List.of(dtypes);
-    Gpu card = steps.device.card();
-    if (card == null || steps.isFused()) {
-      return steps.emit(this, results, false);
+    Gpu card = builder.device.card();
+    if (card == null || builder.isFused()) {
+      return builder.emit(this, results, false);
     }
     Map<String, DType> types = types();
     if (dataType() != DType.STRING
         && card.has(kernel, types)
-        && !(REDUCTIONS.contains(kernel) && steps.elements() > card.mostReduced())) {
+        && !(REDUCTIONS.contains(kernel) && builder.elements() > card.mostReduced())) {
       return card.run(this, results);
     }
     card.missed(kernel, types);
-    return steps.emit(this, results, true);
+    return builder.emit(this, results, true);
   }
 
   /** The number of first inputs that make up a list. */

@@ -20,7 +20,7 @@ final class Layers {
    * From this many multiplications on, the batched kernel wakes threads, even where that takes
    * longer.
    */
-  private static final double LEAST_ON_THREADS = 1 << 15;
+  private static final double MIN_ON_THREADS = 1 << 15;
 
   private Layers() {}
 
@@ -58,7 +58,7 @@ final class Layers {
               operation)
           .reshape(result.dims());
     }
-    boolean sparesReshapes = rows == type.dim(-2) && products(operation) < LEAST_ON_THREADS;
+    boolean sparesReshapes = rows == type.dim(-2) && products(operation) < MIN_ON_THREADS;
     if (operation.input(1).rank() > 2 || (type.rank() > 2 && (which.left() || sparesReshapes))) {
       return batched(a, b, which, operation);
     }
@@ -129,7 +129,7 @@ final class Layers {
         : input.rank() < 5;
   }
 
-  /** The most places of the input that one window holds. */
+  /** The most positions of the input that one window holds. */
   static long windowSize(Operation operation) {
     List<Long> sizes = operation.attributes(Attributes.Window.class).sizes();
     long size = 1;
@@ -170,11 +170,11 @@ final class Layers {
                   .select(pool("MaxPool", x, window), lowest);
           return anyInWindow(x.test("IsNan"), window).select(x.real(Double.NaN), numbers);
         };
-    if (!x.steps().takesShortcuts()) {
+    if (!x.builder().takesShortcuts()) {
       return careful.get();
     }
     Node largest = OneDnn.pools(x) ? OneDnn.maxPool(x, window).get(0) : pool("MaxPool", x, window);
-    return x.steps().choose(isAboveLowest(x), () -> largest, careful);
+    return x.builder().choose(isAboveLowest(x), () -> largest, careful);
   }
 
   /**
@@ -182,7 +182,7 @@ final class Layers {
    * from.
    */
   static Node isAboveLowest(Node x) {
-    Node least = x.steps().kernel("Min", x, x.steps().ints(0, 1, 2, 3)).shared().run();
+    Node least = x.builder().kernel("Min", x, x.builder().ints(0, 1, 2, 3)).shared().run();
     return x.real(x.dtype() == DType.FLOAT32 ? -Float.MAX_VALUE : -Double.MAX_VALUE)
         .test("Less", least);
   }
@@ -192,7 +192,7 @@ final class Layers {
   }
 
   private static Node pool(String kernel, Node x, Attributes.Window window) {
-    return pooling(x.steps().kernel(kernel, x), window).run();
+    return pooling(x.builder().kernel(kernel, x), window).run();
   }
 
   static Launch pooling(Launch launch, Attributes.Window window) {
@@ -217,9 +217,11 @@ final class Layers {
 
   static Node resize(Node images, TensorType result) {
     return images
-        .steps()
+        .builder()
         .kernel(
-            "ResizeBilinear", images, images.steps().ints((int) result.dim(1), (int) result.dim(2)))
+            "ResizeBilinear",
+            images,
+            images.builder().ints((int) result.dim(1), (int) result.dim(2)))
         .with("half_pixel_centers", true)
         .run();
   }

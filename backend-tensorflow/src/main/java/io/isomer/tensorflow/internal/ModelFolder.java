@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 
 /** Writes the files of a SavedModel. */
 public final class ModelFolder {
-  /** Whatever serves the model places it, and may have neither XLA nor oneDNN. */
+  /** Whatever serves the model chooses its device, and may have neither XLA nor oneDNN. */
   private static final Device ANY_CPU = new Device("", "", null, Use.NEVER);
 
   private ModelFolder() {}
@@ -38,7 +38,7 @@ public final class ModelFolder {
     try {
       Program program = export.program();
       if (!ProgramGraph.takes(program, ANY_CPU)) {
-        throw Signature.refuse(
+        throw Signature.invalid(
             "the function casts to or from float8, which no TensorFlow function can");
       }
       ServingGraph graph = new ServingGraph(program, examples.size(), wanted, ANY_CPU);
@@ -66,7 +66,7 @@ public final class ModelFolder {
     try {
       function.requireIndependentRows(examples);
     } catch (IllegalArgumentException e) {
-      throw Signature.refuse(
+      throw Signature.invalid(
           "withAnyBatchSize splits a batch, but "
               + e.getMessage()
               + ". Without withAnyBatchSize, the function is saved as it is");

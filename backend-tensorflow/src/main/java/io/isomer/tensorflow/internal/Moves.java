@@ -16,10 +16,12 @@ final class Moves {
   private Moves() {}
 
   /** Runs a kernel on data, which travels as floats where the GPU has no kernel for its dtype. */
-  static Node run(Steps steps, String kernel, Function<Node[], Launch> launch, Node... data) {
+  static Node run(
+      KernelBuilder builder, String kernel, Function<Node[], Launch> launch, Node... data) {
     DType dtype = data[0].dtype();
     // XLA moves bfloat16 by way of float32, which changes the bits of a NaN.
-    boolean takesDtype = steps.has(kernel, dtype) && !(steps.isFused() && dtype == DType.BFLOAT16);
+    boolean takesDtype =
+        builder.has(kernel, dtype) && !(builder.isFused() && dtype == DType.BFLOAT16);
     if (takesDtype || dtype == DType.STRING || dtype.isComplex()) {
       return launch.apply(data).run();
     }
@@ -40,7 +42,7 @@ final class Moves {
   }
 
   static Node run(Node x, String kernel, Node argument) {
-    return run(x.steps(), kernel, data -> x.steps().kernel(kernel, data[0], argument), x);
+    return run(x.builder(), kernel, data -> x.builder().kernel(kernel, data[0], argument), x);
   }
 
   /** Bitcast adds or drops a last axis, which a Reshape merges or provides. */
@@ -48,7 +50,7 @@ final class Moves {
     Node x =
         input.dtype() != DType.BOOL
             ? input
-            : input.steps().device.gpu()
+            : input.builder().device.gpu()
                 ? input.convert(DType.UINT8)
                 : input.reinterpret(DType.UINT8);
     DType target = TypeCodes.held(to.dtype());
@@ -62,9 +64,9 @@ final class Moves {
   }
 
   static Node broadcast(Node x, TensorType from, TensorType to) {
-    Steps steps = x.steps();
+    KernelBuilder builder = x.builder();
     if (to.rank() <= Kernels.NATIVE_RANK) {
-      return run(x, "BroadcastTo", steps.longs(to.dims()));
+      return run(x, "BroadcastTo", builder.longs(to.dims()));
     }
     Node grown = x;
     int added = to.rank() - from.rank();
@@ -76,21 +78,21 @@ final class Moves {
             run(
                 grown.reshape(outer, 1, inner),
                 "BroadcastTo",
-                steps.longs(outer, to.dim(axis), inner));
+                builder.longs(outer, to.dim(axis), inner));
       }
     }
     return grown.reshape(to.dims());
   }
 
   static Node concatenate(Node[] parts, int axis) {
-    Steps steps = parts[0].steps();
+    KernelBuilder builder = parts[0].builder();
     return run(
-        steps,
+        builder,
         "ConcatV2",
         data -> {
           Node[] inputs = Arrays.copyOf(data, data.length + 1);
-          inputs[data.length] = steps.int32(axis);
-          return steps.kernel("ConcatV2", inputs);
+          inputs[data.length] = builder.int32(axis);
+          return builder.kernel("ConcatV2", inputs);
         },
         parts);
   }
@@ -127,17 +129,17 @@ final class Moves {
       // An end of -1 would count from the back.
       ends[axis] = end < 0 ? -dims[axis] - 1 : end;
     }
-    Steps steps = x.steps();
+    KernelBuilder builder = x.builder();
     return run(
-        steps,
+        builder,
         "StridedSlice",
         data ->
-            steps.kernel(
+            builder.kernel(
                 "StridedSlice",
                 data[0],
-                steps.longs(starts),
-                steps.longs(ends),
-                steps.longs(strides)),
+                builder.longs(starts),
+                builder.longs(ends),
+                builder.longs(strides)),
         x);
   }
 
@@ -149,9 +151,10 @@ final class Moves {
       widths[2 * axis + 1] =
           operation.result().dim(axis) - operation.input(0).dim(axis) - before.get(axis);
     }
-    Steps steps = x.steps();
-    Node pairs = steps.constant(TensorType.of(DType.INT64, before.size(), 2), widths);
-    return run(steps, "PadV2", data -> steps.kernel("PadV2", data[0], pairs, data[1]), x, filler);
+    KernelBuilder builder = x.builder();
+    Node pairs = builder.constant(TensorType.of(DType.INT64, before.size(), 2), widths);
+    return run(
+        builder, "PadV2", data -> builder.kernel("PadV2", data[0], pairs, data[1]), x, filler);
   }
 
   static Node tile(Node x, Operation operation) {
@@ -159,7 +162,7 @@ final class Moves {
     return run(
         x,
         "Tile",
-        x.steps()
+        x.builder()
             .longs(
                 IntStream.range(0, result.rank())
                     .mapToLong(axis -> result.dim(axis) / operation.input(0).dim(axis))
@@ -168,21 +171,21 @@ final class Moves {
 
   /** XLA would compile TensorFlow's own kernel anew for each corner. */
   static Node update(Node x, Node block, Node corner, Operation operation) {
-    Steps steps = x.steps();
-    if (steps.isFused()) {
+    KernelBuilder builder = x.builder();
+    if (builder.isFused()) {
       return run(
-          steps,
+          builder,
           "XlaDynamicUpdateSlice",
-          data -> steps.kernel("XlaDynamicUpdateSlice", data[0], data[1], corner),
+          data -> builder.kernel("XlaDynamicUpdateSlice", data[0], data[1], corner),
           x,
           block);
     }
-    Node ends = corner.apply("AddV2", steps.longs(operation.input(1).dims()));
-    Node strides = steps.longs(LongStream.of(operation.input(1).dims()).map(dim -> 1).toArray());
+    Node ends = corner.apply("AddV2", builder.longs(operation.input(1).dims()));
+    Node strides = builder.longs(LongStream.of(operation.input(1).dims()).map(dim -> 1).toArray());
     return run(
-        steps,
+        builder,
         "TensorStridedSliceUpdate",
-        data -> steps.kernel("TensorStridedSliceUpdate", data[0], corner, ends, strides, data[1]),
+        data -> builder.kernel("TensorStridedSliceUpdate", data[0], corner, ends, strides, data[1]),
         x,
         block);
   }

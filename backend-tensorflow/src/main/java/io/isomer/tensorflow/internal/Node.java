@@ -5,21 +5,21 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tensor among some {@link Steps}.
+ * A tensor of a {@link KernelBuilder}.
  *
- * @param steps where it belongs
+ * @param builder where it belongs
  * @param dtype its dtype as TensorFlow knows it
- * @param number by which the steps know it
+ * @param number by which the builder knows it
  * @param literal its bits, if it is a scalar that is known without a read
  */
-record Node(Steps steps, DType dtype, int number, @Nullable Long literal) {
+record Node(KernelBuilder builder, DType dtype, int number, @Nullable Long literal) {
 
   Node apply(String kernel) {
-    return steps.kernel(kernel, this).run();
+    return builder.kernel(kernel, this).run();
   }
 
   Node apply(String kernel, Node other) {
-    return steps.kernel(kernel, this, other).run();
+    return builder.kernel(kernel, this, other).run();
   }
 
   Node apply(String kernel, long other) {
@@ -27,33 +27,34 @@ record Node(Steps steps, DType dtype, int number, @Nullable Long literal) {
   }
 
   Node test(String kernel) {
-    return steps.kernel(kernel, this).run(DType.BOOL);
+    return builder.kernel(kernel, this).run(DType.BOOL);
   }
 
   Node test(String kernel, Node other) {
-    return steps.kernel(kernel, this, other).run(DType.BOOL);
+    return builder.kernel(kernel, this, other).run(DType.BOOL);
   }
 
   Node select(Node whenTrue, Node whenFalse) {
     return Moves.run(
-        steps,
+        builder,
         "SelectV2",
-        data -> steps.kernel("SelectV2", this, data[0], data[1]),
+        data -> builder.kernel("SelectV2", this, data[0], data[1]),
         whenTrue,
         whenFalse);
   }
 
   Node reshape(long... dims) {
-    if (steps.onCard() && dtype() == DType.INT32) {
+    if (builder.onGpu() && dtype() == DType.INT32) {
       // The GPU's int32 Reshape works in host memory, and so would copy.
       return bitcast(DType.FLOAT32).reshape(dims).bitcast(DType.INT32);
     }
-    return steps.kernel("Reshape", this, steps.longs(dims)).run();
+    return builder.kernel("Reshape", this, builder.longs(dims)).run();
   }
 
   Node reduce(String kernel, int[] axes, boolean keepdims) {
-    Node result = steps.kernel(kernel, this, steps.ints(axes)).with("keep_dims", keepdims).run();
-    if (!steps.onCard() || !dtype().isFloat() || !(kernel.equals("Max") || kernel.equals("Min"))) {
+    Node result =
+        builder.kernel(kernel, this, builder.ints(axes)).with("keep_dims", keepdims).run();
+    if (!builder.onGpu() || !dtype().isFloat() || !(kernel.equals("Max") || kernel.equals("Min"))) {
       return result;
     }
     // The GPU starts from the finite extreme, which an infinity never beats. Dividing by 0 restores
@@ -66,17 +67,17 @@ record Node(Steps steps, DType dtype, int number, @Nullable Long literal) {
 
   /** TensorFlow's own Cast, with all its faults. {@link Casts} has the exact one. */
   Node convert(DType target) {
-    return target == dtype() ? this : steps.kernel("Cast", this).with("DstT", target).run(target);
+    return target == dtype() ? this : builder.kernel("Cast", this).with("DstT", target).run(target);
   }
 
   Node bitcast(DType target) {
     return target == dtype()
         ? this
-        : steps.kernel("Bitcast", this).with("type", target).run(target);
+        : builder.kernel("Bitcast", this).with("type", target).run(target);
   }
 
   Node reinterpret(DType target) {
-    return steps.reinterpret(this, target);
+    return builder.reinterpret(this, target);
   }
 
   /** With zeros for subnormals, which Pow and Atan2 would read as neither themselves nor zero. */
@@ -86,12 +87,12 @@ record Node(Steps steps, DType dtype, int number, @Nullable Long literal) {
 
   /** A scalar of this integer dtype. */
   Node integer(long value) {
-    return steps.bits(dtype(), value);
+    return builder.bits(dtype(), value);
   }
 
   /** A scalar of this dtype, float32 or float64. */
   Node real(double value) {
-    return steps.bits(
+    return builder.bits(
         dtype(),
         dtype() == DType.FLOAT32
             ? Float.floatToRawIntBits((float) value)

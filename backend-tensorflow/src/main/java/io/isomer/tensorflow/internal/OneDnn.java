@@ -13,18 +13,18 @@ import java.util.List;
 final class OneDnn {
   // Below these, preparing a kernel costs more than it saves: in products of elements, and in
   // elements.
-  private static final long LEAST_PRODUCTS = 1 << 14;
-  private static final long LEAST_IN_A_BATCH = 1 << 21;
-  private static final long LEAST_CONVOLVED = 1 << 18;
-  private static final long LEAST_POOLED = 1 << 14;
+  private static final long MIN_PRODUCTS = 1 << 14;
+  private static final long MIN_IN_A_BATCH = 1 << 21;
+  private static final long MIN_CONVOLVED = 1 << 18;
+  private static final long MIN_POOLED = 1 << 14;
 
   private OneDnn() {}
 
   static Launch product(String kernel, Operation operation, Node a, Node b) {
-    long least = kernel.equals("MatMul") ? LEAST_PRODUCTS : LEAST_IN_A_BATCH;
+    long least = kernel.equals("MatMul") ? MIN_PRODUCTS : MIN_IN_A_BATCH;
     return suits(a, Layers.products(operation), least)
         ? launch("_Mkl" + kernel, a, b)
-        : a.steps().kernel(kernel, a, b);
+        : a.builder().kernel(kernel, a, b);
   }
 
   /** A convolution or one of its gradients. */
@@ -33,16 +33,16 @@ final class OneDnn {
     double products =
         (double) forward.result().size() * (double) weights.size(0, weights.rank() - 1);
     Node data = inputs[0].dtype().isFloat() ? inputs[0] : inputs[1];
-    return kernel.startsWith("Conv2D") && suits(data, products, LEAST_CONVOLVED)
+    return kernel.startsWith("Conv2D") && suits(data, products, MIN_CONVOLVED)
         ? launch("_MklNative" + kernel, inputs)
-        : data.steps().kernel(kernel, inputs);
+        : data.builder().kernel(kernel, inputs);
   }
 
   static boolean pools(Node x) {
-    return suits(x, (double) x.steps().elements(), LEAST_POOLED);
+    return suits(x, (double) x.builder().elements(), MIN_POOLED);
   }
 
-  /** The maxima, and then the record of their places that the gradient takes. */
+  /** The maxima, and then the record of their positions that the gradient takes. */
   static List<Node> maxPool(Node x, Attributes.Window window) {
     return pooling(launch("_MklNativeMaxPool", x), window)
         .shared()
@@ -60,13 +60,13 @@ final class OneDnn {
   }
 
   private static boolean suits(Node data, double work, long least) {
-    Use use = data.steps().device.oneDnn();
+    Use use = data.builder().device.oneDnn();
     return data.dtype() == DType.FLOAT32
-        && !data.steps().isFused()
+        && !data.builder().isFused()
         && (use == Use.ALWAYS || (use == Use.AUTO && work >= (double) least));
   }
 
   private static Launch launch(String kernel, Node... inputs) {
-    return inputs[0].steps().kernel(kernel, inputs).with("_kernel", "MklNameChangeOp");
+    return inputs[0].builder().kernel(kernel, inputs).with("_kernel", "MklNameChangeOp");
   }
 }

@@ -6,9 +6,7 @@ import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.stream.LongStream;
 
-/**
- * Searching and sorting. The kernels have no place for NaN, so they are given bools and integers.
- */
+/** Searching and sorting. The kernels do not handle NaN, so they are given bools and integers. */
 final class Ordering {
   private Ordering() {}
 
@@ -25,20 +23,20 @@ final class Ordering {
             : input;
     boolean largest = operation.code() == OpCode.ARGMAX;
     String kernel = largest ? "ArgMax" : "ArgMin";
-    if (x.dtype().isFloat() || !x.steps().has(kernel, x.dtype())) {
+    if (x.dtype().isFloat() || !x.builder().has(kernel, x.dtype())) {
       // The extreme of a row with a NaN is NaN, which equals nothing: only the NaNs are then
       // marked.
       Node marked = x.test("Equal", x.reduce(largest ? "Max" : "Min", new int[] {axis}, true));
       x = x.dtype().isFloat() ? marked.apply("LogicalOr", x.test("IsNan")) : marked;
       kernel = "ArgMax";
-      if (x.steps().onCard()) {
+      if (x.builder().onGpu()) {
         return first(x, merged ? 3 : type.rank(), axis, type.dim(operation.axis()))
             .reshape(operation.result().dims());
       }
     }
     Node indices =
-        x.steps()
-            .kernel(kernel, x, x.steps().int32(axis))
+        x.builder()
+            .kernel(kernel, x, x.builder().int32(axis))
             .with("output_type", DType.INT32)
             .run(DType.INT32);
     return merged ? indices.reshape(operation.result().dims()) : indices;
@@ -48,12 +46,12 @@ final class Ordering {
   static Node order(Node input, Operation operation) {
     boolean merged = operation.result().rank() > Kernels.NATIVE_RANK;
     Node x = merged ? input.reshape(-1, operation.input(0).dim(-1)) : input;
-    boolean isLacking = x.steps().isFused() && x.dtype() == DType.UINT16;
+    boolean isLacking = x.builder().isFused() && x.dtype() == DType.UINT16;
     Node keys = x.dtype().isFloat() ? keys(x) : isLacking ? x.convert(DType.INT32) : x;
     keys = operation.code() == OpCode.ARGSORT ? keys.apply("Invert") : keys;
     Node indices =
-        x.steps()
-            .kernel("TopKV2", keys, x.steps().int32(operation.result().dim(-1)))
+        x.builder()
+            .kernel("TopKV2", keys, x.builder().int32(operation.result().dim(-1)))
             .runAll(keys.dtype(), DType.INT32)
             .get(1);
     return merged ? indices.reshape(operation.result().dims()) : indices;
@@ -68,19 +66,20 @@ final class Ordering {
   }
 
   /**
-   * The first true place on an axis, as the least of their numbers: a GPU's Min is far faster than
-   * its ArgMax.
+   * The first true position on an axis, as the least of their numbers: a GPU's Min is far faster
+   * than its ArgMax.
    */
   private static Node first(Node marked, int rank, int axis, long length) {
-    Steps steps = marked.steps();
+    KernelBuilder builder = marked.builder();
     long[] column = LongStream.range(axis, rank).map(at -> at == axis ? length : 1).toArray();
-    Node places =
-        steps
+    Node positions =
+        builder
             .counting(DType.INT64, length)
             .convert(length <= 1 << 24 ? DType.FLOAT32 : DType.FLOAT64)
             .reshape(column);
-    return steps
-        .kernel("Min", marked.select(places, places.real((double) length)), steps.ints(axis))
+    return builder
+        .kernel(
+            "Min", marked.select(positions, positions.real((double) length)), builder.ints(axis))
         .run()
         .convert(DType.INT32);
   }

@@ -31,7 +31,7 @@ final class Powers {
     if (exponent.literal() != null) {
       return (Math.abs(exponent.knownReal()) <= safe ? plain : careful).get();
     }
-    return base.steps()
+    return base.builder()
         .choose(
             exponent.apply("Abs").reshape(-1).extreme("Max", 1).test("LessEqual", base.real(safe)),
             plain,
@@ -65,12 +65,12 @@ final class Powers {
                   exponent.apply("BitwiseAnd", (1L << 62) - 1).apply("BitwiseOr", 1L << 62));
       return ofLongs(base.convert(DType.INT64), reduced.convert(DType.INT64)).convert(base.dtype());
     }
-    return base.steps()
+    return base.builder()
         .attempt(
             () -> base.apply("Pow", exponent),
             () -> {
               Node wide = exponent.convert(DType.INT64);
-              base.steps()
+              base.builder()
                   .require(wide.integer(0).test("LessEqual", wide.reshape(-1).extreme("Min", 1)));
               return ofLongs(base.convert(DType.INT64), wide.apply("Maximum", 0))
                   .convert(base.dtype());
@@ -82,13 +82,13 @@ final class Powers {
    * time.
    */
   private static Node ofLongs(Node base, Node exponent) {
-    if (base.steps().isFused()) {
+    if (base.builder().isFused()) {
       return byDigits(base, exponent);
     }
-    if (!base.steps().device.gpu()) {
+    if (!base.builder().device.gpu()) {
       return base.apply("Pow", exponent);
     }
-    return base.steps()
+    return base.builder()
         .choose(
             exponent
                 .reshape(-1)

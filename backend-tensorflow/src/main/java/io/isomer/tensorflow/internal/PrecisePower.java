@@ -15,7 +15,7 @@ final class PrecisePower {
   private static final long HEAD = -1L << 27;
   private static final int SERIES_TERMS = 9;
 
-  /** The step ln(2) / 64, with a head short enough to be multiplied by any k exactly. */
+  /** The spacing ln(2) / 64, with a head short enough to be multiplied by any k exactly. */
   private static final BigDecimal STEP =
       new BigDecimal("0.693147180559945309417232121458176568").divide(BigDecimal.valueOf(STEPS));
 
@@ -32,16 +32,16 @@ final class PrecisePower {
 
   /** The power of a positive, finite base. Any other base gives a value without meaning. */
   static Node of(Node x, Node y) {
-    Steps steps = x.steps();
+    KernelBuilder builder = x.builder();
     Node k = x.apply("Log").apply("RealDiv", x.real(STEP.doubleValue())).apply("Rint");
     Node whole = k.convert(DType.INT64);
-    Node place = whole.apply("BitwiseAnd", STEPS - 1);
+    Node position = whole.apply("BitwiseAnd", STEPS - 1);
     Node scaled =
         x.bitcast(DType.INT64)
-            .apply("Sub", whole.apply("Sub", place).apply("Mul", (1L << 52) / STEPS))
+            .apply("Sub", whole.apply("Sub", position).apply("Mul", (1L << 52) / STEPS))
             .bitcast(DType.FLOAT64);
-    Node rootHead = Gathers.gather(steps.longs(ROOT_HEADS), place, 0).bitcast(DType.FLOAT64);
-    Node rootRest = Gathers.gather(steps.longs(ROOT_RESTS), place, 0).bitcast(DType.FLOAT64);
+    Node rootHead = Gathers.gather(builder.longs(ROOT_HEADS), position, 0).bitcast(DType.FLOAT64);
+    Node rootRest = Gathers.gather(builder.longs(ROOT_RESTS), position, 0).bitcast(DType.FLOAT64);
     Node scaledHead = head(scaled);
     Node zHead = scaledHead.apply("Mul", rootHead).apply("Sub", x.real(1));
     Node zRest =

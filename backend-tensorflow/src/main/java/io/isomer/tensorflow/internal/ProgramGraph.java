@@ -18,11 +18,11 @@ import org.tensorflow.proto.FunctionDef;
 
 /** Lowers a whole program to TensorFlow's functions. */
 final class ProgramGraph {
-  private final GraphSteps steps;
+  private final GraphBuilder builder;
   private final Xla.@Nullable Lease xla;
 
   private ProgramGraph(Device device, Xla.@Nullable Lease xla) {
-    this.steps = new GraphSteps(device);
+    this.builder = new GraphBuilder(device);
     this.xla = xla;
   }
 
@@ -37,7 +37,7 @@ final class ProgramGraph {
     // Without XLA, which a function may have to give up.
     ProgramGraph trial = new ProgramGraph(device, null);
     trial.define(program, arguments -> trial.lower(program, arguments));
-    return !trial.steps.loopUsesHost();
+    return !trial.builder.loopUsesHost();
   }
 
   private static boolean takesEachStep(Program program, Device device) {
@@ -80,13 +80,13 @@ final class ProgramGraph {
         program,
         arguments ->
             Batches.inTurn(
-                graph.steps, program, inputs, arguments, own -> graph.lower(program, own)));
+                graph.builder, program, inputs, arguments, own -> graph.lower(program, own)));
   }
 
   private List<FunctionDef> define(Program program, UnaryOperator<List<Node>> content) {
     List<DType> dtypes = dtypes(program.arguments());
-    steps.function(dtypes.stream().map(Protos::type).toList(), dtypes, content);
-    return steps.functions();
+    builder.function(dtypes.stream().map(Protos::type).toList(), dtypes, content);
+    return builder.functions();
   }
 
   private List<Node> lower(Program program, List<Node> arguments) {
@@ -95,7 +95,7 @@ final class ProgramGraph {
     int done = 0;
     if (xla != null) {
       int[] lastUses = program.lastUses();
-      for (Clusters.Run run : xla.clusters(program, steps.device)) {
+      for (Clusters.Run run : xla.clusters(program, builder.device)) {
         all.subList(done, run.from()).forEach(step -> values.addAll(lower(step, values)));
         fuse(xla, all.subList(run.from(), run.to()), values, value -> lastUses[value] >= run.to());
         done = run.to();
@@ -111,11 +111,12 @@ final class ProgramGraph {
     List<Operation> operations =
         run.stream().map(step -> ((Program.Compute) step.action()).operation()).toList();
     List<Node> made =
-        steps.fuse(
+        builder.fuse(
             () -> {
               Barriers barriers = new Barriers();
               for (int i = 0; i < run.size(); i++) {
-                Node result = barriers.lower(steps, operations.get(i), inputs(run.get(i), values));
+                Node result =
+                    barriers.lower(builder, operations.get(i), inputs(run.get(i), values));
                 if (isUsedLater.test(values.size()) && result.literal() == null) {
                   leaving.add(values.size());
                 }
@@ -134,7 +135,7 @@ final class ProgramGraph {
   private List<Node> lower(Program.Step step, List<Node> values) {
     List<Node> in = inputs(step, values);
     if (step.action() instanceof Program.Compute compute) {
-      return steps.lowerAll(compute.operation(), in.toArray(Node[]::new));
+      return builder.lowerAll(compute.operation(), in.toArray(Node[]::new));
     }
     if (step.action() instanceof Program.Scan scan) {
       return scan(scan, in, from(step.results(), scan.carried()));
@@ -142,7 +143,7 @@ final class ProgramGraph {
     if (step.action() instanceof Program.While loop) {
       return repeat(loop.body(), in);
     }
-    return steps.branch(
+    return builder.branch(
         in.get(0),
         step.action().bodies().stream()
             .<Supplier<List<Node>>>map(body -> () -> lower(body, from(in, 1)))
@@ -152,7 +153,7 @@ final class ProgramGraph {
   /** The state is the flag, the carried values and those that stay the same. */
   private List<Node> repeat(Program body, List<Node> first) {
     int carried = body.results().size() - 1;
-    return steps
+    return builder
         .loop(
             first,
             state -> state.get(0),
@@ -167,22 +168,26 @@ final class ProgramGraph {
   }
 
   /**
-   * The state is the step's inputs, a list for each stacked result, and the number of turns taken.
+   * The state is the op's inputs, a list for each stacked result, and the number of iterations
+   * taken.
    */
   private List<Node> scan(Program.Scan scan, List<Node> in, List<TensorType> stacked) {
     List<Node> first = new ArrayList<>(in);
     for (TensorType type : stacked) {
-      first.add(steps.newList(type.dtype(), rowShape(type), steps.int32(scan.length())));
+      first.add(builder.newList(type.dtype(), rowShape(type), builder.int32(scan.length())));
     }
     int counter = first.size();
-    first.add(steps.int32(0));
+    first.add(builder.int32(0));
     List<Node> last =
-        steps.loop(
+        builder.loop(
             first,
-            state -> state.get(counter).test("Less", steps.int32(scan.length())),
+            state -> state.get(counter).test("Less", builder.int32(scan.length())),
             state -> {
-              Node turn = state.get(counter);
-              Node row = scan.reverse() ? steps.int32(scan.length() - 1).apply("Sub", turn) : turn;
+              Node iteration = state.get(counter);
+              Node row =
+                  scan.reverse()
+                      ? builder.int32(scan.length() - 1).apply("Sub", iteration)
+                      : iteration;
               List<Node> arguments = new ArrayList<>(state.subList(0, in.size()));
               arguments
                   .subList(scan.carried(), scan.carried() + scan.scanned())
@@ -192,21 +197,22 @@ final class ProgramGraph {
               Collections.copy(next, results.subList(0, scan.carried()));
               for (int i = 0; i < stacked.size(); i++) {
                 Node list = state.get(in.size() + i);
-                next.set(in.size() + i, steps.setItem(list, row, results.get(scan.carried() + i)));
+                next.set(
+                    in.size() + i, builder.setItem(list, row, results.get(scan.carried() + i)));
               }
-              next.set(counter, turn.apply("AddV2", 1));
+              next.set(counter, iteration.apply("AddV2", 1));
               return next;
             });
     List<Node> results = new ArrayList<>(last.subList(0, scan.carried()));
     for (int i = 0; i < stacked.size(); i++) {
-      results.add(steps.stack(last.get(in.size() + i), rowShape(stacked.get(i))));
+      results.add(builder.stack(last.get(in.size() + i), rowShape(stacked.get(i))));
     }
     return results;
   }
 
   /** The shape is left open, since it is given in 32 bits. */
   private Node rowShape(TensorType stacked) {
-    return steps.ints(IntStream.range(1, stacked.rank()).map(axis -> -1).toArray());
+    return builder.ints(IntStream.range(1, stacked.rank()).map(axis -> -1).toArray());
   }
 
   static List<DType> dtypes(List<TensorType> types) {

@@ -15,7 +15,7 @@ import org.tensorflow.proto.NodeDef;
 import org.tensorflow.proto.TensorProto;
 import org.tensorflow.proto.TensorShapeProto;
 
-/** Spells values as TensorFlow's messages. */
+/** Encodes values as TensorFlow's messages. */
 final class Protos {
   private Protos() {}
 

@@ -9,7 +9,7 @@ final class Reductions {
   /**
    * Up to here any order keeps the bound of a sum. Past it, backend-api splits what is declined.
    */
-  static final int MOST_TERMS_IN_TURN = 1024;
+  static final int MAX_TERMS_IN_TURN = 1024;
 
   private Reductions() {}
 
@@ -19,16 +19,16 @@ final class Reductions {
     long terms = input.size() / operation.result().size();
     return switch (operation.code()) {
       case CUMSUM ->
-          operation.dtype() == DType.FLOAT32 || input.dim(operation.axis()) <= MOST_TERMS_IN_TURN;
+          operation.dtype() == DType.FLOAT32 || input.dim(operation.axis()) <= MAX_TERMS_IN_TURN;
       case AVERAGE_POOL ->
-          operation.dtype() == DType.FLOAT64 || Layers.windowSize(operation) <= MOST_TERMS_IN_TURN;
+          operation.dtype() == DType.FLOAT64 || Layers.windowSize(operation) <= MAX_TERMS_IN_TURN;
       default ->
-          terms <= MOST_TERMS_IN_TURN || input.size(operation.axes()[0], input.rank()) == terms;
+          terms <= MAX_TERMS_IN_TURN || input.size(operation.axes()[0], input.rank()) == terms;
     };
   }
 
   static Kernels.Lowering by(String kernel) {
-    return (steps, operation, in) ->
+    return (builder, operation, in) ->
         in[0].reduce(
             kernel, operation.axes(), operation.result().rank() == operation.input(0).rank());
   }
@@ -36,20 +36,20 @@ final class Reductions {
   /**
    * XLA would multiply by the rounded inverse of the count, which moves the mean of equal numbers.
    */
-  static Node mean(Steps steps, Operation operation, Node[] in) {
+  static Node mean(KernelBuilder builder, Operation operation, Node[] in) {
     long terms = operation.input(0).size() / operation.result().size();
-    return steps.isFused()
-        ? Elementwise.divide(by("Sum").lower(steps, operation, in), in[0].real((double) terms))
-        : by("Mean").lower(steps, operation, in);
+    return builder.isFused()
+        ? Elementwise.divide(by("Sum").lower(builder, operation, in), in[0].real((double) terms))
+        : by("Mean").lower(builder, operation, in);
   }
 
   static Node cumsum(Node x, Operation operation) {
     boolean isLong =
-        x.dtype() == DType.FLOAT32 && operation.input(0).dim(operation.axis()) > MOST_TERMS_IN_TURN;
+        x.dtype() == DType.FLOAT32 && operation.input(0).dim(operation.axis()) > MAX_TERMS_IN_TURN;
     // XLA lacks the short and the unsigned integers. Sums wrap, so int64 has the same low bits.
-    boolean isLacking = x.steps().isFused() && x.dtype().isInteger() && x.dtype() != DType.INT32;
+    boolean isLacking = x.builder().isFused() && x.dtype().isInteger() && x.dtype() != DType.INT32;
     return x.convert(isLong ? DType.FLOAT64 : isLacking ? DType.INT64 : x.dtype())
-        .apply("Cumsum", x.steps().int32(operation.axis()))
+        .apply("Cumsum", x.builder().int32(operation.axis()))
         .convert(x.dtype());
   }
 }

@@ -34,10 +34,10 @@ final class Scatters {
     // Many terms for few rows are long sums. There the result in float64 is smaller than the terms.
     boolean isLong =
         rows.dtype() == DType.FLOAT32
-            && operation.input(1).size() > Math.max(Reductions.MOST_TERMS_IN_TURN, 2 * length);
+            && operation.input(1).size() > Math.max(Reductions.MAX_TERMS_IN_TURN, 2 * length);
     Node terms = isLong ? rows.convert(DType.FLOAT64) : rows;
-    return rows.steps()
-        .kernel(kernel, terms, ids, rows.steps().int64(length))
+    return rows.builder()
+        .kernel(kernel, terms, ids, rows.builder().int64(length))
         .run()
         .convert(rows.dtype());
   }

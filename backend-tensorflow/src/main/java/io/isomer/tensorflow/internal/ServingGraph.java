@@ -91,7 +91,7 @@ final class ServingGraph {
   }
 
   /**
-   * Grappler also runs on the graph round the call. It would inline a function, or else rewrite it
+   * Grappler also runs on the graph around the call. It would inline a function, or else rewrite it
    * in the library, where it skips only those that it takes for tf.data's.
    */
   private static FunctionDef unoptimized(FunctionDef function) {

@@ -12,13 +12,13 @@ import io.isomer.BackendUnavailableException;
  */
 record Settings(int cpuDevices, int threads, Use xla, Use oneDnn) {
   private static final String PREFIX = "isomer.tensorflow.";
-  private static final int MOST_CPU_DEVICES = 64;
-  private static final int MOST_THREADS = 4096;
+  private static final int MAX_CPU_DEVICES = 64;
+  private static final int MAX_THREADS = 4096;
 
   static Settings fromProperties() {
     return new Settings(
-        count("cpuDevices", 1, MOST_CPU_DEVICES),
-        count("threads", 0, MOST_THREADS),
+        count("cpuDevices", 1, MAX_CPU_DEVICES),
+        count("threads", 0, MAX_THREADS),
         use("xla"),
         use("oneDnn"));
   }

@@ -17,11 +17,11 @@ public record Signature(List<String> inputs, List<String> outputs, boolean anyBa
   /** The same with every name filled in, if it suits these types. */
   Signature fitted(List<TensorType> in, List<TensorType> out) {
     if (out.isEmpty()) {
-      throw refuse("the function has no result");
+      throw invalid("the function has no result");
     }
     List<TensorType> all = Stream.concat(in.stream(), out.stream()).toList();
     if (all.stream().anyMatch(type -> type.dtype().isFloat8())) {
-      throw refuse("a model cannot take or give float8");
+      throw invalid("a model cannot take or give float8");
     }
     if (anyBatch
         && (in.isEmpty()
@@ -29,7 +29,7 @@ public record Signature(List<String> inputs, List<String> outputs, boolean anyBa
                 .allMatch(
                     type ->
                         type.rank() > 0 && type.dim(0) > 0 && type.dim(0) == in.get(0).dim(0)))) {
-      throw refuse(
+      throw invalid(
           "for any batch size, inputs and outputs need a first axis of one length above 0, but they are "
               + in
               + " and "
@@ -44,7 +44,7 @@ public record Signature(List<String> inputs, List<String> outputs, boolean anyBa
       return IntStream.range(0, count).mapToObj(i -> kind + "_" + i).toList();
     }
     if (names.size() != count) {
-      throw refuse("the function has " + count + " " + kind + "(s), but the names are " + names);
+      throw invalid("the function has " + count + " " + kind + "(s), but the names are " + names);
     }
     return names;
   }
@@ -57,7 +57,7 @@ public record Signature(List<String> inputs, List<String> outputs, boolean anyBa
     return Protos.shape(dims);
   }
 
-  static IllegalArgumentException refuse(String reason) {
+  static IllegalArgumentException invalid(String reason) {
     return new IllegalArgumentException("SavedModelWriter: " + reason);
   }
 }

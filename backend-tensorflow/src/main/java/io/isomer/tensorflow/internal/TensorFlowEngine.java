@@ -86,18 +86,18 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
     return info;
   }
 
-  private EagerSteps steps(String device) {
-    return new EagerSteps(context.borrow(), Objects.requireNonNull(devices.get(device)));
+  private EagerBuilder builder(String device) {
+    return new EagerBuilder(context.borrow(), Objects.requireNonNull(devices.get(device)));
   }
 
   @Override
   public NativeTensor upload(TensorType type, String device, Source source) {
-    try (EagerSteps steps = steps(device)) {
+    try (EagerBuilder builder = builder(device)) {
       return finish(
-          steps,
-          steps.fromHost(
-              steps.own(
-                  steps
+          builder,
+          builder.fromHost(
+              builder.own(
+                  builder
                       .caller
                       .host()
                       .upload(type.withDtype(TypeCodes.held(type.dtype())), source))));
@@ -106,17 +106,17 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
 
   @Override
   public NativeTensor uploadStrings(TensorType type, String device, String[] values) {
-    try (EagerSteps steps = steps(device)) {
+    try (EagerBuilder builder = builder(device)) {
       return finish(
-          steps,
-          steps.own(
-              steps
+          builder,
+          builder.own(
+              builder
                   .caller
                   .host()
                   .uploadStrings(
                       type,
                       values,
-                      staged -> steps.keep(steps.borrowed(staged).apply("DeepCopy")))));
+                      staged -> builder.keep(builder.borrowed(staged).apply("DeepCopy")))));
     }
   }
 
@@ -148,24 +148,24 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
 
   @Override
   public NativeTensor execute(Operation operation, List<NativeTensor> inputs, String device) {
-    try (EagerSteps steps = steps(device)) {
-      return finish(steps, steps.lower(operation, borrowed(steps, inputs)));
+    try (EagerBuilder builder = builder(device)) {
+      return finish(builder, builder.lower(operation, borrowed(builder, inputs)));
     }
   }
 
   @Override
   public List<NativeTensor> executeAll(
       Operation operation, List<NativeTensor> inputs, String device) {
-    try (EagerSteps steps = steps(device)) {
-      return steps.keepAll(steps.lowerAll(operation, borrowed(steps, inputs)));
+    try (EagerBuilder builder = builder(device)) {
+      return builder.keepAll(builder.lowerAll(operation, borrowed(builder, inputs)));
     }
   }
 
   @Override
   public boolean updateInPlace(Operation update, List<NativeTensor> inputs, String device) {
-    try (EagerSteps steps = steps(device)) {
-      Node[] nodes = borrowed(steps, inputs);
-      steps.keepIn(steps.lower(update, nodes), nodes[0]);
+    try (EagerBuilder builder = builder(device)) {
+      Node[] nodes = borrowed(builder, inputs);
+      builder.keepIn(builder.lower(update, nodes), nodes[0]);
       return true;
     }
   }
@@ -189,21 +189,21 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
     }
   }
 
-  private static Node[] borrowed(EagerSteps steps, List<NativeTensor> tensors) {
+  private static Node[] borrowed(EagerBuilder builder, List<NativeTensor> tensors) {
     Node[] nodes = new Node[tensors.size()];
     for (int i = 0; i < nodes.length; i++) {
-      nodes[i] = steps.borrowed(tensors.get(i));
+      nodes[i] = builder.borrowed(tensors.get(i));
     }
     return nodes;
   }
 
-  private NativeTensor finish(EagerSteps steps, Node node) {
-    NativeTensor result = steps.keep(node);
-    // A GPU may keep an int32 result in either place.
-    if (verifyPlacement && !(steps.device.gpu() && result.dtype() == DType.INT32)) {
+  private NativeTensor finish(EagerBuilder builder, Node node) {
+    NativeTensor result = builder.keep(node);
+    // A GPU may keep an int32 result on either device.
+    if (verifyPlacement && !(builder.device.gpu() && result.dtype() == DType.INT32)) {
       String expected =
-          result.dtype() == DType.STRING ? steps.device.hostName() : steps.device.fullName();
-      String actual = steps.caller.deviceOf(result);
+          result.dtype() == DType.STRING ? builder.device.hostName() : builder.device.fullName();
+      String actual = builder.caller.deviceOf(result);
       if (!actual.equals(expected)) {
         result.close();
         throw new IllegalStateException(

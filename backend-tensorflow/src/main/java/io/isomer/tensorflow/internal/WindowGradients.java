@@ -24,7 +24,7 @@ final class WindowGradients {
         && !(device.gpu() && gradient.code() == OpCode.MAX_POOL_GRADIENT);
   }
 
-  /** The step that this is a gradient of. */
+  /** The op that this is a gradient of. */
   static Operation forward(Operation gradient) {
     TensorType result = gradient.result();
     Attributes window = gradient.attributes();
@@ -41,7 +41,7 @@ final class WindowGradients {
 
   static Node run(Node[] inputs, Operation gradient) {
     Attributes.Window window = gradient.attributes(Attributes.Window.class);
-    Steps steps = inputs[0].steps();
+    KernelBuilder builder = inputs[0].builder();
     TensorType result = gradient.result();
     OpCode code = gradient.code();
     Operation forward = forward(gradient);
@@ -53,7 +53,7 @@ final class WindowGradients {
                 ? Layers.asWeights(inputs[1], forward)
                 : planar(inputs[1], gradient.input(1));
     long[] dims = code == OpCode.CONV_KERNEL_GRADIENT ? Layers.weights(forward) : planar(result);
-    Node shape = steps.ints(Arrays.stream(dims).mapToInt(Math::toIntExact).toArray());
+    Node shape = builder.ints(Arrays.stream(dims).mapToInt(Math::toIntExact).toArray());
     Node planar =
         switch (code) {
           case CONV_INPUT_GRADIENT ->
@@ -68,7 +68,8 @@ final class WindowGradients {
                   .run();
           case MAX_POOL_GRADIENT -> ofMaxPool(first, last, window);
           default ->
-              Layers.pooling(steps.kernel("AvgPoolGrad", shape, first), window).run(result.dtype());
+              Layers.pooling(builder.kernel("AvgPoolGrad", shape, first), window)
+                  .run(result.dtype());
         };
     return Arrays.equals(dims, result.dims()) ? planar : planar.reshape(result.dims());
   }
@@ -80,12 +81,12 @@ final class WindowGradients {
   }
 
   private static Node ofMaxPool(Node x, Node cotangent, Attributes.Window window) {
-    Steps steps = x.steps();
+    KernelBuilder builder = x.builder();
     // The kernel finds the maxima again, and takes only the shape of its second input.
     BinaryOperator<Node> plain =
         (numbers, slopes) ->
-            Layers.pooling(steps.kernel("MaxPoolGrad", numbers, slopes, slopes), window).run();
-    // It has no place for NaN, so the windows that hold one go apart.
+            Layers.pooling(builder.kernel("MaxPoolGrad", numbers, slopes, slopes), window).run();
+    // It does not handle NaN, so the windows that hold one go apart.
     Supplier<Node> careful =
         () -> {
           Node isNaN = x.test("IsNan");
@@ -96,12 +97,12 @@ final class WindowGradients {
                   "AddV2",
                   plain.apply(isNaN.convert(x.dtype()), holdsNaN.select(cotangent, x.real(0))));
         };
-    if (!steps.takesShortcuts() || !OneDnn.pools(x)) {
-      return steps.shortcut(
+    if (!builder.takesShortcuts() || !OneDnn.pools(x)) {
+      return builder.shortcut(
           () -> Layers.isAboveLowest(x), () -> plain.apply(x, cotangent), careful);
     }
     List<Node> pooled = OneDnn.maxPool(x, window);
-    return steps.choose(
+    return builder.choose(
         Layers.isAboveLowest(x),
         () -> OneDnn.maxPoolGradient(x, pooled, cotangent, window),
         careful);

@@ -24,7 +24,7 @@ final class Xla {
   // What the code of a function takes, in KiB, as measured on a CPU.
   private static final int FUNCTION_COST = 600;
   private static final int STEP_COST = 30;
-  private static final int MOST_UNUSED = 192 << 10;
+  private static final int MAX_UNUSED = 192 << 10;
 
   private final EagerContext context;
   private final Use use;
@@ -78,7 +78,7 @@ final class Xla {
     return functions.computeIfAbsent(
         body.finish(""),
         unnamed -> {
-          String name = GraphSteps.newName();
+          String name = GraphBuilder.newName();
           new NativeFunction(context, body.finish(name));
           return Protos.function(name);
         });
@@ -91,14 +91,14 @@ final class Xla {
   }
 
   private synchronized boolean isAvailable(Device device) {
-    if (use == Use.AUTO && unused > MOST_UNUSED) {
+    if (use == Use.AUTO && unused > MAX_UNUSED) {
       if (!warned) {
         warned = true;
         System.getLogger("io.isomer")
             .log(
                 System.Logger.Level.WARNING,
                 "TensorFlow never frees XLA's code, and that of closed functions has reached "
-                    + (MOST_UNUSED >> 10)
+                    + (MAX_UNUSED >> 10)
                     + " MiB: this backend now compiles without XLA. Keep compiled functions for reuse, or open a new backend");
       }
       return false;
@@ -111,7 +111,7 @@ final class Xla {
 
   /** XLA is missing on some platforms, and drops NaN unless it saw its flag in time. */
   private boolean probe(Device device) {
-    GraphSteps graph = new GraphSteps(device);
+    GraphBuilder graph = new GraphBuilder(device);
     TensorType scalar = TensorType.of(DType.FLOAT32);
     graph.function(
         List.of(),
@@ -127,9 +127,9 @@ final class Xla {
                 },
                 this::share));
     try (NativeFunction function = new NativeFunction(context, graph.functions().get(0));
-        EagerSteps steps = new EagerSteps(context.borrow(), device)) {
-      return steps.holds(
-          steps.own(
+        EagerBuilder builder = new EagerBuilder(context.borrow(), device)) {
+      return builder.holds(
+          builder.own(
               function.call(List.of(), List.of(DType.BOOL), device.fullName(), false).get(0)));
     } catch (KernelException e) {
       System.getLogger("io.isomer").log(System.Logger.Level.WARNING, "compiling without XLA", e);

@@ -27,18 +27,18 @@ final class FaultyGpu extends StandInGpu {
   List<Node> run(Launch launch, List<DType> results) {
     DType result = results.get(0);
     Node[] inputs = launch.inputs;
-    Steps steps = launch.steps;
+    KernelBuilder builder = launch.builder;
     switch (launch.kernel) {
       case "Pow" -> {
         if (result.isInteger()) {
           return super.run(
-              steps.kernel("Pow", inputs[0], inputs[1].apply("BitwiseAnd", 63)), results);
+              builder.kernel("Pow", inputs[0], inputs[1].apply("BitwiseAnd", 63)), results);
         }
       }
       case "Reshape" ->
           assertThat(result).as("a Reshape that works in host memory").isNotEqualTo(DType.INT32);
       case "Sum", "Prod", "Mean", "Max", "Min", "Any", "All", "ArgMax", "ArgMin" -> {
-        assertThat(steps.elements())
+        assertThat(builder.elements())
             .as("elements to count in 32 bits")
             .isLessThanOrEqualTo(MOST_REDUCED);
         if (result.isFloat() && launch.kernel.matches("Max|Min")) {

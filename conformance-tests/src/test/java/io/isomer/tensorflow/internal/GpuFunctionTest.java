@@ -88,12 +88,12 @@ class GpuFunctionTest {
   @Test
   void xlaDividesInFloat64() {
     List<String> kernels = new ArrayList<>();
-    GraphSteps steps = new GraphSteps(gpu);
-    steps.function(
+    GraphBuilder builder = new GraphBuilder(gpu);
+    builder.function(
         List.of(DataType.DT_FLOAT),
         List.of(DType.FLOAT32),
         in ->
-            steps.fuse(
+            builder.fuse(
                 () -> List.of(Elementwise.divide(in.get(0), in.get(0))),
                 body -> {
                   body.finish("").getNodeDefList().stream()

@@ -33,7 +33,7 @@ import org.tensorflow.internal.c_api.TFE_TensorHandle;
 
 /** What one thread needs to run kernels: an operation to reuse, a status and small constants. */
 public final class Caller implements AutoCloseable {
-  private static final int MOST_CONSTANTS = 256;
+  private static final int MAX_CONSTANTS = 256;
   private static final int FIRST_SLOTS = 64;
 
   private final EagerContext context;
@@ -45,9 +45,9 @@ public final class Caller implements AutoCloseable {
   private String kernel = "";
 
   /** Room for the handles of a list of inputs or outputs. */
-  private BytePointer slots = Memories.copyOf(new byte[Long.BYTES * FIRST_SLOTS]);
+  private BytePointer slots = NativeMemory.copyOf(new byte[Long.BYTES * FIRST_SLOTS]);
 
-  private final BytePointer count = Memories.copyOf(new byte[Integer.BYTES]);
+  private final BytePointer count = NativeMemory.copyOf(new byte[Integer.BYTES]);
 
   /** A hash of the attributes that can take any number of values, or 0 if the kernel has none. */
   private long variant;
@@ -56,7 +56,7 @@ public final class Caller implements AutoCloseable {
 
   Caller(EagerContext context) {
     this.context = context;
-    this.op = TFE_NewOp(context.raw, Memories.name("Identity"), status.raw);
+    this.op = TFE_NewOp(context.raw, NativeMemory.name("Identity"), status.raw);
     status.check("making an operation");
   }
 
@@ -65,14 +65,14 @@ public final class Caller implements AutoCloseable {
   }
 
   public void begin(String kernelName, String device) {
-    begin(kernelName, Memories.name(kernelName), device);
+    begin(kernelName, NativeMemory.name(kernelName), device);
   }
 
   void begin(String what, BytePointer name, String device) {
     kernel = what;
     variant = 0;
     listed = 0;
-    TFE_OpReset(op, name, Memories.name(device), status.raw);
+    TFE_OpReset(op, name, NativeMemory.name(device), status.raw);
     status.check(kernel);
   }
 
@@ -86,7 +86,7 @@ public final class Caller implements AutoCloseable {
 
   /** Sets a {@link DType}, boolean, integer, float, string or {@code long[]} attribute. */
   public void attribute(String name, Object value) {
-    BytePointer key = Memories.name(name);
+    BytePointer key = NativeMemory.name(name);
     if (value instanceof DType dtype) {
       TFE_OpSetAttrType(op, key, TypeCodes.of(dtype));
     } else if (value instanceof Boolean flag) {
@@ -95,7 +95,7 @@ public final class Caller implements AutoCloseable {
       TFE_OpSetAttrFloat(op, key, number);
       variant = 31 * variant + number.hashCode() + 1;
     } else if (value instanceof String text) {
-      TFE_OpSetAttrString(op, key, Memories.name(text), text.length());
+      TFE_OpSetAttrString(op, key, NativeMemory.name(text), text.length());
     } else if (value instanceof long[] numbers) {
       TFE_OpSetAttrIntList(op, key, numbers, numbers.length);
       variant = 31 * variant + Arrays.hashCode(numbers) + 1;
@@ -117,7 +117,7 @@ public final class Caller implements AutoCloseable {
 
   private PointerPointer<TFE_TensorHandle> slots(int handles) {
     if (slots.capacity() < (long) Long.BYTES * handles) {
-      slots = Memories.copyOf(new byte[Long.BYTES * 2 * handles]);
+      slots = NativeMemory.copyOf(new byte[Long.BYTES * 2 * handles]);
     }
     return new PointerPointer<>(slots);
   }
@@ -163,7 +163,8 @@ public final class Caller implements AutoCloseable {
   /** A new handle on that device. Between CPU devices it shares the memory. */
   public NativeTensor copyTo(NativeTensor tensor, String device) {
     TFE_TensorHandle copy =
-        TFE_TensorHandleCopyToDevice(tensor.raw(), context.raw, Memories.name(device), status.raw);
+        TFE_TensorHandleCopyToDevice(
+            tensor.raw(), context.raw, NativeMemory.name(device), status.raw);
     status.check("a copy between devices");
     return new NativeTensor(copy, tensor.dtype());
   }
@@ -209,7 +210,7 @@ public final class Caller implements AutoCloseable {
   /** Returns this caller to its pool. */
   @Override
   public void close() {
-    if (constants.size() > MOST_CONSTANTS) {
+    if (constants.size() > MAX_CONSTANTS) {
       dropConstants();
     }
     context.giveBack(this);

@@ -65,7 +65,7 @@ public final class EagerContext implements AutoCloseable {
     };
     TFE_ContextOptions options = TFE_NewContextOptions();
     try (NativeStatus status = new NativeStatus()) {
-      TFE_ContextOptionsSetConfig(options, Memories.copyOf(config), config.length, status.raw);
+      TFE_ContextOptionsSetConfig(options, NativeMemory.copyOf(config), config.length, status.raw);
       TFE_ContextOptionsSetDevicePlacementPolicy(options, COPY_INPUTS_SILENTLY);
       raw = TFE_NewContext(options, status.raw);
       status.check("starting");

@@ -48,7 +48,7 @@ public final class HostTensors {
     try {
       Pointer data = dataOf(tensor, type, length);
       for (long done = 0; done < length; done += WINDOW) {
-        source.fill(done, Memories.window(data, done, (int) Math.min(WINDOW, length - done)));
+        source.fill(done, NativeMemory.window(data, done, (int) Math.min(WINDOW, length - done)));
       }
       return handleOn(tensor, type.dtype());
     } finally {
@@ -64,7 +64,8 @@ public final class HostTensors {
       }
       Pointer data = TF_TensorData(tensor);
       for (long at = offset; at < offset + length; at += WINDOW) {
-        sink.accept(at, Memories.window(data, at, (int) Math.min(WINDOW, offset + length - at)));
+        sink.accept(
+            at, NativeMemory.window(data, at, (int) Math.min(WINDOW, offset + length - at)));
       }
     } finally {
       TF_DeleteTensor(tensor);
@@ -83,13 +84,13 @@ public final class HostTensors {
       TF_TString slots = new TF_TString(dataOf(tensor, type, length));
       int staged = 0;
       try {
-        BytePointer scratch = Memories.copyOf(new byte[STRING_SLOT]);
+        BytePointer scratch = NativeMemory.copyOf(new byte[STRING_SLOT]);
         for (String value : values) {
           byte[] text = value.getBytes(StandardCharsets.UTF_8);
           scratch =
               text.length < scratch.capacity()
                   ? scratch.put(text, 0, text.length)
-                  : Memories.copyOf(text);
+                  : NativeMemory.copyOf(text);
           TF_TString_Init(slots.position(staged++));
           TF_TString_Copy(slots, scratch, text.length);
         }

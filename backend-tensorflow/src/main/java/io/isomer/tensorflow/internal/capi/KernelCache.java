@@ -24,7 +24,7 @@ final class KernelCache {
   }
 
   /**
-   * Notes a kernel that is about to run. One that another thread is running survives a clearing.
+   * Records a kernel that is about to run. One that another thread is running survives a clearing.
    */
   synchronized void admit(long variant, int inputs) {
     if (variants.contains(variant)) {

@@ -11,7 +11,7 @@ public final class KernelException extends IllegalStateException {
     this.invalidArgument = invalidArgument;
   }
 
-  /** Whether the kernel refused its inputs, as it does for a zero divisor or a bad index. */
+  /** Whether the kernel rejected its inputs, as it does for a zero divisor or a bad index. */
   public boolean isInvalidArgument() {
     return invalidArgument;
   }

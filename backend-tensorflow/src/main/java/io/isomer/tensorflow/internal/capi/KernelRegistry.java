@@ -94,7 +94,7 @@ public final class KernelRegistry {
       return parser.parseFrom(
           buffer.length() == 0
               ? ByteBuffer.allocate(0)
-              : Memories.window(buffer.data(), 0, (int) buffer.length()));
+              : NativeMemory.window(buffer.data(), 0, (int) buffer.length()));
     } catch (InvalidProtocolBufferException e) {
       throw new IllegalStateException("TensorFlow's kernel registry is unreadable", e);
     } finally {

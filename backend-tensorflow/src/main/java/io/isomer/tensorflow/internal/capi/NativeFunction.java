@@ -15,10 +15,10 @@ public final class NativeFunction implements AutoCloseable {
 
   public NativeFunction(EagerContext context, FunctionDef definition) {
     this.context = context;
-    this.name = Memories.copyOf(definition.getSignature().getNameBytes().toByteArray());
+    this.name = NativeMemory.copyOf(definition.getSignature().getNameBytes().toByteArray());
     byte[] bytes = definition.toByteArray();
     try (NativeStatus status = new NativeStatus()) {
-      TFE_ContextAddFunctionDef(context.raw, Memories.copyOf(bytes), bytes.length, status.raw);
+      TFE_ContextAddFunctionDef(context.raw, NativeMemory.copyOf(bytes), bytes.length, status.raw);
       status.check("adding a function");
     }
   }
@@ -26,8 +26,8 @@ public final class NativeFunction implements AutoCloseable {
   /**
    * Calls it.
    *
-   * @param inline whether this thread runs its kernels in turn, which only a function on one CPU
-   *     allows
+   * @param inline whether this thread runs its kernels in sequence, which only a function on one
+   *     CPU allows
    */
   public List<NativeTensor> call(
       List<NativeTensor> arguments, List<DType> results, String device, boolean inline) {

@@ -167,7 +167,7 @@ public final class NativeLibrary {
     }
   }
 
-  /** Whether TensorFlow may put oneDNN's kernels in the place of those that a function names. */
+  /** Whether TensorFlow may put oneDNN's kernels in place of those that a function names. */
   public boolean maySwapKernels() {
     return !settings.getOrDefault(SWAP_KERNELS, "").startsWith("0");
   }

@@ -23,7 +23,7 @@ final class NativeStatus implements AutoCloseable {
       return;
     }
     String message = TF_Message(raw).getString();
-    TF_SetStatus(raw, 0, Memories.name(""));
+    TF_SetStatus(raw, 0, NativeMemory.name(""));
     throw failure(code, doing, message);
   }
 

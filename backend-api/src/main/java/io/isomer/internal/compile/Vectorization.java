@@ -26,13 +26,13 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The rules of the functions that run on many entries at once. */
-public final class MappingRules {
+/** The implementations of {@code vectorizedMap}, {@code vectorize} and {@code associativeScan}. */
+public final class Vectorization {
 
   private static final String ARGUMENT = "\\((\\w+(,\\w+)*)?\\)";
   private static final String SIDE = ARGUMENT + "(," + ARGUMENT + ")*";
 
-  private MappingRules() {}
+  private Vectorization() {}
 
   public static List<Tensor> vectorizedMap(
       OpContext context, UnaryOperator<List<Tensor>> function, List<Tensor> elements) {
@@ -73,12 +73,7 @@ public final class MappingRules {
     List<long[]> cores = ErrorMessages.as(context.call(), () -> cores(signature, inputs));
     List<TensorType> leading =
         IntStream.range(0, inputs.size())
-            .mapToObj(
-                i ->
-                    TensorType.of(
-                        DType.BOOL,
-                        Arrays.copyOf(
-                            inputs.get(i).dims(), inputs.get(i).rank() - cores.get(i).length)))
+            .mapToObj(i -> leading(inputs.get(i), cores.get(i)))
             .toList();
     TensorType batch =
         ErrorMessages.as(
@@ -92,17 +87,7 @@ public final class MappingRules {
             .mapToObj(
                 i ->
                     context.on(
-                        inputs.get(i).device(),
-                        () ->
-                            leading.get(i).size() == 1
-                                ? new Batched(inputs.get(i).reshape(cores.get(i)), false)
-                                : new Batched(
-                                    inputs
-                                        .get(i)
-                                        .broadcastTo(
-                                            Shapes.splice(cores.get(i), 0, 0, batch.dims()))
-                                        .reshape(Shapes.splice(cores.get(i), 0, 0, batch.size())),
-                                    true)))
+                        inputs.get(i).device(), () -> flat(inputs.get(i), cores.get(i), batch)))
             .toList();
     return Callbacks.publish(
         context,
@@ -114,7 +99,20 @@ public final class MappingRules {
                     () -> result.reshape(Shapes.splice(result.dims(), 0, 1, batch.dims())))));
   }
 
-  /** The last dimensions of each argument, which the function takes whole. */
+  private static TensorType leading(Value x, long[] core) {
+    return TensorType.of(DType.BOOL, Arrays.copyOf(x.dims(), x.rank() - core.length));
+  }
+
+  /** Broadcasts the leading axes to the batch and merges them, unless they hold one entry. */
+  private static Batched flat(Value x, long[] core, TensorType batch) {
+    if (leading(x, core).size() == 1) {
+      return new Batched(x.reshape(core), false);
+    }
+    Value all = x.broadcastTo(Shapes.splice(core, 0, 0, batch.dims()));
+    return new Batched(all.reshape(Shapes.splice(core, 0, 0, batch.size())), true);
+  }
+
+  /** The core dimensions of each argument: the last ones, which the function sees. */
   private static List<long[]> cores(@Nullable String signature, List<Value> inputs) {
     if (signature == null) {
       return Collections.nCopies(inputs.size(), new long[0]);

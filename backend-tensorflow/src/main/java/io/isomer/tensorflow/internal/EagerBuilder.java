@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Runs the kernels of one operation. It waits until the lowering is complete, and so knows the last
  * use of each intermediate result. Closing it frees all but the one that is kept.
  */
-final class EagerSteps extends Steps implements AutoCloseable {
+final class EagerBuilder extends KernelBuilder implements AutoCloseable {
   final Caller caller;
   private final List<Slot> slots = new ArrayList<>(4);
   private int done;
@@ -34,7 +34,7 @@ final class EagerSteps extends Steps implements AutoCloseable {
     int readers;
   }
 
-  EagerSteps(Caller caller, Device device) {
+  EagerBuilder(Caller caller, Device device) {
     super(device);
     this.caller = caller;
   }
@@ -116,7 +116,7 @@ final class EagerSteps extends Steps implements AutoCloseable {
     }
     // With the last reference to an input, the kernel may write its result over it.
     freeIfUnread(inputs);
-    device.note(Gpu.Traffic.LAUNCH);
+    device.record(Gpu.Traffic.LAUNCH);
     if (results.size() == 1) {
       return caller.execute(results.get(0));
     }
@@ -138,7 +138,8 @@ final class EagerSteps extends Steps implements AutoCloseable {
     return device.isHost()
         ? constant(type, bits)
         : borrowed(
-            caller.constantOn(device.fullName(), type, bits, () -> device.note(Gpu.Traffic.COPY)));
+            caller.constantOn(
+                device.fullName(), type, bits, () -> device.record(Gpu.Traffic.COPY)));
   }
 
   Node fromHost(Node x) {
@@ -154,7 +155,7 @@ final class EagerSteps extends Steps implements AutoCloseable {
             x.dtype(),
             new Node[] {x},
             () -> {
-              device.note(Gpu.Traffic.COPY);
+              device.record(Gpu.Traffic.COPY);
               return caller.copyTo(tensor(x), device.fullName());
             });
   }
@@ -198,7 +199,7 @@ final class EagerSteps extends Steps implements AutoCloseable {
 
   boolean holds(Node flag) {
     catchUp();
-    device.note(Gpu.Traffic.READ);
+    device.record(Gpu.Traffic.READ);
     byte[] value = new byte[1];
     caller.host().download(tensor(flag), 0, 1, (offset, window) -> window.get(value));
     return value[0] != 0;

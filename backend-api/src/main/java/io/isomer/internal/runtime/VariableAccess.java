@@ -6,19 +6,22 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
- * The variables that a program reaches for.
+ * The variables that a program reads and assigns.
  *
  * @param assigned those that it gives new values
  * @param read the others
  */
-public record Effects(List<VariableState> assigned, List<VariableState> read) {
-  /** Puts their present values round a program's own arguments. */
+public record VariableAccess(List<VariableState> assigned, List<VariableState> read) {
+  /**
+   * The assigned variables' values, then the program's own arguments, then the other variables'
+   * values.
+   */
   public List<Value> arguments(OpContext context, List<Value> own) {
     return Lists.join(values(context, assigned), own, values(context, read));
   }
 
-  private static List<Value> values(OpContext context, List<VariableState> cells) {
-    return cells.stream().map(variable -> variable.read(context)).toList();
+  private static List<Value> values(OpContext context, List<VariableState> variables) {
+    return variables.stream().map(variable -> variable.read(context)).toList();
   }
 
   /** Assigns a program's first results, and returns its own. */
@@ -29,10 +32,7 @@ public record Effects(List<VariableState> assigned, List<VariableState> read) {
     return results.subList(assigned.size(), results.size());
   }
 
-  /**
-   * Reads them all at one moment, and lets nobody else at the assigned ones until the program has
-   * run.
-   */
+  /** Reads them all atomically, and keeps the assigned ones locked until the program has run. */
   public List<Value> atomically(
       OpContext context, List<Value> own, UnaryOperator<List<Value>> program) {
     if (assigned.isEmpty() && read.isEmpty()) {

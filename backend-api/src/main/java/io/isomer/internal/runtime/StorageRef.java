@@ -5,9 +5,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A handle's use of its storage: the part that outlives a forgotten handle. It is given up once.
+ * A handle's reference to its storage. It outlives a garbage-collected handle, and is released
+ * once.
  */
-final class Claim implements Runnable {
+final class StorageRef implements Runnable {
   /** The scope that will close it. Only that scope's thread writes this. */
   @Nullable ThreadScope scope;
 
@@ -19,7 +20,7 @@ final class Claim implements Runnable {
   /** Written without a fence, since the cleaner's lock follows at once. */
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  Claim(Handle handle) {
+  StorageRef(Handle handle) {
     this.host = handle.host;
     this.storage = handle.storage;
     this.origin = host.memory.tracker.opened(handle.type);
@@ -32,7 +33,7 @@ final class Claim implements Runnable {
 
   void close() {
     if (origin != null && !closed.get()) {
-      origin.noteClosing();
+      origin.recordClosing();
     }
     closed.lazySet(true);
     cleanable.clean();
@@ -48,7 +49,7 @@ final class Claim implements Runnable {
     host.release(storage, 1);
     if (forgotten) {
       closed.lazySet(true);
-      Collector.noteForgotten();
+      Collector.recordForgotten();
     }
     if (origin != null) {
       host.memory.tracker.closed(origin, forgotten && scope == null && !host.isClosed());

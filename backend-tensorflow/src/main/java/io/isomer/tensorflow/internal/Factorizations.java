@@ -8,37 +8,37 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The kernels for matrices, and for Fourier transforms. */
-final class Factorisations {
+final class Factorizations {
   static final Kernels.Lowering LOWERING =
       new Kernels.Lowering() {
         @Override
-        public Node lower(Steps steps, Operation operation, Node[] inputs) {
-          return lowerAll(steps, operation, inputs).get(0);
+        public Node lower(KernelBuilder builder, Operation operation, Node[] inputs) {
+          return lowerAll(builder, operation, inputs).get(0);
         }
 
         @Override
-        public List<Node> lowerAll(Steps steps, Operation operation, Node[] inputs) {
-          return kernels(steps, operation, inputs);
+        public List<Node> lowerAll(KernelBuilder builder, Operation operation, Node[] inputs) {
+          return kernels(builder, operation, inputs);
         }
       };
 
-  private Factorisations() {}
+  private Factorizations() {}
 
-  private static List<Node> kernels(Steps steps, Operation operation, Node[] in) {
+  private static List<Node> kernels(KernelBuilder builder, Operation operation, Node[] in) {
     Node x = in[0];
     DType dtype = x.dtype();
     TensorType type = operation.input(0);
     return switch (operation.code()) {
       case CHOLESKY -> List.of(x.apply("Cholesky"));
       case TRIANGULAR_SOLVE ->
-          steps
+          builder
               .kernel("MatrixTriangularSolve", in)
               .with("lower", operation.attributes(Attributes.Triangle.class).lower())
               .runAll(dtype);
-      case LU -> steps.attempt(() -> lu(x), () -> luOfAny(x, type));
+      case LU -> builder.attempt(() -> lu(x), () -> luOfAny(x, type));
       case QR -> new Householder(operation).qr(x);
       case SVD -> new Householder(operation).svd(x);
-      case EIGH -> steps.kernel("SelfAdjointEigV2", x).runAll(dtype, dtype);
+      case EIGH -> builder.kernel("SelfAdjointEigV2", x).runAll(dtype, dtype);
       case EIG ->
           eig(x.convert(DType.COMPLEX128)).stream().map(part -> part.convert(dtype)).toList();
       default -> List.of(fourier(x, operation));
@@ -53,7 +53,7 @@ final class Factorisations {
     DType dtype = x.dtype();
     Node scale = Householder.scale(x, 2, -2, -1);
     List<Node> factors =
-        x.steps()
+        x.builder()
             .kernel("Eig", Householder.over(x, scale))
             .with("Tout", dtype)
             .runAll(dtype, dtype);
@@ -62,40 +62,40 @@ final class Factorisations {
   }
 
   private static List<Node> lu(Node x) {
-    return x.steps().kernel("Lu", x).runAll(x.dtype(), DType.INT32);
+    return x.builder().kernel("Lu", x).runAll(x.dtype(), DType.INT32);
   }
 
   /** Lu fails on a singular matrix, so those are found first, and give zeros. */
   private static List<Node> luOfAny(Node x, TensorType type) {
-    Steps steps = x.steps();
+    KernelBuilder builder = x.builder();
     long n = type.dim(-1);
     Node matrices = x.reshape(-1, n, n);
     Node logarithms =
-        steps.kernel("LogMatrixDeterminant", matrices).runAll(x.dtype(), x.dtype()).get(1);
+        builder.kernel("LogMatrixDeterminant", matrices).runAll(x.dtype(), x.dtype()).get(1);
     Node regular = logarithms.convert(x.dtype().realPart()).test("IsFinite").reshape(-1, 1, 1);
-    Node indices = steps.counting(DType.INT64, n);
+    Node indices = builder.counting(DType.INT64, n);
     Node identity =
         indices.reshape(n, 1).test("Equal", indices).convert(DType.FLOAT32).convert(x.dtype());
     List<Node> factors = lu(regular.select(matrices, identity));
     return List.of(
         regular
-            .select(factors.get(0), steps.bits(DType.FLOAT32, 0).convert(x.dtype()))
+            .select(factors.get(0), builder.bits(DType.FLOAT32, 0).convert(x.dtype()))
             .reshape(type.dims()),
         factors.get(1).reshape(Arrays.copyOf(type.dims(), type.rank() - 1)));
   }
 
   private static Node fourier(Node x, Operation operation) {
-    Steps steps = x.steps();
+    KernelBuilder builder = x.builder();
     TensorType result = operation.result();
     return switch (operation.code()) {
       case REAL_FFT ->
-          steps
-              .kernel("RFFT", x, steps.ints((int) operation.input(0).dim(-1)))
+          builder
+              .kernel("RFFT", x, builder.ints((int) operation.input(0).dim(-1)))
               .with("Tcomplex", result.dtype())
               .run(result.dtype());
       case INVERSE_REAL_FFT ->
-          steps
-              .kernel("IRFFT", x, steps.ints((int) result.dim(-1)))
+          builder
+              .kernel("IRFFT", x, builder.ints((int) result.dim(-1)))
               .with("Treal", result.dtype())
               .run(result.dtype());
       default -> x.apply(operation.axes().length == 1 ? "FFT" : "FFT2D");

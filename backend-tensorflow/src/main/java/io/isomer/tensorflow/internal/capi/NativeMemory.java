@@ -12,13 +12,13 @@ import org.bytedeco.javacpp.Pointer;
  * Native memory that JavaCPP does not manage. Its own allocations fail once the process outgrows a
  * multiple of the Java heap, which large tensors soon do.
  */
-final class Memories {
+final class NativeMemory {
   private static final Map<String, BytePointer> NAMES = new ConcurrentHashMap<>();
 
   /** At least 4 KiB of stack, however the JIT packs them. */
   private static final int HEADROOM_CALLS = 512;
 
-  private Memories() {}
+  private NativeMemory() {}
 
   /** A copy that lives as long as the returned pointer, with a NUL after it. */
   static BytePointer copyOf(byte[] bytes) {

@@ -23,12 +23,12 @@ import org.tensorflow.proto.NodeDef;
 import org.tensorflow.proto.TensorProto;
 
 /** Writes kernels into a function, and into the functions that it calls. */
-final class GraphSteps extends Steps {
+final class GraphBuilder extends KernelBuilder {
   /** What a failed check says. */
   static final String INVALID_VALUE = "an index is out of range, or an integer power is negative";
 
   /** Below this many elements, a branch costs more than the kernels that it saves. */
-  private static final long LEAST_FOR_A_SHORTCUT = 1 << 13;
+  private static final long MIN_FOR_A_SHORTCUT = 1 << 13;
 
   /** A name that was used before would run the code that XLA made for the old function. */
   private static final AtomicLong NAMES = new AtomicLong();
@@ -40,7 +40,7 @@ final class GraphSteps extends Steps {
   private int loopDepth;
   private boolean loopUsesHost;
 
-  GraphSteps(Device device) {
+  GraphBuilder(Device device) {
     super(device);
   }
 
@@ -133,20 +133,20 @@ final class GraphSteps extends Steps {
   }
 
   /**
-   * A loop of one turn or none. If and Case would wait for another thread of TensorFlow's pool, and
-   * so hang once branches nest, or callers number, as many as it has threads.
+   * A loop of one iteration or none. If and Case would wait for another thread of TensorFlow's
+   * pool, and so hang once branches nest, or callers number, as many as it has threads.
    *
    * @param otherwise the results unless the flag holds; none if they do not matter then
    */
   private List<Node> when(Node flag, Supplier<List<Node>> content, List<Node> otherwise) {
-    Body turn = new Body(false);
-    List<Node> results = inLoop(() -> write(turn, content));
-    if (turn.isEmpty() && otherwise.isEmpty()) {
+    Body iteration = new Body(false);
+    List<Node> results = inLoop(() -> write(iteration, content));
+    if (iteration.isEmpty() && otherwise.isEmpty()) {
       return results;
     }
-    turn.returnsAsTurn(
+    iteration.returnsAsTurn(
         outputs(Stream.concat(Stream.of(bits(DType.BOOL, 0)), results.stream()).toList()));
-    List<Output> state = new ArrayList<>(turn.captured());
+    List<Output> state = new ArrayList<>(iteration.captured());
     int flagAt = state.size();
     state.add(outputs.get(flag.number()));
     state.addAll(
@@ -160,27 +160,27 @@ final class GraphSteps extends Steps {
     condition.returns(
         List.of(Body.types(state).stream().map(condition::parameter).toList().get(flagAt)));
     return nodes(
-        loop(state, define(condition), define(turn)).subList(flagAt + 1, state.size()),
+        loop(state, define(condition), define(iteration)).subList(flagAt + 1, state.size()),
         dtypes(results));
   }
 
   /** Replaces some values by what a body makes of them, for as long as a condition holds. */
   List<Node> loop(
-      List<Node> first, Function<List<Node>, Node> condition, UnaryOperator<List<Node>> turn) {
+      List<Node> first, Function<List<Node>, Node> condition, UnaryOperator<List<Node>> iteration) {
     return nodes(
         loop(
             outputs(first),
             inLoop(() -> function(first, state -> List.of(condition.apply(state)))),
-            inLoop(() -> function(first, turn))),
+            inLoop(() -> function(first, iteration))),
         dtypes(first));
   }
 
-  private List<Output> loop(List<Output> first, NameAttrList condition, NameAttrList turn) {
-    // On values that were refused, it might never end.
+  private List<Output> loop(List<Output> first, NameAttrList condition, NameAttrList iteration) {
+    // On invalid values, it might never end.
     assertChecks();
     List<DataType> types = Body.types(first);
     NodeDef.Builder node =
-        Protos.node("While", Map.of("T", types, "cond", condition, "body", turn));
+        Protos.node("While", Map.of("T", types, "cond", condition, "body", iteration));
     // A loader would otherwise infer the first values' shapes, but a branch starts from empty ones.
     node.putAttr("output_shapes", Protos.unknownShapes(types.size()));
     List<Output> last = body.add(node, first, types);
@@ -318,7 +318,7 @@ final class GraphSteps extends Steps {
 
   @Override
   boolean takesShortcuts() {
-    return super.takesShortcuts() && elements() >= LEAST_FOR_A_SHORTCUT;
+    return super.takesShortcuts() && elements() >= MIN_FOR_A_SHORTCUT;
   }
 
   private Node node(Output output, DType dtype, @Nullable Long literal) {

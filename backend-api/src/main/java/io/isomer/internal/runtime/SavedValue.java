@@ -5,15 +5,18 @@ import io.isomer.spi.TensorType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A value that outlives its context without a handle, or only its type and identity. */
-public final class Retained {
+/**
+ * A value that is saved past the end of its call, such as for a backward pass. It may keep only the
+ * type and identity.
+ */
+public final class SavedValue {
   private final EngineHost host;
   private final TensorType type;
   private final Node node;
   private final String device;
   private @Nullable Storage storage;
 
-  private Retained(Value value, @Nullable Storage storage) {
+  private SavedValue(Value value, @Nullable Storage storage) {
     this.host = value.context().host();
     this.type = value.type();
     this.node = value.node();
@@ -21,19 +24,19 @@ public final class Retained {
     this.storage = storage;
   }
 
-  public static Retained of(Value value) {
-    return new Retained(value, value.storage().retain());
+  public static SavedValue of(Value value) {
+    return new SavedValue(value, value.storage().retain());
   }
 
-  public static Retained typeOf(Value value) {
-    return new Retained(value, null);
+  public static SavedValue typeOf(Value value) {
+    return new SavedValue(value, null);
   }
 
-  public static List<Retained> of(List<Value> values) {
-    return Lists.map(values, Retained::of);
+  public static List<SavedValue> of(List<Value> values) {
+    return Lists.map(values, SavedValue::of);
   }
 
-  public static List<Value> in(OpContext context, List<Retained> values) {
+  public static List<Value> in(OpContext context, List<SavedValue> values) {
     return Lists.map(values, value -> value.in(context));
   }
 
@@ -55,7 +58,7 @@ public final class Retained {
         : context.hold(storage.retain(), type, node);
   }
 
-  /** Lets the storage go. A second call does nothing. */
+  /** Releases the storage. A second call does nothing. */
   public void release() {
     Storage held = storage;
     storage = null;

@@ -23,8 +23,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The checks of the public branches and loops, in front of {@link Flow}. */
-public final class FlowRules {
-  private FlowRules() {}
+public final class ControlFlow {
+  private ControlFlow() {}
 
   public static List<Tensor> cond(
       OpContext context,
@@ -65,13 +65,7 @@ public final class FlowRules {
               branches.forEach(branch -> required(branch, "a branch"));
               Value given = integer(context.use(index, "index"), "index");
               return settled(
-                  given,
-                  () -> {
-                    Value wide = given.asIndices();
-                    return wide.maximum(wide.constant(0))
-                        .minimum(wide.constant(branches.size() - 1))
-                        .cast(DType.INT32);
-                  });
+                  given, () -> given.asIndices().clamped(0, branches.size() - 1).cast(DType.INT32));
             });
     List<Value> arguments = Callbacks.use(context, operands, "the list of operands", "an operand");
     return Callbacks.publish(
@@ -79,13 +73,10 @@ public final class FlowRules {
         Flow.branch(
             context,
             chosen,
-            branches.stream()
-                .<Supplier<List<Value>>>map(
-                    branch -> () -> Callbacks.run(context, arguments, branch))
-                .toList()));
+            Lists.map(branches, branch -> () -> Callbacks.run(context, arguments, branch))));
   }
 
-  /** With {@code most} negative, it is open-ended. */
+  /** With {@code most} negative, there is no maximum iteration count. */
   public static List<Tensor> whileLoop(
       OpContext context,
       Function<List<Tensor>, Tensor> cond,
@@ -137,7 +128,7 @@ public final class FlowRules {
         Callbacks.use(context, initVal, "the list of loop variables", "a loop variable");
     long iterations = Math.max(0, (long) upper - lower);
     if (iterations > Integer.MAX_VALUE) {
-      throw invalid("fori_loop: " + iterations + " turns are past the limit of 2^31 - 1");
+      throw invalid("fori_loop: " + iterations + " iterations are past the limit of 2^31 - 1");
     }
     return context.on(
         carry.isEmpty() ? context.device() : carry.get(0).device(),
@@ -306,9 +297,9 @@ public final class FlowRules {
     return (int) rows;
   }
 
-  /** Computes at once from a value that is known, so that only one branch is traced. */
-  private static Value settled(Value source, Supplier<Value> steps) {
-    return source.isTraced() ? steps.get() : source.context().untraced(steps);
+  /** Computes eagerly from a value that is known, so that only one branch is traced. */
+  private static Value settled(Value source, Supplier<Value> ops) {
+    return source.isTraced() ? ops.get() : source.context().untraced(ops);
   }
 
   private static Value truth(Value x, String name) {

@@ -9,14 +9,14 @@ import java.util.Objects;
 import java.util.function.Supplier;
 
 /**
- * Takes the kernels that an operation is lowered to, on one device. {@link EagerSteps} runs them,
- * and {@link GraphSteps} writes them into a function.
+ * Receives the kernels that an op is lowered to, on one device. {@link EagerBuilder} runs them, and
+ * {@link GraphBuilder} writes them into a function.
  */
-abstract class Steps {
+abstract class KernelBuilder {
   final Device device;
   private long elements;
 
-  Steps(Device device) {
+  KernelBuilder(Device device) {
     this.device = device;
   }
 
@@ -63,12 +63,13 @@ abstract class Steps {
   }
 
   /**
-   * Refuses the operation's values unless a bool scalar holds. The kernels after it may still run.
+   * Throws for the operation's values unless a bool scalar holds. The kernels after it may still
+   * run.
    */
   abstract void require(Node valid);
 
   /**
-   * Tries the one kernel that is right for most values, where its refusal of others can be caught.
+   * Tries the one kernel that is right for most values, where its error on others can be caught.
    */
   abstract <T> T attempt(Supplier<T> direct, Supplier<T> careful);
 
@@ -78,7 +79,7 @@ abstract class Steps {
   }
 
   /** Whether the GPU's own kernels run, with their gaps and faults. */
-  final boolean onCard() {
+  final boolean onGpu() {
     return device.gpu() && !isFused();
   }
 
@@ -122,7 +123,7 @@ abstract class Steps {
     return bits(DType.INT64, value);
   }
 
-  /** The numbers from 0 up to, and without, {@code count}. */
+  /** The numbers from 0 to {@code count}, exclusive. */
   final Node counting(DType dtype, long count) {
     return kernel("Range", bits(dtype, 0), bits(dtype, count), bits(dtype, 1)).run();
   }

@@ -4,11 +4,10 @@ import io.isomer.DType;
 import io.isomer.spi.TensorType;
 
 /**
- * Where a kernel gets the memory for its result. That may hold anything, so the kernel writes all
- * of it.
+ * Allocates the memory for a kernel's result. It is not cleared, so the kernel writes all of it.
  */
-interface Room {
-  Room FRESH = Store::allocate;
+interface Allocator {
+  Allocator FRESH = Store::allocate;
 
   Store take(DType dtype, int size);
 
