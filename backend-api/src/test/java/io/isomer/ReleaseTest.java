@@ -3,6 +3,7 @@ package io.isomer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.ArgumentMatchers.anyLong;
 import static org.mockito.ArgumentMatchers.argThat;
 import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.doReturn;
@@ -15,6 +16,7 @@ import static org.mockito.Mockito.verify;
 
 import io.isomer.spi.Engine;
 import io.isomer.spi.OpCode;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -81,7 +83,15 @@ class ReleaseTest {
             argThat(op -> op.code() == OpCode.LAYER_NORM || op.code() == OpCode.GELU_TANH), any());
     doThrow(new IllegalStateException("broken"))
         .when(engine)
-        .execute(argThat(step -> step.code() == OpCode.RSQRT), any(), any());
+        .execute(argThat(op -> op.code() == OpCode.RSQRT), any(), any());
+    // The decomposition reads the largest variance, to see whether it must scale the rows.
+    doAnswer(
+            call -> {
+              call.<Engine.Sink>getArgument(4).accept(0, ByteBuffer.allocate(Float.BYTES));
+              return null;
+            })
+        .when(engine)
+        .download(any(), any(), anyLong(), anyLong(), any());
     try (Tensor x = k.zeros(2, 4)) {
       k.gelu(x).close();
       assertThatThrownBy(() -> k.layerNormalization(x, null, null)).hasMessage("broken");
