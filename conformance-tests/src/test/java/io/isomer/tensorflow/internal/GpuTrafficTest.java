@@ -36,7 +36,7 @@ class GpuTrafficTest {
         }
 
         @Override
-        void note(Traffic kind) {
+        void record(Traffic kind) {
           traffic.add(kind);
         }
       };

@@ -13,7 +13,7 @@ class StandInGpu extends Gpu {
       return super.run(launch, results);
     }
     Launch wide =
-        launch.steps.kernel(
+        launch.builder.kernel(
             launch.kernel,
             Arrays.stream(launch.inputs)
                 .map(x -> x.dtype().isHalf() ? x.convert(DType.FLOAT32) : x)
