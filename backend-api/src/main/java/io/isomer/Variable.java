@@ -70,8 +70,8 @@ public non-sealed interface Variable extends Watchable, AutoCloseable {
   void assignSlice(Tensor startIndices, Tensor updates);
 
   /**
-   * Replaces the elements that a key selects, like {@link IndexingOps#setItem}. A key of integers and
-   * contiguous spans is written in place, as by {@link #assignSlice}.
+   * Replaces the elements that a key selects, like {@link IndexingOps#setItem}. A key of integers
+   * and contiguous spans is written in place, as by {@link #assignSlice}.
    *
    * @param value the new elements, which broadcast to the selection
    * @param key the indices, as for {@link Tensor#get}
