@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import javax.annotation.processing.AbstractProcessor;
 import javax.annotation.processing.RoundEnvironment;
@@ -38,7 +39,7 @@ public final class OpsProcessor extends AbstractProcessor {
     Map<VariableElement, List<Definition>> families = new LinkedHashMap<>();
     for (TypeElement annotation : annotations) {
       ElementFilter.methodsIn(round.getElementsAnnotatedWith(annotation)).stream()
-          .sorted(Comparator.comparing(method -> method.getEnclosingElement().toString()))
+          .sorted(Comparator.comparing(method -> String.valueOf(method.getEnclosingElement())))
           .forEach(method -> collect(method, families));
     }
     families.forEach(
@@ -52,7 +53,8 @@ public final class OpsProcessor extends AbstractProcessor {
   }
 
   private void collect(ExecutableElement method, Map<VariableElement, List<Definition>> families) {
-    if (!(Mirrors.value(method.getEnclosingElement(), "Ops", "value").orElse(null)
+    if (!(Mirrors.value(Objects.requireNonNull(method.getEnclosingElement()), "Ops", "value")
+            .orElse(null)
         instanceof VariableElement family)) {
       error(method, "the class of an operation must name its family with @Ops");
       return;
