@@ -60,7 +60,7 @@ public final class OpsProcessor extends AbstractProcessor {
       return;
     }
     Definition op = Definition.of(method, family, processingEnv.getElementUtils());
-    if (Boolean.getBoolean("isomer.requireJavadoc") && !op.undocumented().isEmpty()) {
+    if (!op.undocumented().isEmpty()) {
       error(
           method, "the Javadoc of " + op.name() + " lacks " + String.join(", ", op.undocumented()));
     }

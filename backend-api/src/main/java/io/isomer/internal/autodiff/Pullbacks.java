@@ -22,7 +22,7 @@ public final class Pullbacks {
   private Pullbacks() {}
 
   /** Whether a tape would record a call on these values. */
-  public static boolean isNoted(List<Value> inputs) {
+  public static boolean isRecorded(List<Value> inputs) {
     return !Recorder.tapesOf(inputs.toArray(Value[]::new)).isEmpty();
   }
 

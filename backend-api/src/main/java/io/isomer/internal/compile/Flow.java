@@ -78,7 +78,7 @@ public final class Flow {
       Program program = tracer.trace(TensorSpec.of(carry), iteration).program();
       List<Value> arguments = tracer.arguments(carry);
       Program.While step = new Program.While(program, maxIterations);
-      return maxIterations >= 0 && Pullbacks.isNoted(arguments)
+      return maxIterations >= 0 && Pullbacks.isRecorded(arguments)
           ? tracer.access().commit(FlowGradients.asScan(context, step, first, arguments))
           : finish(
               context,
@@ -117,7 +117,7 @@ public final class Flow {
       List<Value> arguments = tracer.arguments(Lists.join(carry, xs));
       int carried = tracer.access().assigned().size() + carry.size();
       // A gradient needs the carried values of every iteration.
-      int saved = Pullbacks.isNoted(arguments) ? carried : 0;
+      int saved = Pullbacks.isRecorded(arguments) ? carried : 0;
       Program.Scan step =
           new Program.Scan(
               new Program(

@@ -24,7 +24,7 @@ final class Overwrites implements AutoCloseable {
   /** Allows writes into those of these freshly read variables that nothing else shares. */
   Overwrites(List<Value> variables) {
     for (Value variable : variables) {
-      if (variable.isOnlyAVariables()) {
+      if (variable.isOwnedByVariableAlone()) {
         writable.add(variable.identity());
       }
     }

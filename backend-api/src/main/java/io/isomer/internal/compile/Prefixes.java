@@ -28,7 +28,7 @@ public final class Prefixes {
         later == 0
             ? every(x, axis, 0, 0, 1)
             : combine.apply(every(odd, axis, 0, later, 1), every(x, axis, 2, later, 2));
-    Value positions = Constants.counting(x.get(0).context(), 0, length);
+    Value positions = Constants.iota(x.get(0).context(), 0, length);
     Value two = positions.constant(2);
     Value order =
         positions.binary(OpCode.FLOOR_DIVIDE, two).plus(positions.mod(two).times(later + 1));

@@ -144,7 +144,7 @@ final class Specialization implements Pullback {
       marked |= argument.node().isMarked();
     }
     List<Value> inputs = marked ? withConstants(context, arguments) : arguments;
-    boolean recorded = marked && Pullbacks.isNoted(inputs);
+    boolean recorded = marked && Pullbacks.isRecorded(inputs);
     List<Value> results;
     try (Overwrites overwrites =
         new Overwrites(arguments.subList(0, recorded ? 0 : access.assigned().size()))) {

@@ -19,6 +19,25 @@ public final class Accumulations {
 
   private Accumulations() {}
 
+  /**
+   * Computes the cumulative sum of the elements along an axis.
+   *
+   * <p>Unlike in NumPy, narrow integers are not widened, and they wrap on overflow: pass a wider
+   * dtype if they may. 16-bit floats are added in float32.
+   *
+   * <pre>{@code
+   * k.cumsum(k.array(new int[] {1, 2, 3})); // [1, 3, 6]
+   * }</pre>
+   *
+   * @param x a numeric tensor of any shape
+   * @param axis the axis to run along, where a negative one counts from the end; null, the default,
+   *     flattens x first
+   * @param dtype the dtype that x is cast to first; null, the default, keeps x's
+   * @return a tensor of x's shape, or a vector if there is no axis, in the given dtype or else x's;
+   *     bool gives int32
+   * @throws IllegalArgumentException if the axis is out of range, or x or the dtype is string or
+   *     float8
+   */
   @Op
   public static Value cumsum(
       Value x, @Default("null") @Nullable Integer axis, @Default("null") @Nullable DType dtype) {
@@ -29,6 +48,25 @@ public final class Accumulations {
     return terms.shaped(OpCode.CUMSUM, terms.dims(), new Attributes.Axis(along.axis()), terms);
   }
 
+  /**
+   * Computes the cumulative product of the elements along an axis.
+   *
+   * <p>Unlike in NumPy, narrow integers are not widened, and they wrap on overflow: pass a wider
+   * dtype if they may.
+   *
+   * <pre>{@code
+   * k.cumprod(k.array(new int[] {2, 3, 4})); // [2, 6, 24]
+   * }</pre>
+   *
+   * @param x a numeric tensor of any shape
+   * @param axis the axis to run along, where a negative one counts from the end; null, the default,
+   *     flattens x first
+   * @param dtype the dtype that x is cast to first; null, the default, keeps x's
+   * @return a tensor of x's shape, or a vector if there is no axis, in the given dtype or else x's;
+   *     bool gives int32
+   * @throws IllegalArgumentException if the axis is out of range, or x or the dtype is string or
+   *     float8
+   */
   @Op
   public static Value cumprod(
       Value x, @Default("null") @Nullable Integer axis, @Default("null") @Nullable DType dtype) {
@@ -42,6 +80,24 @@ public final class Accumulations {
         .cast(result);
   }
 
+  /**
+   * Computes the differences between neighbouring elements along an axis, n times over.
+   *
+   * <p>One pass gives {@code a[i + 1] - a[i]}. Integers wrap, unsigned ones too, and bools give
+   * whether the neighbours differ.
+   *
+   * <pre>{@code
+   * k.diff(k.array(new int[] {1, 4, 9, 16})); // [3, 5, 7]
+   * }</pre>
+   *
+   * @param a a numeric tensor with at least one axis
+   * @param n the number of passes, where 0 keeps the values; 1 by default
+   * @param axis the axis to run along, where a negative one counts from the end; -1 by default
+   * @return a tensor of a's dtype and shape, with the axis shorter by n, or empty if it had no more
+   *     than n elements
+   * @throws IllegalArgumentException if n is negative, the axis is out of range, or a holds strings
+   *     or float8
+   */
   @Op
   public static Value diff(Value a, @Default("1") int n, @Default("-1") int axis) {
     long length = a.dim(Shapes.axis(axis, a.rank()));
@@ -59,6 +115,26 @@ public final class Accumulations {
                     .binary(difference, x.part(axis, 0, length - done - 1)));
   }
 
+  /**
+   * Integrates sampled values along an axis by the trapezoidal rule.
+   *
+   * <p>Fewer than two samples give 0.
+   *
+   * <pre>{@code
+   * k.trapezoid(k.array(new float[] {1, 2, 3})); // 4
+   * }</pre>
+   *
+   * @param y the sampled values, a numeric tensor with at least one axis
+   * @param x the coordinates of the samples: a vector as long as the axis, or a tensor of higher
+   *     rank that broadcasts to y's shape; null, the default, spaces them by dx
+   * @param dx the spacing of the samples, used only if x is null; 1 by default
+   * @param axis the axis to integrate along, where a negative one counts from the end; -1 by
+   *     default
+   * @return a tensor of y's shape without the axis, in the promoted dtype of y and x; bools and
+   *     integers give float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if the axis is out of range, x does not match y's shape, or a
+   *     tensor holds strings or float8
+   */
   @Op
   public static Value trapezoid(
       Value y,

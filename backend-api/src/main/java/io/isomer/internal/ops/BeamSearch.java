@@ -57,7 +57,7 @@ final class BeamSearch {
             zeros.plus(options.maskIndex()),
             zeros.plus(1),
             zeros,
-            never.unless(Constants.counting(context, 0, width).isEqual(0), 0),
+            never.unless(Constants.iota(context, 0, width).isEqual(0), 0),
             never);
     Beams last =
         Beams.of(
@@ -77,7 +77,7 @@ final class BeamSearch {
     OpContext context = now.context();
     long width = old.lasts.dim(1);
     long classes = now.dim(1);
-    Value labels = Constants.counting(context, 0, classes);
+    Value labels = Constants.iota(context, 0, classes);
     Value total = old.total();
     Value isLast = old.lasts.withAxis(2).isEqual(labels);
     Value grown =
@@ -122,10 +122,7 @@ final class BeamSearch {
     Value lengths = of.apply(old.lengths);
     Value hashes = of.apply(old.hashes);
     Value written =
-        lengths
-            .unless(stays, -1)
-            .withAxis(2)
-            .isEqual(Constants.counting(context, 0, old.paths.dim(2)));
+        lengths.unless(stays, -1).withAxis(2).isEqual(Constants.iota(context, 0, old.paths.dim(2)));
     return new Beams(
         written.select(
             added.cast(DType.INT32).withAxis(2),

@@ -15,6 +15,25 @@ public final class Borders {
 
   private Borders() {}
 
+  /**
+   * Adds borders of zeros to images, given by their widths or by a target size.
+   *
+   * <p>Give exactly two of top, bottom and height, and exactly two of left, right and width. Pass
+   * null for the third, which is inferred.
+   *
+   * @param images images of any dtype, of shape {@code [height, width, channels]} or {@code [batch,
+   *     height, width, channels]}, or the channels-first form of either
+   * @param topPadding the rows to add above, or null
+   * @param leftPadding the columns to add on the left, or null
+   * @param bottomPadding the rows to add below, or null
+   * @param rightPadding the columns to add on the right, or null
+   * @param targetHeight the height of the result, or null
+   * @param targetWidth the width of the result, or null
+   * @param dataFormat whether the channels come after the spatial axes or before them
+   * @return images of the same dtype and layout, with the target size
+   * @throws IllegalArgumentException if the rank of images is not 3 or 4, an axis does not have
+   *     exactly two of its three numbers, or a given or inferred one is negative
+   */
   @Op
   public static Value padImages(
       Value images,
@@ -39,11 +58,42 @@ public final class Borders {
                 targetWidth));
   }
 
+  /**
+   * Adds borders of zeros to channels-last images.
+   *
+   * @param images images of any dtype, of shape {@code [height, width, channels]} or {@code [batch,
+   *     height, width, channels]}
+   * @param top the rows to add above
+   * @param left the columns to add on the left
+   * @param bottom the rows to add below
+   * @param right the columns to add on the right
+   * @return images of the same dtype, larger by the borders
+   * @throws IllegalArgumentException if the rank of images is not 3 or 4, or a border is negative
+   */
   @Op
   public static Value padImages(Value images, long top, long left, long bottom, long right) {
     return padImages(images, top, left, bottom, right, null, null, DataFormat.CHANNELS_LAST);
   }
 
+  /**
+   * Removes borders from images, given by their widths or by a target size.
+   *
+   * <p>Give exactly two of top, bottom and height, and exactly two of left, right and width. Pass
+   * null for the third, which is inferred.
+   *
+   * @param images images of any dtype, of shape {@code [height, width, channels]} or {@code [batch,
+   *     height, width, channels]}, or the channels-first form of either
+   * @param topCropping the rows to remove above, or null
+   * @param leftCropping the columns to remove on the left, or null
+   * @param bottomCropping the rows to remove below, or null
+   * @param rightCropping the columns to remove on the right, or null
+   * @param targetHeight the height of the result, or null
+   * @param targetWidth the width of the result, or null
+   * @param dataFormat whether the channels come after the spatial axes or before them
+   * @return images of the same dtype and layout, with the target size
+   * @throws IllegalArgumentException if the rank of images is not 3 or 4, an axis does not have
+   *     exactly two of its three numbers, or a given or inferred one is negative
+   */
   @Op
   public static Value cropImages(
       Value images,
@@ -68,6 +118,19 @@ public final class Borders {
                 targetWidth));
   }
 
+  /**
+   * Removes borders from channels-last images.
+   *
+   * @param images images of any dtype, of shape {@code [height, width, channels]} or {@code [batch,
+   *     height, width, channels]}
+   * @param top the rows to remove above
+   * @param left the columns to remove on the left
+   * @param bottom the rows to remove below
+   * @param right the columns to remove on the right
+   * @return images of the same dtype, smaller by the borders
+   * @throws IllegalArgumentException if the rank of images is not 3 or 4, a border is negative, or
+   *     two borders exceed their axis
+   */
   @Op
   public static Value cropImages(Value images, long top, long left, long bottom, long right) {
     return cropImages(images, top, left, bottom, right, null, null, DataFormat.CHANNELS_LAST);

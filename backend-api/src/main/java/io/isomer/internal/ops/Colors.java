@@ -18,6 +18,20 @@ public final class Colors {
 
   private Colors() {}
 
+  /**
+   * Converts RGB images to grayscale, as {@code 0.2989 * R + 0.587 * G + 0.114 * B}.
+   *
+   * <p>Integers are rounded to the nearest. Images that already have one channel are returned as
+   * they are.
+   *
+   * @param images real images of shape {@code [height, width, 3]} or {@code [batch, height, width,
+   *     3]}, or the channels-first form of either
+   * @param dataFormat whether the channels come after the spatial axes or before them; {@code
+   *     CHANNELS_LAST} by default
+   * @return images of the same dtype and layout, with one channel
+   * @throws IllegalArgumentException if the rank of images is not 3 or 4, they do not have 1 or 3
+   *     channels, or they hold complex numbers, strings or float8
+   */
   @Op
   public static Value rgbToGrayscale(
       Value images, @Default("DataFormat.CHANNELS_LAST") DataFormat dataFormat) {
@@ -54,6 +68,19 @@ public final class Colors {
                 weighted(rgb, (x, weight) -> x.mod(x.constant(10_000)).times(weight)).plus(5000)));
   }
 
+  /**
+   * Converts RGB images to hue, saturation and value, each from 0 to 1.
+   *
+   * <p>A gray pixel has a hue and a saturation of 0.
+   *
+   * @param images floats from 0 to 1, of shape {@code [height, width, 3]} or {@code [batch, height,
+   *     width, 3]}, or the channels-first form of either
+   * @param dataFormat whether the channels come after the spatial axes or before them; {@code
+   *     CHANNELS_LAST} by default
+   * @return a tensor of the shape and dtype of images
+   * @throws IllegalArgumentException if the rank of images is not 3 or 4, they do not have 3
+   *     channels, or they are not floats of 16 bits or more
+   */
   @Op
   public static Value rgbToHsv(
       Value images, @Default("DataFormat.CHANNELS_LAST") DataFormat dataFormat) {
@@ -85,6 +112,17 @@ public final class Colors {
         });
   }
 
+  /**
+   * Converts images from hue, saturation and value to RGB, which inverts {@code rgbToHsv}.
+   *
+   * @param images floats from 0 to 1, of shape {@code [height, width, 3]} or {@code [batch, height,
+   *     width, 3]}, or the channels-first form of either; the hue wraps around
+   * @param dataFormat whether the channels come after the spatial axes or before them; {@code
+   *     CHANNELS_LAST} by default
+   * @return a tensor of the shape and dtype of images
+   * @throws IllegalArgumentException if the rank of images is not 3 or 4, they do not have 3
+   *     channels, or they are not floats of 16 bits or more
+   */
   @Op
   public static Value hsvToRgb(
       Value images, @Default("DataFormat.CHANNELS_LAST") DataFormat dataFormat) {

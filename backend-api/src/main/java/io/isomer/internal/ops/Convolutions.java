@@ -23,6 +23,32 @@ public final class Convolutions {
 
   private Convolutions() {}
 
+  /**
+   * Computes a 1-D, 2-D or 3-D convolution, which is a cross-correlation as in Keras and PyTorch.
+   *
+   * <p>Inputs with g times the kernel's input channels are convolved in g groups. An axis of length
+   * n gives {@code floor((n - window) / stride) + 1} outputs with {@code VALID} padding, and {@code
+   * ceil(n / stride)} with {@code SAME}, which puts an odd padding element at the end. 16-bit
+   * floats accumulate in float32.
+   *
+   * <pre>{@code
+   * k.conv(k.ones(8, 28, 28, 3), k.ones(3, 3, 3, 16),
+   *     ConvOptions.defaults().withStrides(2).withPadding(Padding.SAME)); // shape [8, 14, 14, 16]
+   * }</pre>
+   *
+   * @param inputs a real tensor of shape {@code [batch, spatial..., channels]} with 1 to 3 spatial
+   *     axes, or {@code [batch, channels, spatial...]} when channels are first
+   * @param kernel weights of shape {@code [spatial..., inputChannels, filters]} in either data
+   *     format, unlike PyTorch's
+   * @param options the strides, padding, data format and dilation; by default stride 1, {@code
+   *     VALID} padding, channels last and no dilation
+   * @return a tensor of shape {@code [batch, newSpatial..., filters]} or its channels-first form,
+   *     in the promoted dtype; integers wrap
+   * @throws IllegalArgumentException if the ranks differ or are not 3 to 5, the channels or filters
+   *     do not divide into groups, a {@code VALID} window exceeds its axis by more than the stride,
+   *     a stride or dilation is below 1 or their number is wrong, or the promoted dtype is bool,
+   *     complex, string or float8
+   */
   @Op
   public static Value conv(
       Value inputs, Value kernel, @Default("ConvOptions.defaults()") ConvOptions options) {
@@ -70,6 +96,24 @@ public final class Convolutions {
     return windows.run(OpCode.CONV, geometry, kernel);
   }
 
+  /**
+   * Convolves each channel with its own filters, in 1 to 3 dimensions.
+   *
+   * <p>Filter j of channel c gives output channel {@code c * multiplier + j}. The output lengths
+   * are those of {@code conv}. 16-bit floats accumulate in float32.
+   *
+   * @param inputs a real tensor of shape {@code [batch, spatial..., channels]} with 1 to 3 spatial
+   *     axes, or {@code [batch, channels, spatial...]} when channels are first
+   * @param kernel weights of shape {@code [spatial..., channels, multiplier]}
+   * @param options the strides, padding, data format and dilation; by default stride 1, {@code
+   *     VALID} padding, channels last and no dilation
+   * @return a tensor of shape {@code [batch, newSpatial..., channels * multiplier]} or its
+   *     channels-first form, in the promoted dtype
+   * @throws IllegalArgumentException if the ranks differ or are not 3 to 5, the kernel's channels
+   *     are not those of the inputs, a {@code VALID} window exceeds its axis by more than the
+   *     stride, a stride or dilation is below 1 or their number is wrong, or the promoted dtype is
+   *     bool, complex, string or float8
+   */
   @Op
   public static Value depthwiseConv(
       Value inputs, Value kernel, @Default("ConvOptions.defaults()") ConvOptions options) {
@@ -93,6 +137,26 @@ public final class Convolutions {
         options);
   }
 
+  /**
+   * Computes a depthwise separable convolution: a {@code depthwiseConv}, and then a {@code conv} of
+   * stride 1 that mixes the channels.
+   *
+   * <p>16-bit floats are computed in float32 and rounded once.
+   *
+   * @param inputs a real tensor of shape {@code [batch, spatial..., channels]} with 1 to 3 spatial
+   *     axes, or {@code [batch, channels, spatial...]} when channels are first
+   * @param depthwiseKernel weights of shape {@code [spatial..., channels, multiplier]}
+   * @param pointwiseKernel weights of shape {@code [1..., channels * multiplier, filters]}, with a
+   *     1 for each spatial axis
+   * @param options the strides, padding, data format and dilation; by default stride 1, {@code
+   *     VALID} padding, channels last and no dilation
+   * @return a tensor of shape {@code [batch, newSpatial..., filters]} or its channels-first form,
+   *     in the promoted dtype
+   * @throws IllegalArgumentException if the ranks differ or are not 3 to 5, a kernel's channels do
+   *     not match its input, a {@code VALID} window exceeds its axis by more than the stride, a
+   *     stride or dilation is below 1 or their number is wrong, or the promoted dtype is bool,
+   *     complex, string or float8
+   */
   @Op
   public static Value separableConv(
       Value inputs,
@@ -107,6 +171,33 @@ public final class Convolutions {
     return conv(spread, pointwiseKernel.cast(dtype), options.withStrides(1)).cast(dtype);
   }
 
+  /**
+   * Computes a transposed convolution in 1 to 3 dimensions, which upsamples by the stride.
+   *
+   * <p>It is the gradient of {@code conv} with respect to its input. Without output padding, an
+   * axis of length n becomes {@code n * stride} with {@code SAME} padding, and {@code (n - 1) *
+   * stride + max(window, stride)} with {@code VALID}, where the window includes its dilation.
+   * 16-bit floats accumulate in float32.
+   *
+   * <pre>{@code
+   * k.convTranspose(k.ones(8, 14, 14, 16), k.ones(3, 3, 4, 16),
+   *     ConvOptions.defaults().withStrides(2).withPadding(Padding.SAME)); // shape [8, 28, 28, 4]
+   * }</pre>
+   *
+   * @param inputs a real tensor of shape {@code [batch, spatial..., channels]} with 1 to 3 spatial
+   *     axes, or {@code [batch, channels, spatial...]} when channels are first
+   * @param kernel weights of shape {@code [spatial..., filters, channels]}, with the last two axes
+   *     the other way round from {@code conv}
+   * @param options the strides, padding, data format and dilation; by default stride 1, {@code
+   *     VALID} padding, channels last and no dilation
+   * @param outputPadding what is added to the shortest output length that fits, for each spatial
+   *     axis or one for all; null, the default, gives the lengths above
+   * @return a tensor of shape {@code [batch, newSpatial..., filters]} or its channels-first form,
+   *     in the promoted dtype
+   * @throws IllegalArgumentException if the ranks differ or are not 3 to 5, the kernel's channels
+   *     are not those of the inputs, an output padding is negative, a stride or dilation is below 1
+   *     or their number is wrong, or the promoted dtype is bool, complex, string or float8
+   */
   @Op
   public static Value convTranspose(
       Value inputs,

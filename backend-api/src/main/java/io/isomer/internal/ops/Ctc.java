@@ -25,6 +25,25 @@ public final class Ctc {
 
   private Ctc() {}
 
+  /**
+   * Computes the connectionist temporal classification (CTC) loss: the negative log-likelihood of
+   * each label sequence over all its alignments.
+   *
+   * <p>Unlike PyTorch's, it takes batch-first logits and takes no mean. A target with no alignment,
+   * as when it needs more frames than it has, costs about 1e5 rather than infinity. Lengths are
+   * clipped to those of the tensors, and what lies past them may be anything.
+   *
+   * @param target integer labels of shape {@code [batch, maxLabels]}
+   * @param output real logits of shape {@code [batch, frames, classes]}
+   * @param targetLength the number of labels in each row, as integers of shape {@code [batch]}
+   * @param outputLength the number of frames in each row, as integers of shape {@code [batch]}
+   * @param maskIndex the class of the blank; 0 by default
+   * @return the losses, of shape {@code [batch]}; float64 if output is float64 or of 64-bit
+   *     integers, and else float32, for 16-bit floats too
+   * @throws IllegalArgumentException if the shapes do not match, a label or maskIndex is not a
+   *     class, the labels or lengths are not integers, or output holds complex numbers, strings or
+   *     float8
+   */
   @Op
   public static Value ctcLoss(
       Value target,
@@ -45,7 +64,7 @@ public final class Ctc {
     Value labels =
         target
             .asIndices()
-            .unless(used.isAtMost(Constants.counting(context, 0, target.dim(1))), maskIndex);
+            .unless(used.isAtMost(Constants.iota(context, 0, target.dim(1))), maskIndex);
     Guards.throwIfAny(
         Guards.outside(labels, 0, output.dim(2) - 1),
         "a label must be from 0 to " + (output.dim(2) - 1));
@@ -61,18 +80,18 @@ public final class Ctc {
     Value noSkip =
         states
             .isEqual(delayed(states, 2, maskIndex))
-            .or(Constants.counting(context, 0, count).isLess(2));
+            .or(Constants.iota(context, 0, count).isLess(2));
     Value steps = lengths(outputLength, output, "output_length");
-    Value padding = steps.isAtMost(Constants.counting(context, 0, output.dim(1))).withAxis(2);
+    Value padding = steps.isAtMost(Constants.iota(context, 0, output.dim(1))).withAxis(2);
     Value scores = Softmaxes.logSoftmax(logits.unless(padding, 0), -1);
     // A repeated label needs a blank before it.
     Value repeats =
         labels
             .isEqual(delayed(labels, 1, -1))
-            .and(Constants.counting(context, 0, target.dim(1)).isLess(used));
+            .and(Constants.iota(context, 0, target.dim(1)).isLess(used));
     Value tooShort = steps.isLess(used.plus(repeats.cast(DType.INT64).sum(1).withAxis(1)));
     Value never = scores.constant(Double.NEGATIVE_INFINITY).unless(tooShort, IMPOSSIBLE);
-    Value isFirst = Constants.counting(context, 0, count).isEqual(0);
+    Value isFirst = Constants.iota(context, 0, count).isEqual(0);
     Value last =
         overTime(
                 scores,
@@ -97,6 +116,23 @@ public final class Ctc {
     return total.unless(total.isEqual(Double.NEGATIVE_INFINITY), IMPOSSIBLE).negative().flatten();
   }
 
+  /**
+   * Decodes the logits of a CTC model into label sequences, greedily or by beam search.
+   *
+   * <p>A greedy search gives one path, whose score is the negated sum of each frame's largest
+   * logit. In a beam search, the score is a log-probability. No gradient flows through it.
+   *
+   * @param inputs real logits of shape {@code [batch, frames, classes]}
+   * @param sequenceLengths the number of frames in each row, as integers of shape {@code [batch]};
+   *     they are clipped to those of inputs
+   * @param options the strategy, the beam's width, the number of paths and the blank; by default
+   *     greedy, with repeats merged and class 0 as the blank
+   * @return the labels, as int32 of shape {@code [paths, batch, frames]} padded with -1, and then
+   *     the scores, of shape {@code [batch, paths]} and float32, or float64 for 64-bit inputs
+   * @throws IllegalArgumentException if the shapes do not match, the blank is not a class, the
+   *     lengths are not integers, the beam's width or number of paths is out of range, or inputs
+   *     holds complex numbers, strings or float8
+   */
   @Op
   public static List<Value> ctcDecode(
       Value inputs, Value sequenceLengths, @Default("CtcOptions.defaults()") CtcOptions options) {
@@ -106,7 +142,7 @@ public final class Ctc {
     if (required(options.strategy(), "strategy") == CtcStrategy.BEAM_SEARCH) {
       return BeamSearch.of(Softmaxes.logSoftmax(scores, -1), lengths, options);
     }
-    Value past = lengths.isAtMost(Constants.counting(inputs.context(), 0, inputs.dim(1)));
+    Value past = lengths.isAtMost(Constants.iota(inputs.context(), 0, inputs.dim(1)));
     Value best = Sorting.argmax(scores, 2, false);
     Value dropped = past.or(best.isEqual(blank));
     dropped = options.mergeRepeated() ? dropped.or(best.isEqual(delayed(best, 1, -1))) : dropped;
@@ -126,7 +162,7 @@ public final class Ctc {
       Value lengths,
       List<Value> first,
       BiFunction<List<Value>, Value, List<Value>> step) {
-    Value running = Constants.counting(scores.context(), 0, scores.dim(1)).isLess(lengths);
+    Value running = Constants.iota(scores.context(), 0, scores.dim(1)).isLess(lengths);
     int carried = first.size();
     return Flow.scan(
         scores.context(),

@@ -21,6 +21,20 @@ public final class Decompositions {
 
   private Decompositions() {}
 
+  /**
+   * Factors each matrix into Q, with orthonormal columns, times an upper triangular R.
+   *
+   * <p>The diagonal of R is real and never negative, so signs may differ from NumPy's and
+   * PyTorch's. Where several columns complete Q, they are not unique and have no meaningful
+   * gradient. A matrix that holds NaN or an infinity gives NaN throughout its own results.
+   *
+   * @param x real or complex matrices of shape {@code [..., m, n]}
+   * @param mode {@code REDUCED}, the default, for {@code k = min(m, n)}, or {@code COMPLETE} for
+   *     {@code k = m}
+   * @return Q, of shape {@code [..., m, k]}, and then R, of shape {@code [..., k, n]}, both in x's
+   *     dtype (float64 for 64-bit integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if x's rank is below 2, or it holds strings or float8
+   */
   @Op
   public static List<Value> qr(Value x, @Default("QrMode.REDUCED") QrMode mode) {
     Batch batch = Batch.of(x);
@@ -83,6 +97,26 @@ public final class Decompositions {
     return Matrices.conj(direction(columns.takeAlongAxis(first, axis)));
   }
 
+  /**
+   * Computes the singular value decomposition of each matrix, x = U diag(S) V<sup>H</sup>.
+   *
+   * <p>The first large element of each column of U is positive, so signs may differ from NumPy's. A
+   * matrix that holds NaN or an infinity gives NaN throughout its own results.
+   *
+   * <p>The vectors of equal singular values have no derivative: using them gives that matrix a NaN
+   * gradient, while using its values or its other vectors does not. Where several columns complete
+   * a full matrix, they have no meaningful gradient either.
+   *
+   * @param x real or complex matrices of shape {@code [..., m, n]}; below, k is {@code min(m, n)}
+   * @param fullMatrices whether U and V<sup>H</sup> are square, or cut to k columns and k rows;
+   *     true by default
+   * @param computeUv whether to return U and V<sup>H</sup>, or a list of S alone; true by default
+   * @return U, of shape {@code [..., m, m]} or {@code [..., m, k]}; S, real and descending, of
+   *     shape {@code [..., k]}; and V<sup>H</sup>, of shape {@code [..., n, n]} or {@code [..., k,
+   *     n]}; all in the precision of x's dtype (float64 for 64-bit integers, float32 for other
+   *     integers and bools)
+   * @throws IllegalArgumentException if x's rank is below 2, or it holds strings or float8
+   */
   @Op
   public static List<Value> svd(
       Value x, @Default("true") boolean fullMatrices, @Default("true") boolean computeUv) {
@@ -113,6 +147,23 @@ public final class Decompositions {
         ComplexNumbers.real(factors.get(0)), factors.get(wide ? 2 : 1), factors.get(wide ? 1 : 2));
   }
 
+  /**
+   * Computes the eigenvalues and eigenvectors of each symmetric or Hermitian matrix.
+   *
+   * <p>It uses the Hermitian part, (x + x<sup>H</sup>) / 2, whereas NumPy reads one triangle. The
+   * first large element of each eigenvector is positive. A matrix that holds NaN or an infinity
+   * gives NaN throughout its own results.
+   *
+   * <p>The vectors of equal eigenvalues have no derivative: using them gives that matrix a NaN
+   * gradient, while using its values or its other vectors does not.
+   *
+   * @param x real or complex matrices of shape {@code [..., n, n]}
+   * @return the eigenvalues, real and ascending, of shape {@code [..., n]}, and then the
+   *     orthonormal eigenvectors, as the columns of {@code [..., n, n]}; both in the precision of
+   *     x's dtype (float64 for 64-bit integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if x is not a square matrix or a batch of them, or holds
+   *     strings or float8
+   */
   @Op
   public static List<Value> eigh(Value x) {
     Batch batch = Batch.ofSquares(x);
@@ -122,6 +173,24 @@ public final class Decompositions {
         batch.finish(factors.get(1).times(phases(factors.get(1))), 2));
   }
 
+  /**
+   * Computes the complex eigenvalues and right eigenvectors of each square matrix.
+   *
+   * <p>Unlike in NumPy, the eigenvalues are sorted: ascending by real part, unless those are close
+   * (the sort key adds 0.0137 times the imaginary part). The first large element of each
+   * eigenvector is positive. A matrix that holds NaN or an infinity gives NaN throughout its own
+   * results.
+   *
+   * <p>The vectors of equal eigenvalues have no derivative: using them gives that matrix a NaN
+   * gradient, while using its values or its other vectors does not.
+   *
+   * @param x real or complex matrices of shape {@code [..., n, n]}
+   * @return the eigenvalues, of shape {@code [..., n]}, and then the eigenvectors of length 1, as
+   *     the columns of {@code [..., n, n]}; both complex128 for float64, complex128 and 64-bit
+   *     integers, and else complex64
+   * @throws IllegalArgumentException if x is not a square matrix or a batch of them, or holds
+   *     strings or float8
+   */
   @Op
   public static List<Value> eig(Value x) {
     // The order leans on the imaginary part, since the real parts of a conjugate pair differ by
@@ -149,6 +218,20 @@ public final class Decompositions {
         batch.finish(vectors.times(phases(vectors)), 2));
   }
 
+  /**
+   * Computes the Cholesky factor of each positive definite matrix: the lower triangular L with L
+   * L<sup>H</sup> = x.
+   *
+   * <p>It factors the Hermitian part, (x + x<sup>H</sup>) / 2, whereas NumPy reads one triangle. A
+   * matrix that holds NaN or an infinity gives NaN throughout its own results.
+   *
+   * @param x real or complex matrices of shape {@code [..., n, n]}
+   * @param upper whether to return the upper triangular L<sup>H</sup>; false by default
+   * @return a tensor of x's shape, in x's dtype (float64 for 64-bit integers, float32 for other
+   *     integers and bools)
+   * @throws IllegalArgumentException if a matrix is not positive definite, or x is not a square
+   *     matrix or a batch of them, or holds strings or float8
+   */
   @Op
   public static Value cholesky(Value x, @Default("false") boolean upper) {
     Batch batch = Batch.ofSquares(x);
@@ -157,14 +240,26 @@ public final class Decompositions {
     return batch.finish(upper ? Matrices.adjoint(lower) : lower, 2);
   }
 
+  /**
+   * Computes the LU factorisation of each matrix with partial pivoting, in LAPACK's packed form.
+   *
+   * <p>The pivots count from 0, as in SciPy; PyTorch's count from 1. A singular matrix is allowed.
+   *
+   * @param x real or complex matrices of shape {@code [..., m, n]}
+   * @return first the factors, with x's shape and in x's dtype (float64 for 64-bit integers,
+   *     float32 for other integers and bools), holding U on and above the diagonal and L, without
+   *     its unit diagonal, below; then the pivots, as int32 of shape {@code [..., min(m, n)]},
+   *     where row i was swapped with row {@code pivots[i]}, in that order
+   * @throws IllegalArgumentException if x's rank is below 2, or it holds strings or float8
+   */
   @Op
   public static List<Value> luFactor(Value x) {
     // A column at a time, since LU gives no swaps, and takes no singular or oblong matrix.
     Batch batch = Batch.of(x);
     OpContext context = x.context();
     int steps = (int) Math.min(x.dim(-2), x.dim(-1));
-    Value rows = Formulas.counting(context, x.dim(-2), DType.INT32);
-    Value columns = Formulas.counting(context, x.dim(-1), DType.INT32);
+    Value rows = Formulas.iota(context, x.dim(-2), DType.INT32);
+    Value columns = Formulas.iota(context, x.dim(-1), DType.INT32);
     if (steps == 0) {
       return List.of(
           batch.finish(batch.matrices(), 2),
@@ -175,7 +270,7 @@ public final class Decompositions {
         Flow.scan(
             context,
             List.of(batch.matrices()),
-            List.of(Formulas.counting(context, steps, DType.INT32)),
+            List.of(Formulas.iota(context, steps, DType.INT32)),
             steps,
             false,
             in -> {

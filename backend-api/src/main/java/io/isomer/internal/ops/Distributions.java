@@ -22,6 +22,23 @@ public final class Distributions {
 
   private Distributions() {}
 
+  /**
+   * Draws floats uniformly from minval up to, but not including, maxval.
+   *
+   * <p>The values are JAX's, apart from rounding when the width is not a power of two, and rounding
+   * never reaches maxval. An empty range gives minval. Gradients flow to tensor bounds.
+   *
+   * @param key a uint32 key of shape {@code [2]}, from {@code key}, {@code split} or {@code
+   *     foldIn}; the same key always gives the same result
+   * @param shape the shape of the result
+   * @param dtype float16, bfloat16, float32 or float64; null, the default, means float32
+   * @param minval the lower bound, a real literal or tensor that broadcasts to the shape; 0 by
+   *     default
+   * @param maxval the excluded upper bound, which broadcasts likewise; 1 by default
+   * @return a tensor of that shape and dtype, on the key's device
+   * @throws IllegalArgumentException if key is not a uint32 tensor of shape {@code [2]}, dtype is
+   *     not one of those floats, or a bound is not real or does not broadcast to the shape
+   */
   @Op
   public static Value uniform(
       Value key,
@@ -58,6 +75,23 @@ public final class Distributions {
     return operands.get(index) instanceof Number number ? number.doubleValue() : Double.NaN;
   }
 
+  /**
+   * Draws integers uniformly from minval up to, but not including, maxval.
+   *
+   * <p>The values are those of {@code jax.random.randint}. An empty range gives minval. A tensor
+   * bound is clipped to the range of the dtype.
+   *
+   * @param key a uint32 key of shape {@code [2]}, from {@code key}, {@code split} or {@code
+   *     foldIn}; the same key always gives the same result
+   * @param shape the shape of the result
+   * @param minval the lowest value, an integer literal or tensor that broadcasts to the shape
+   * @param maxval one more than the highest value, which broadcasts likewise
+   * @param dtype an integer dtype; null, the default, means int32
+   * @return a tensor of that shape and dtype, on the key's device
+   * @throws IllegalArgumentException if key is not a uint32 tensor of shape {@code [2]}, dtype or a
+   *     bound is not an integer, a literal bound is out of range for the dtype, or a bound does not
+   *     broadcast to the shape
+   */
   @Op
   public static Value randint(
       Value key,
@@ -105,6 +139,20 @@ public final class Distributions {
     return tensor.maximum(least).minimum(most).minus(tensor.constant(less)).cast(dtype);
   }
 
+  /**
+   * Draws floats from the standard normal distribution, with mean 0 and standard deviation 1.
+   *
+   * <p>In float32 and float64 the values are JAX's, apart from rounding. 16-bit floats are drawn in
+   * float32 and rounded, so that they keep their tails.
+   *
+   * @param key a uint32 key of shape {@code [2]}, from {@code key}, {@code split} or {@code
+   *     foldIn}; the same key always gives the same result
+   * @param shape the shape of the result
+   * @param dtype float16, bfloat16, float32 or float64; null, the default, means float32
+   * @return a tensor of that shape and dtype, on the key's device
+   * @throws IllegalArgumentException if key is not a uint32 tensor of shape {@code [2]}, a
+   *     dimension is negative, or dtype is not one of those floats
+   */
   @Op
   public static Value normal(
       Value key, @Dims long[] shape, @Default("null") @Nullable DType dtype) {
@@ -122,6 +170,25 @@ public final class Distributions {
     return InverseErf.of(uniform).times(Math.sqrt(2));
   }
 
+  /**
+   * Draws floats from the standard normal distribution, restricted to lie strictly between two
+   * bounds.
+   *
+   * <p>The bounds may be far out in a tail. The result is not rescaled, so its variance is below 1.
+   * Keras's {@code truncated_normal} corresponds to bounds of -2 and 2.
+   *
+   * @param key a uint32 key of shape {@code [2]}, from {@code key}, {@code split} or {@code
+   *     foldIn}; the same key always gives the same result
+   * @param lower the lower bound, a real literal or tensor that broadcasts to the shape
+   * @param upper the upper bound, which broadcasts likewise
+   * @param shape the shape of the result; if the bounds are {@code Operand}s, null means the one
+   *     that they broadcast to
+   * @param dtype float16, bfloat16, float32 or float64; null, the default, means float32
+   * @return a tensor of that shape and dtype, on the key's device
+   * @throws IllegalArgumentException if key is not a uint32 tensor of shape {@code [2]}, lower is
+   *     above upper, dtype is not one of those floats, or a bound is not real or does not broadcast
+   *     to the shape
+   */
   @Op
   public static Value truncatedNormal(
       Value key,

@@ -25,6 +25,36 @@ public final class DotProductAttention {
 
   private DotProductAttention() {}
 
+  /**
+   * Computes scaled dot-product attention, {@code softmax(query * transpose(key) * scale + bias) *
+   * value}, for each head.
+   *
+   * <p>The sequence axis comes before the heads, as in Keras and JAX and unlike in PyTorch.
+   * Consecutive query heads share a key head when there are fewer of those (grouped-query
+   * attention). 16-bit floats are computed in float32 and rounded once.
+   *
+   * <p>A key is hidden by a mask that is false or 0, a bias of -inf, or causality, under which
+   * query i sees keys 0 to i. A query that sees no key gets the mean of the values. A key that one
+   * of these hides from every query may hold NaN, as may its value.
+   *
+   * <pre>{@code
+   * Tensor q = k.ones(2, 10, 8, 64);
+   * k.dotProductAttention(q, q, q, AttentionOptions.defaults().withCausal(true)); // shape [2, 10, 8, 64]
+   * }</pre>
+   *
+   * @param query a real tensor of shape {@code [batch, queries, heads, headDim]}
+   * @param key a real tensor of shape {@code [batch, keys, keyHeads, headDim]}, where keyHeads
+   *     divides heads
+   * @param value a real tensor of shape {@code [batch, keys, keyHeads, valueDim]}
+   * @param options the mask and the bias, which broadcast to {@code [batch, heads, queries, keys]},
+   *     the scale, causality and a soft cap; by default every query sees every key, and the scale
+   *     is {@code 1 / sqrt(headDim)}
+   * @return a tensor of shape {@code [batch, queries, heads, valueDim]}, in the float dtype that
+   *     query, key and value promote to
+   * @throws IllegalArgumentException if the shapes do not match, the mask holds floats or a
+   *     negative number (pass an additive mask as the bias), the bias holds bools, or a tensor
+   *     holds complex numbers, strings or float8
+   */
   @Op
   public static Value dotProductAttention(
       Value query,

@@ -34,6 +34,26 @@ public final class Einsum {
 
   private Einsum() {}
 
+  /**
+   * Computes a sum of products written in Einstein notation.
+   *
+   * <p>Operands are contracted in pairs by {@code matmul}, in an order that keeps the intermediates
+   * small. 16-bit floats accumulate in float32.
+   *
+   * <pre>{@code
+   * k.einsum("bij,bjk->bik", k.ones(8, 2, 3), k.ones(8, 3, 4)); // shape [8, 2, 4]
+   * }</pre>
+   *
+   * @param subscripts a letter for each axis of each operand, with commas between operands and
+   *     {@code ...} for broadcast axes, and then {@code ->} and the result's letters; without
+   *     those, the result has the letters that occur once, in alphabetical order with capitals
+   *     first
+   * @param operands from 1 to 256 numeric tensors
+   * @return a tensor with the axes that the subscripts give, in the promoted dtype, but int32 for
+   *     int8
+   * @throws IllegalArgumentException if the subscripts are malformed or do not match the operands'
+   *     number or ranks, a letter has conflicting lengths, or an operand holds strings or float8
+   */
   @Op
   public static Value einsum(String subscripts, List<Value> operands) {
     String[] sides = subscripts.replaceAll("\\s", "").split("->", -1);
@@ -84,6 +104,26 @@ public final class Einsum {
     return contract(operands, labels, wanted, lengths);
   }
 
+  /**
+   * Computes a sum of products written in Einstein notation.
+   *
+   * <p>Operands are contracted in pairs by {@code matmul}, in an order that keeps the intermediates
+   * small. 16-bit floats accumulate in float32.
+   *
+   * <pre>{@code
+   * k.einsum("bij,bjk->bik", k.ones(8, 2, 3), k.ones(8, 3, 4)); // shape [8, 2, 4]
+   * }</pre>
+   *
+   * @param subscripts a letter for each axis of each operand, with commas between operands and
+   *     {@code ...} for broadcast axes, and then {@code ->} and the result's letters; without
+   *     those, the result has the letters that occur once, in alphabetical order with capitals
+   *     first
+   * @param operands from 1 to 256 numeric tensors
+   * @return a tensor with the axes that the subscripts give, in the promoted dtype, but int32 for
+   *     int8
+   * @throws IllegalArgumentException if the subscripts are malformed or do not match the operands'
+   *     number or ranks, a letter has conflicting lengths, or an operand holds strings or float8
+   */
   @Op
   public static Value einsum(String subscripts, Value... operands) {
     return einsum(subscripts, List.of(operands));

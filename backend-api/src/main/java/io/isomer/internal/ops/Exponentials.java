@@ -15,16 +15,47 @@ public final class Exponentials {
 
   private Exponentials() {}
 
+  /**
+   * Computes the square root of each element.
+   *
+   * <p>A negative real gives NaN, and a complex number its principal root. The gradient at 0 is
+   * infinite.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value sqrt(Value x) {
     return Formulas.elementary(x, OpCode.SQRT);
   }
 
+  /**
+   * Computes the reciprocal of the square root of each element, {@code 1 / sqrt(x)}.
+   *
+   * <p>0 gives infinity, and a negative real gives NaN.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value rsqrt(Value x) {
     return Formulas.elementary(x, OpCode.RSQRT);
   }
 
+  /**
+   * Computes the real cube root of each element.
+   *
+   * <p>A negative number has a negative root. The gradient at 0 is infinite.
+   *
+   * @param x a real tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   */
   @Op
   public static Value cbrt(Value x) {
     // One Newton iteration makes up for the rounding of a third.
@@ -41,32 +72,88 @@ public final class Exponentials {
         });
   }
 
+  /**
+   * Computes the exponential of each element, e to the power x.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value exp(Value x) {
     return Formulas.elementary(x, OpCode.EXP);
   }
 
+  /**
+   * Computes 2 to the power of each element.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value exp2(Value x) {
     Value exponent = x.cast(Formulas.commonFloat(x));
     return exponent.constant(2).binary(OpCode.POWER, exponent);
   }
 
+  /**
+   * Computes {@code exp(x) - 1} for each element.
+   *
+   * <p>It stays accurate near 0, where subtracting 1 from {@code exp(x)} would lose digits.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value expm1(Value x) {
     return Formulas.elementary(x, OpCode.EXPM1);
   }
 
+  /**
+   * Computes the natural logarithm of each element.
+   *
+   * <p>0 gives -inf, and a negative real gives NaN. A complex number gives the principal value.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value log(Value x) {
     return Formulas.elementary(x, OpCode.LOG);
   }
 
+  /**
+   * Computes the base-2 logarithm of each element.
+   *
+   * <p>0 gives -inf, and a negative real gives NaN. A power of 2 gives its exponent exactly.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value log2(Value x) {
     return logarithm(x, 2);
   }
 
+  /**
+   * Computes the base-10 logarithm of each element.
+   *
+   * <p>0 gives -inf, and a negative real gives NaN. A power of 10 gives its exponent exactly.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value log10(Value x) {
     return logarithm(x, 10);
@@ -92,16 +179,53 @@ public final class Exponentials {
         });
   }
 
+  /**
+   * Computes {@code log(1 + x)} for each element.
+   *
+   * <p>It stays accurate near 0, where adding 1 first would lose digits. -1 gives -inf, and a real
+   * below -1 gives NaN.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value log1p(Value x) {
     return Formulas.elementary(x, OpCode.LOG1P);
   }
 
+  /**
+   * Computes {@code log(exp(x1) + exp(x2))} element-wise, without overflow.
+   *
+   * <p>Use it to add probabilities that are held as logarithms. An operand of -inf adds nothing,
+   * and gets a gradient of 0.
+   *
+   * @param x1 the first operand: a real tensor or a number
+   * @param x2 the second operand: a real tensor that broadcasts with x1, or a number
+   * @return a tensor of the broadcast shape and the promoted dtype; bools and integers give
+   *     float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if the shapes do not broadcast, or an operand holds complex
+   *     numbers, strings or float8
+   */
   @Op
   public static Value logaddexp(Input x1, Input x2) {
     return ofTwo(x1, x2, (a, b) -> masked(logOfSum(a, b)));
   }
 
+  /**
+   * Computes {@code log2(exp2(x1) + exp2(x2))} element-wise, without overflow.
+   *
+   * <p>Use it to add probabilities that are held as base-2 logarithms. An operand of -inf adds
+   * nothing, and gets a gradient of 0.
+   *
+   * @param x1 the first operand: a real tensor or a number
+   * @param x2 the second operand: a real tensor that broadcasts with x1, or a number
+   * @return a tensor of the broadcast shape and the promoted dtype; bools and integers give
+   *     float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if the shapes do not broadcast, or an operand holds complex
+   *     numbers, strings or float8
+   */
   @Op
   public static Value logaddexp2(Input x1, Input x2) {
     return ofTwo(

@@ -22,6 +22,18 @@ public final class FloatingPoint {
 
   private FloatingPoint() {}
 
+  /**
+   * Multiplies x1 by 2 to the power x2, element-wise.
+   *
+   * <p>It overflows only if the result does.
+   *
+   * @param x1 the values to scale, a real tensor
+   * @param x2 the exponents, an integer tensor that broadcasts with x1
+   * @return a tensor of the broadcast shape and x1's dtype; bools and integers give float32, or
+   *     float64 if they have 64 bits
+   * @throws IllegalArgumentException if the shapes do not broadcast, x2 does not hold integers, or
+   *     x1 holds complex numbers, strings or float8
+   */
   @Op
   public static Value ldexp(Value x1, Value x2) {
     // Three factors, each made of its bits, since one may not reach from the least float to the
@@ -41,6 +53,19 @@ public final class FloatingPoint {
     return exponent.plus(1023).times(1L << 52).view(DType.FLOAT64, exponent.dims());
   }
 
+  /**
+   * Finds the next representable float after x1 in the direction of x2, element-wise.
+   *
+   * <p>The result is x2 where the two are equal, and NaN where either is NaN. It is exact on every
+   * backend, subnormals included. No gradient flows through it.
+   *
+   * @param x1 the values to start from: a real tensor or a number
+   * @param x2 the values to move towards: a real tensor that broadcasts with x1, or a number
+   * @return a tensor of the broadcast shape and the promoted dtype; bools and integers give
+   *     float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if the shapes do not broadcast, or an operand holds complex
+   *     numbers, strings or float8
+   */
   @Op
   public static Value nextafter(Input x1, Input x2) {
     // Counts in integers, which no backend flushes.
@@ -57,6 +82,20 @@ public final class FloatingPoint {
     return moved.view(dtype, moved.dims()).unless(both[0].isNaN().or(both[1].isNaN()), Double.NaN);
   }
 
+  /**
+   * Replaces NaN and the infinities with finite numbers.
+   *
+   * <p>The two parts of a complex number are treated separately, and integers and bools keep their
+   * values. A replaced element gets a gradient of 0.
+   *
+   * @param x a numeric tensor of any shape
+   * @param nan the value for NaN; 0 by default
+   * @param posinf the value for +inf; null, the default, means the largest finite value of x's
+   *     dtype
+   * @param neginf the value for -inf; null, the default, means the lowest finite value of x's dtype
+   * @return a tensor of x's shape and dtype
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value nanToNum(
       Value x,
@@ -77,6 +116,22 @@ public final class FloatingPoint {
         .unless(Predicates.isneginf(x), Objects.requireNonNullElse(neginf, -largest));
   }
 
+  /**
+   * Converts a tensor to another dtype, clamping the values that are out of its range.
+   *
+   * <p>Unlike {@code cast}, it never wraps or overflows. An infinity becomes the nearest finite
+   * value that both dtypes hold. An integer dtype drops fractions and turns NaN into 0. As a bool,
+   * 0 and negative numbers are false.
+   *
+   * <pre>{@code
+   * k.saturateCast(k.array(new int[] {-5, 100, 300}), DType.UINT8); // [0, 100, 255]
+   * }</pre>
+   *
+   * @param x a real tensor of any shape
+   * @param dtype the dtype of the result, a real one
+   * @return a tensor of x's shape and the given dtype
+   * @throws IllegalArgumentException if x or the dtype is complex or string
+   */
   @Op
   public static Value saturateCast(Value x, DType dtype) {
     DType source = Checks.numeric(x.dtype());

@@ -126,8 +126,8 @@ final class Formulas {
   }
 
   /** The numbers from 0 up to, and without, {@code count}. */
-  static Value counting(OpContext context, long count, DType dtype) {
-    return Constants.counting(context, 0, count).cast(dtype);
+  static Value iota(OpContext context, long count, DType dtype) {
+    return Constants.iota(context, 0, count).cast(dtype);
   }
 
   /** The largest finite value of a real float. */

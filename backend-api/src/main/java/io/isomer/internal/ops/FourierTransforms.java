@@ -28,16 +28,55 @@ public final class FourierTransforms {
 
   private FourierTransforms() {}
 
+  /**
+   * Computes the discrete Fourier transform along the last axis.
+   *
+   * <p>As in Keras, complex numbers are passed and returned as two real tensors. Any length from 1
+   * on works, and the result is not scaled.
+   *
+   * <pre>{@code
+   * k.fft().fft(List.of(k.ones(4), k.zeros(4))); // [4, 0, 0, 0], [0, 0, 0, 0]
+   * }</pre>
+   *
+   * @param x the real part and then the imaginary part, as two real tensors of the same shape
+   *     {@code [..., n]}
+   * @return the real and then the imaginary part, each of that shape and in the input's float dtype
+   *     (float64 for 64-bit integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if x is not two tensors of one shape, they hold complex
+   *     numbers, strings or float8, or the last axis is missing or empty
+   */
   @Op
   public static List<Value> fft(List<Value> x) {
     return parts(transformed(joined(x, 1), 1), x.get(0), x.get(1));
   }
 
+  /**
+   * Computes the two-dimensional discrete Fourier transform over the last two axes.
+   *
+   * <p>Any lengths from 1 on work, and the result is not scaled.
+   *
+   * @param x the real part and then the imaginary part, as two real tensors of the same shape
+   *     {@code [..., m, n]}
+   * @return the real and then the imaginary part, each of that shape and in the input's float dtype
+   *     (float64 for 64-bit integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if x is not two tensors of one shape, they hold complex
+   *     numbers, strings or float8, or one of the last two axes is missing or empty
+   */
   @Op
   public static List<Value> fft2(List<Value> x) {
     return parts(transformed(joined(x, 2), 2), x.get(0), x.get(1));
   }
 
+  /**
+   * Computes the inverse of {@code fft2} over the last two axes, scaled by {@code 1 / (m * n)}.
+   *
+   * @param x the real part and then the imaginary part, as two real tensors of the same shape
+   *     {@code [..., m, n]}
+   * @return the real and then the imaginary part, each of that shape and in the input's float dtype
+   *     (float64 for 64-bit integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if x is not two tensors of one shape, they hold complex
+   *     numbers, strings or float8, or one of the last two axes is missing or empty
+   */
   @Op
   public static List<Value> ifft2(List<Value> x) {
     // With its parts exchanged, the transform is its own inverse.
@@ -48,6 +87,20 @@ public final class FourierTransforms {
         .toList();
   }
 
+  /**
+   * Computes the non-negative frequencies of the Fourier transform of a real signal, along the last
+   * axis.
+   *
+   * <p>The result is not scaled.
+   *
+   * @param x a real tensor of shape {@code [..., samples]}
+   * @param fftLength the length n that the signal is cut or padded with zeros to; null, the
+   *     default, means its own
+   * @return the real and then the imaginary part, each of shape {@code [..., n / 2 + 1]} and in the
+   *     input's float dtype (float64 for 64-bit integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if x is a scalar or holds complex numbers, strings or float8,
+   *     or the length is below 1
+   */
   @Op
   public static List<Value> rfft(Value x, @Default("null") @Nullable Long fftLength) {
     Formulas.requireRank(x, 1, TensorType.MAX_RANK, "x");
@@ -56,6 +109,21 @@ public final class FourierTransforms {
         Spectra.ofReal(Pads.resized(Formulas.working(realFloat(x)), x.rank() - 1, 0, length)), x);
   }
 
+  /**
+   * Computes a real signal from its non-negative frequencies, which inverts {@code rfft}.
+   *
+   * <p>The frequencies are cut or padded with zeros to {@code n / 2 + 1}. The imaginary parts that
+   * a real signal cannot have are ignored.
+   *
+   * @param x the real part and then the imaginary part, as two real tensors of the same shape
+   *     {@code [..., frequencies]}
+   * @param fftLength the length n of the signal; null, the default, means {@code 2 * (frequencies -
+   *     1)}, so an odd length must be given
+   * @return a real tensor of shape {@code [..., n]}, in the input's float dtype (float64 for 64-bit
+   *     integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if x is not two tensors of one shape, they hold complex
+   *     numbers, strings or float8 or are scalars, or the length is below 1
+   */
   @Op
   public static Value irfft(List<Value> x, @Default("null") @Nullable Long fftLength) {
     Value z = joined(x, 1);
@@ -63,6 +131,32 @@ public final class FourierTransforms {
         .cast(Formulas.commonFloat(x.get(0), x.get(1)));
   }
 
+  /**
+   * Computes the short-time Fourier transform: the {@code rfft} of windowed frames of the last
+   * axis.
+   *
+   * <p>Each frame has fftLength samples, and the window is centred in it. Frames come before
+   * frequencies, unlike in PyTorch. Keras's defaults are {@code SignalWindow.HANN} and centring.
+   *
+   * <pre>{@code
+   * k.fft().stft(k.ones(1600), 400, 160, 512, SignalWindow.HANN, true); // shapes [11, 257], [11, 257]
+   * }</pre>
+   *
+   * @param x a real signal of shape {@code [..., samples]}
+   * @param sequenceLength the length of the window
+   * @param sequenceStride the hop between frames
+   * @param fftLength the length of each transform, at least sequenceLength
+   * @param window a {@code SignalWindow}, which is periodic, or a real vector of sequenceLength
+   *     weights; a null tensor leaves the whole frame unweighted
+   * @param center whether to mirror {@code fftLength / 2} samples at each end first, so that frame
+   *     t is centred on sample {@code t * sequenceStride}
+   * @return the real and then the imaginary part, each of shape {@code [..., frames, fftLength / 2
+   *     + 1]} and in the input's float dtype (float64 for 64-bit integers, float32 for other
+   *     integers and bools)
+   * @throws IllegalArgumentException if a length or the stride is below 1, fftLength is below
+   *     sequenceLength, the window has another shape, or x is a scalar or holds complex numbers,
+   *     strings or float8
+   */
   @Op
   public static List<Value> stft(
       Value x,
@@ -82,6 +176,32 @@ public final class FourierTransforms {
     return parts(Spectra.ofReal(frames.times(weights)), x);
   }
 
+  /**
+   * Computes the short-time Fourier transform: the {@code rfft} of windowed frames of the last
+   * axis.
+   *
+   * <p>Each frame has fftLength samples, and the window is centred in it. Frames come before
+   * frequencies, unlike in PyTorch. Keras's defaults are {@code SignalWindow.HANN} and centring.
+   *
+   * <pre>{@code
+   * k.fft().stft(k.ones(1600), 400, 160, 512, SignalWindow.HANN, true); // shapes [11, 257], [11, 257]
+   * }</pre>
+   *
+   * @param x a real signal of shape {@code [..., samples]}
+   * @param sequenceLength the length of the window
+   * @param sequenceStride the hop between frames
+   * @param fftLength the length of each transform, at least sequenceLength
+   * @param window a {@code SignalWindow}, which is periodic, or a real vector of sequenceLength
+   *     weights; a null tensor leaves the whole frame unweighted
+   * @param center whether to mirror {@code fftLength / 2} samples at each end first, so that frame
+   *     t is centred on sample {@code t * sequenceStride}
+   * @return the real and then the imaginary part, each of shape {@code [..., frames, fftLength / 2
+   *     + 1]} and in the input's float dtype (float64 for 64-bit integers, float32 for other
+   *     integers and bools)
+   * @throws IllegalArgumentException if a length or the stride is below 1, fftLength is below
+   *     sequenceLength, the window has another shape, or x is a scalar or holds complex numbers,
+   *     strings or float8
+   */
   @Op
   public static List<Value> stft(
       Value x,
@@ -99,6 +219,29 @@ public final class FourierTransforms {
         center);
   }
 
+  /**
+   * Reconstructs a signal from its short-time Fourier transform by overlap-add, which inverts
+   * {@code stft}.
+   *
+   * <p>Pass the same arguments as to {@code stft}. With a null window, overlapping frames are added
+   * rather than averaged, as in Keras: pass a window of ones for the true inverse.
+   *
+   * @param x the real part and then the imaginary part, as two real tensors of the same shape
+   *     {@code [..., frames, frequencies]}
+   * @param sequenceLength the length of the window
+   * @param sequenceStride the hop between frames
+   * @param fftLength the length of each transform, at least sequenceLength
+   * @param length the number of samples to cut the signal to, or null for all; a shorter signal is
+   *     not padded
+   * @param window a {@code SignalWindow}, which is periodic, a real vector of sequenceLength
+   *     weights, or a null tensor for none
+   * @param center whether the frames were centred, so that the mirrored ends are dropped
+   * @return a real tensor of shape {@code [..., samples]}, in the input's float dtype (float64 for
+   *     64-bit integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if x is not two tensors of one shape, they hold complex
+   *     numbers, strings or float8 or have no frames, sequenceLength or the stride is below 1,
+   *     fftLength is below sequenceLength, length is negative, or the window has another shape
+   */
   @Op
   public static Value istft(
       List<Value> x,
@@ -143,6 +286,29 @@ public final class FourierTransforms {
         .cast(Formulas.commonFloat(x.get(0), x.get(1)));
   }
 
+  /**
+   * Reconstructs a signal from its short-time Fourier transform by overlap-add, which inverts
+   * {@code stft}.
+   *
+   * <p>Pass the same arguments as to {@code stft}. With a null window, overlapping frames are added
+   * rather than averaged, as in Keras: pass a window of ones for the true inverse.
+   *
+   * @param x the real part and then the imaginary part, as two real tensors of the same shape
+   *     {@code [..., frames, frequencies]}
+   * @param sequenceLength the length of the window
+   * @param sequenceStride the hop between frames
+   * @param fftLength the length of each transform, at least sequenceLength
+   * @param length the number of samples to cut the signal to, or null for all; a shorter signal is
+   *     not padded
+   * @param window a {@code SignalWindow}, which is periodic, a real vector of sequenceLength
+   *     weights, or a null tensor for none
+   * @param center whether the frames were centred, so that the mirrored ends are dropped
+   * @return a real tensor of shape {@code [..., samples]}, in the input's float dtype (float64 for
+   *     64-bit integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if x is not two tensors of one shape, they hold complex
+   *     numbers, strings or float8 or have no frames, sequenceLength or the stride is below 1,
+   *     fftLength is below sequenceLength, length is negative, or the window has another shape
+   */
   @Op
   public static Value istft(
       OpContext context,
@@ -192,7 +358,7 @@ public final class FourierTransforms {
   /** A periodic window. */
   private static Value window(OpContext context, SignalWindow window, long length) {
     Value positions =
-        Formulas.counting(context, Formulas.atLeast(1, length, "sequence_length"), DType.FLOAT64)
+        Formulas.iota(context, Formulas.atLeast(1, length, "sequence_length"), DType.FLOAT64)
             .times(2.0 / (double) length)
             .plus(length == 1 ? 0 : -1);
     return WindowFunctions.raisedCosine(positions, window == SignalWindow.HANN ? 0.5 : 0.46);

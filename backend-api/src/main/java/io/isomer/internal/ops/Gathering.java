@@ -21,6 +21,23 @@ public final class Gathering {
 
   private Gathering() {}
 
+  /**
+   * Gathers the slices at the given indices along an axis, as an embedding lookup does.
+   *
+   * <p>The gradients of a repeated index add up.
+   *
+   * <pre>{@code
+   * k.take(k.zeros(100, 8), k.array(new int[][] {{1, 5, -1}}), 0); // shape [1, 3, 8]
+   * }</pre>
+   *
+   * @param x a tensor of any shape and dtype
+   * @param indices an integer tensor of any shape; a negative index counts from the end
+   * @param axis the axis to index, where a negative one counts from the end; null, the default,
+   *     flattens x first
+   * @return a tensor of x's dtype and shape, with the shape of indices substituted for the axis
+   * @throws IllegalArgumentException if the indices are not integers, or an index or the axis is
+   *     out of range
+   */
   @Op
   public static Value take(Value x, Value indices, @Default("null") @Nullable Integer axis) {
     Along along = Along.of(x, axis);
@@ -31,6 +48,22 @@ public final class Gathering {
         along, indices, result, usable -> along.input().take(OpCode.TAKE, usable, along.axis()));
   }
 
+  /**
+   * Gathers one element for each index along an axis, as PyTorch's {@code gather} does.
+   *
+   * <p>For a matrix and axis 1, {@code result[i][j] = x[i][indices[i][j]]}. It suits the indices of
+   * {@code argsort}.
+   *
+   * @param x a tensor of any shape and dtype
+   * @param indices an integer tensor of x's rank that broadcasts with x along the other axes, or a
+   *     vector if axis is null; a negative index counts from the end
+   * @param axis the axis to index, where a negative one counts from the end; null, the default,
+   *     flattens x first
+   * @return a tensor of x's dtype, with the length of indices along the axis and the broadcast
+   *     shape elsewhere
+   * @throws IllegalArgumentException if the indices are not integers, the ranks differ, the other
+   *     axes do not broadcast, or an index or the axis is out of range
+   */
   @Op
   public static Value takeAlongAxis(
       Value x, Value indices, @Default("null") @Nullable Integer axis) {
@@ -71,8 +104,7 @@ public final class Gathering {
             indices,
             result,
             usable ->
-                Constants.counting(indices.context(), 0, along.length())
-                    .take(OpCode.TAKE, usable, 0));
+                Constants.iota(indices.context(), 0, along.length()).take(OpCode.TAKE, usable, 0));
     return type.size() == 0
         ? Constants.zeros(indices.context(), indices.type().withDtype(DType.INT64))
         : positions;
@@ -106,13 +138,13 @@ public final class Gathering {
     long outer = x.type().size(0, axis);
     long inner = x.type().size(axis + 1, x.rank());
     Value firsts =
-        Constants.counting(context, 0, outer)
+        Constants.iota(context, 0, outer)
             .times(x.dim(axis) * inner)
             .reshape(outer, 1)
-            .plus(Constants.counting(context, 0, inner));
+            .plus(Constants.iota(context, 0, inner));
     // This op also has the engine check the indices, and resolves the negative ones.
     Value offsets =
-        Constants.counting(context, 0, x.dim(axis)).times(inner).take(OpCode.TAKE, indices, 0);
+        Constants.iota(context, 0, x.dim(axis)).times(inner).take(OpCode.TAKE, indices, 0);
     return x.flatten().take(firsts.reshape(Shapes.splice(x.dims(), axis, 1, 1)).plus(offsets), 0);
   }
 }

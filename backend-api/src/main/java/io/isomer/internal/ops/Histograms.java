@@ -24,6 +24,23 @@ public final class Histograms {
 
   private Histograms() {}
 
+  /**
+   * Counts how often each non-negative integer occurs, or sums its weights.
+   *
+   * <pre>{@code
+   * k.bincount(k.array(new int[] {1, 3, 1})); // [0, 2, 0, 1]
+   * }</pre>
+   *
+   * @param x non-negative integers, of shape {@code [n]}, or {@code [batch, n]} to count each row
+   * @param weights a numeric tensor of x's shape; null, the default, counts each element as 1
+   * @param minlength the least number of bins; 0 by default
+   * @return a tensor of shape {@code [bins]} or {@code [batch, bins]}, with {@code max(max(x) + 1,
+   *     minlength)} bins; int32 without weights or with bool ones, and else of their dtype
+   * @throws IllegalArgumentException if x is not a vector or matrix of integers, x or minlength is
+   *     negative, or weights has another shape or holds strings or float8
+   * @throws IllegalStateException if x is traced by {@code compile}, since its values decide the
+   *     shape
+   */
   @Op
   public static Value bincount(
       Value x, @Default("null") @Nullable Value weights, @Default("0") long minlength) {
@@ -49,12 +66,28 @@ public final class Histograms {
     ids =
         x.rank() == 1
             ? ids
-            : ids.plus(Constants.counting(context, 0, x.dim(0)).times(length).withAxis(1));
+            : ids.plus(Constants.iota(context, 0, x.dim(0)).times(length).withAxis(1));
     return Segments.reduce(
             OpCode.SUM, terms.cast(dtype).reshape(x.size(), 1), ids.flatten(), result.size())
         .reshape(result.dims());
   }
 
+  /**
+   * Counts the elements that fall in each of some bins of equal width.
+   *
+   * <p>A bin includes its lower edge, and the last one includes both. NaN and elements outside the
+   * range are not counted. A range of no width is widened by 0.5 on each side. Integers are binned
+   * in float64. No gradient flows through it.
+   *
+   * @param x a real tensor of any shape, which is flattened
+   * @param bins the number of bins; 10 by default
+   * @param range the lowest and the highest edge; null, the default, takes x's minimum and maximum
+   * @return the counts, as int32 of shape {@code [bins]}, and then the edges, of shape {@code [bins
+   *     + 1]} and x's dtype if that is a float, float64 for 64-bit integers and float32 for other
+   *     integers and bools
+   * @throws IllegalArgumentException if bins is below 1, range is not two finite numbers in order,
+   *     range is null and x holds NaN or an infinity, or x holds complex numbers, strings or float8
+   */
   @Op
   public static List<Value> histogram(
       Value x, @Default("10") int bins, @Default("null") double @Nullable [] range) {

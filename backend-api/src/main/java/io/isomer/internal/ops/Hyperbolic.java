@@ -18,6 +18,14 @@ public final class Hyperbolic {
 
   private Hyperbolic() {}
 
+  /**
+   * Computes the hyperbolic sine of each element.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value sinh(Value x) {
     return Trigonometry.either(
@@ -31,6 +39,14 @@ public final class Hyperbolic {
         z -> Trigonometry.overI(Trigonometry.timesI(z).sin()));
   }
 
+  /**
+   * Computes the hyperbolic cosine of each element.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value cosh(Value x) {
     return Trigonometry.either(
@@ -59,11 +75,29 @@ public final class Hyperbolic {
         nearZero.apply(x.onlyWhere(small)), sign > 0 ? size : size.times(x.unary(OpCode.SIGN)));
   }
 
+  /**
+   * Computes the hyperbolic tangent of each element.
+   *
+   * <p>A real gives a value from -1 to 1.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value tanh(Value x) {
     return Formulas.elementary(x, OpCode.TANH);
   }
 
+  /**
+   * Computes the inverse hyperbolic sine of each element.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value arcsinh(Value x) {
     return Trigonometry.either(
@@ -83,6 +117,16 @@ public final class Hyperbolic {
         z -> Trigonometry.overI(Trigonometry.complexArcsin(Trigonometry.timesI(z))));
   }
 
+  /**
+   * Computes the inverse hyperbolic cosine of each element.
+   *
+   * <p>A real below 1 gives NaN.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value arccosh(Value x) {
     return Trigonometry.either(
@@ -108,6 +152,16 @@ public final class Hyperbolic {
     return moderate.apply(x.minimum(large)).plus(x.maximum(large).dividedBy(large).log());
   }
 
+  /**
+   * Computes the inverse hyperbolic tangent of each element.
+   *
+   * <p>-1 and 1 give -inf and +inf, and a real beyond them gives NaN.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value arctanh(Value x) {
     UnaryOperator<Value> formula = a -> a.log1p().minus(a.negative().log1p()).times(0.5);

@@ -28,6 +28,24 @@ public final class ImageFilters {
 
   private ImageFilters() {}
 
+  /**
+   * Blurs each channel with a Gaussian kernel.
+   *
+   * <p>Pixels beyond the border count as 0, so the edges darken. As in Keras, each pair gives the
+   * width first.
+   *
+   * @param images real images of shape {@code [height, width, channels]} or {@code [batch, height,
+   *     width, channels]}, or the channels-first form of either
+   * @param kernelSize the kernel's {@code {width, height}}, or one number for both; 3 by default
+   * @param sigma the standard deviations in pixels, horizontal and then vertical, or one for both;
+   *     1 by default
+   * @param dataFormat whether the channels come after the spatial axes or before them; {@code
+   *     CHANNELS_LAST} by default
+   * @return a tensor of the shape of images, in the input's dtype if that is a float, float64 for
+   *     64-bit integers and float32 for other integers and bools
+   * @throws IllegalArgumentException if the rank of images is not 3 or 4, kernelSize or sigma is
+   *     not one or two positive numbers, or the images hold complex numbers, strings or float8
+   */
   @Op
   public static Value gaussianBlur(
       Value images,
@@ -58,9 +76,7 @@ public final class ImageFilters {
       throw invalid("sigma is " + sigma + ", but must be positive");
     }
     Value distances =
-        Formulas.counting(context, size, DType.FLOAT64)
-            .plus((1 - (double) size) / 2)
-            .dividedBy(sigma);
+        Formulas.iota(context, size, DType.FLOAT64).plus((1 - (double) size) / 2).dividedBy(sigma);
     return Softmaxes.softmax(distances.times(distances).times(-0.5), 0);
   }
 
@@ -76,6 +92,22 @@ public final class ImageFilters {
         pass.apply(x, down.reshape(down.size(), 1, 1, 1)), across.reshape(1, across.size(), 1, 1));
   }
 
+  /**
+   * Computes the vertical and horizontal Sobel derivatives of each channel.
+   *
+   * <p>The images are mirrored at the border without repeating the last pixel, as in {@code
+   * FillMode.MIRROR}.
+   *
+   * @param images a real batch of shape {@code [batch, height, width, channels]}, or its
+   *     channels-first form
+   * @param dataFormat whether the channels come after the spatial axes or before them; {@code
+   *     CHANNELS_LAST} by default
+   * @return a tensor of the shape of images with a new last axis of length 2, which holds the
+   *     derivative downwards and then to the right, in the input's dtype if that is a float,
+   *     float64 for 64-bit integers and float32 for other integers and bools
+   * @throws IllegalArgumentException if the rank is not 4, or the images hold complex numbers,
+   *     strings or float8
+   */
   @Op
   public static Value sobelEdges(
       Value images, @Default("DataFormat.CHANNELS_LAST") DataFormat dataFormat) {
@@ -116,6 +148,24 @@ public final class ImageFilters {
     return Pads.pad(x, widths, PadMode.REFLECT, null);
   }
 
+  /**
+   * Computes the structural similarity index (SSIM) of each pair of images.
+   *
+   * <p>It is the mean over the channels and all whole Gaussian windows, computed in float64. Equal
+   * images give 1.
+   *
+   * @param image1 real images of shape {@code [height, width, channels]} or {@code [batch, height,
+   *     width, channels]}, or the channels-first form of either
+   * @param image2 real images of the same shape
+   * @param options the range of the values, the filter and the constants; by default a range of 1
+   *     (use {@code withMaxVal(255)} for bytes), an 11 by 11 filter with sigma 1.5, k1 of 0.01, k2
+   *     of 0.03 and channels last
+   * @return a scalar for one pair, or a tensor of shape {@code [batch]}, in the promoted dtype,
+   *     where 64-bit integers give float64, and other integers and bools float32
+   * @throws IllegalArgumentException if the shapes differ, the rank is not 3 or 4, a side is
+   *     shorter than the filter, the filter's size or sigma is not positive, or the images hold
+   *     complex numbers, strings or float8
+   */
   @Op
   public static Value ssim(
       Value image1, Value image2, @Default("SsimOptions.defaults()") SsimOptions options) {

@@ -15,6 +15,17 @@ public final class LeastSquares {
 
   private LeastSquares() {}
 
+  /**
+   * Computes the rank of each matrix, as the number of its singular values above a tolerance.
+   *
+   * <p>A matrix that holds NaN or an infinity has rank 0.
+   *
+   * @param x real or complex matrices of shape {@code [..., m, n]}
+   * @param tol the absolute tolerance; null, the default, means the largest singular value times
+   *     the dtype's machine epsilon times {@code min(max(m, n), 2 * min(m, n))}
+   * @return an int32 tensor of shape {@code [...]}
+   * @throws IllegalArgumentException if x's rank is below 2, or it holds strings or float8
+   */
   @Op
   public static Value matrixRank(Value x, @Default("null") @Nullable Double tol) {
     Batch batch = Batch.of(x);
@@ -60,6 +71,19 @@ public final class LeastSquares {
     return descending.part(-1, 0, Math.min(1, descending.dim(-1)));
   }
 
+  /**
+   * Computes the Moore-Penrose pseudo-inverse of each matrix.
+   *
+   * <p>It has a gradient even where singular values are equal. A matrix that holds NaN or an
+   * infinity gives NaN throughout its own results.
+   *
+   * @param x real or complex matrices of shape {@code [..., m, n]}
+   * @param rcond singular values up to rcond times the largest count as 0; null, the default, means
+   *     10 times the dtype's machine epsilon times {@code min(max(m, n), 2 * min(m, n))}
+   * @return a tensor of shape {@code [..., n, m]}, in x's dtype (float64 for 64-bit integers,
+   *     float32 for other integers and bools)
+   * @throws IllegalArgumentException if x's rank is below 2, or it holds strings or float8
+   */
   @Op
   public static Value pinv(Value x, @Default("null") @Nullable Double rcond) {
     Batch batch = Batch.of(x);
@@ -93,6 +117,22 @@ public final class LeastSquares {
         Matrices.adjoint(columns));
   }
 
+  /**
+   * Solves a linear least-squares problem: it finds the x of least norm that minimises the norm of
+   * {@code matmul(a, x) - b}.
+   *
+   * <p>Unlike NumPy's, it returns only the solution. It takes one matrix, not a batch.
+   *
+   * @param a a real or complex matrix of shape {@code [m, n]}
+   * @param b the right-hand sides, of shape {@code [m]} or {@code [m, k]}
+   * @param rcond singular values up to rcond times the largest count as 0; a negative one means the
+   *     dtype's machine epsilon, and null, the default, means the dtype's machine epsilon times
+   *     {@code min(max(m, n), 2 * min(m, n))}
+   * @return the solution, of shape {@code [n]} or {@code [n, k]} and the promoted dtype, where
+   *     64-bit integers give float64, and other integers and bools float32
+   * @throws IllegalArgumentException if a is not a matrix, b is not a vector or matrix with as many
+   *     rows, or an operand holds strings or float8
+   */
   @Op
   public static Value lstsq(Value a, Value b, @Default("null") @Nullable Double rcond) {
     if (a.rank() != 2 || b.rank() < 1 || b.rank() > 2 || b.dim(0) != a.dim(0)) {

@@ -36,6 +36,16 @@ public final class LogGamma {
     return sum;
   }
 
+  /**
+   * Computes the natural logarithm of the absolute value of the gamma function, for each element.
+   *
+   * <p>It is +inf at 0 and at the negative integers.
+   *
+   * @param x a real tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   */
   @Op
   public static Value lgamma(Value x) {
     return inFloat64(

@@ -31,6 +31,23 @@ public final class Losses {
     return ofTwo(target, output, loss);
   }
 
+  /**
+   * Computes the binary cross-entropy of each element, {@code -target * log(p) - (1 - target) *
+   * log(1 - p)}.
+   *
+   * <p>No mean is taken, and the target comes first, unlike in PyTorch. Probabilities are clipped
+   * to 1e-7 from 0 and 1; logits are not. An outcome with a weight of 0 costs 0, even if its logit
+   * is infinite.
+   *
+   * @param target real labels from 0 to 1, of any shape
+   * @param output the predicted probabilities or logits, with the shape of target
+   * @param fromLogits whether output holds logits, which is more accurate, or probabilities; false,
+   *     for probabilities, by default
+   * @return the losses, with the same shape and in the promoted dtype, where 64-bit integers give
+   *     float64, and other integers and bools float32
+   * @throws IllegalArgumentException if the shapes differ, or a tensor holds complex numbers,
+   *     strings or float8
+   */
   @Op
   public static Value binaryCrossentropy(
       Value target, Value output, @Default("false") boolean fromLogits) {
@@ -63,6 +80,25 @@ public final class Losses {
         .select(complement.clamped(MARGIN, 0.75).negative().log1p(), p.clamped(MARGIN, 0.75).log());
   }
 
+  /**
+   * Computes the cross-entropy against one-hot or soft labels, {@code -sum(target * log(p))}, over
+   * an axis of classes.
+   *
+   * <p>No mean is taken over the batch. Probabilities are first scaled to sum to 1. Probabilities
+   * are clipped to 1e-7 from 0 and 1; logits are not. A class whose target is 0 may be masked with
+   * a logit of -inf. A row whose targets are all 0 has a loss and a gradient of 0, whatever it
+   * holds.
+   *
+   * @param target real labels, usually of shape {@code [batch, classes]}
+   * @param output the predicted probabilities or logits, with the shape of target
+   * @param fromLogits whether output holds logits, which is more accurate, or probabilities; false,
+   *     for probabilities, by default
+   * @param axis the axis of the classes, where a negative one counts from the end; -1 by default
+   * @return the losses, with output's shape without that axis, in the promoted dtype, where 64-bit
+   *     integers give float64, and other integers and bools float32
+   * @throws IllegalArgumentException if the shapes differ, the axis is out of range, or a tensor
+   *     holds complex numbers, strings or float8
+   */
   @Op
   public static Value categoricalCrossentropy(
       Value target, Value output, @Default("false") boolean fromLogits, @Default("-1") int axis) {
@@ -81,6 +117,31 @@ public final class Losses {
                 .negative());
   }
 
+  /**
+   * Computes the cross-entropy against class indices, {@code -log(p[target])}.
+   *
+   * <p>No mean is taken over the batch. A negative label marks a row to ignore: its loss and
+   * gradient are 0, whatever it holds. Probabilities are first scaled to sum to 1. Probabilities
+   * are clipped to 1e-7 from 0 and 1; logits are not. Other classes may be masked with a logit of
+   * -inf.
+   *
+   * <pre>{@code
+   * Tensor labels = k.array(new int[] {2, -1});
+   * k.sparseCategoricalCrossentropy(labels, k.zeros(2, 4), true); // [1.386, 0]
+   * }</pre>
+   *
+   * @param target class indices, as integers or whole floats, with output's shape without the class
+   *     axis; a further last axis of length 1 is allowed
+   * @param output the predicted probabilities or logits, usually of shape {@code [batch, classes]}
+   * @param fromLogits whether output holds logits, which is more accurate, or probabilities; false,
+   *     for probabilities, by default
+   * @param axis the axis of the classes, where a negative one counts from the end; -1 by default
+   * @return the losses, with output's shape without that axis, in output's dtype, or a float if
+   *     that is not one
+   * @throws IllegalArgumentException if a label is past the last class or not a whole number, the
+   *     shapes do not match, the axis is out of range or empty, or a tensor holds complex numbers,
+   *     strings or float8
+   */
   @Op
   public static Value sparseCategoricalCrossentropy(
       Value target, Value output, @Default("false") boolean fromLogits, @Default("-1") int axis) {
@@ -148,6 +209,20 @@ public final class Losses {
     return logOfClipped(p, p.negative().plus(1));
   }
 
+  /**
+   * Computes the peak signal-to-noise ratio in decibels, {@code 10 * log10(maxVal^2 / mean((x1 -
+   * x2)^2))}.
+   *
+   * <p>The mean is over all elements, a batch axis included. Equal inputs give +inf.
+   *
+   * @param x1 a real tensor of any shape
+   * @param x2 a real tensor of the same shape
+   * @param maxVal the largest possible value of the signal, such as 1 or 255
+   * @return a scalar of the promoted dtype, where 64-bit integers give float64, and other integers
+   *     and bools float32
+   * @throws IllegalArgumentException if the shapes differ, or a tensor holds complex numbers,
+   *     strings or float8
+   */
   @Op
   public static Value psnr(Value x1, Value x2, double maxVal) {
     Formulas.requireSameShape(x1, x2);

@@ -23,6 +23,28 @@ public final class Normalizations {
 
   private Normalizations() {}
 
+  /**
+   * Normalises over some axes to mean 0 and variance 1, then scales and shifts: {@code (x - mean) /
+   * sqrt(var + epsilon) * gamma + beta}.
+   *
+   * <p>The variance is the biased one. A constant row gives exactly beta. 16-bit floats are
+   * computed in float32 and rounded once.
+   *
+   * @param x a real tensor of any shape
+   * @param gamma the scale, with the shape of the normalised axes in ascending order, or null for
+   *     none
+   * @param beta the offset, with that same shape, or null for none
+   * @param axis the axis or axes to normalise over, where a negative one counts from the end; -1 by
+   *     default
+   * @param epsilon what is added to the variance; 1e-7 by default, where PyTorch's is 1e-5
+   * @param rmsScaling whether to compute {@code x / sqrt(var + epsilon) * gamma} and ignore beta,
+   *     which is not {@code rmsNormalization}; false by default
+   * @return a tensor of x's shape, in x's float dtype (float64 for 64-bit integers, float32 for
+   *     other integers), promoted with those of the other tensors
+   * @throws IllegalArgumentException if an axis is out of range or repeated, gamma or beta has
+   *     another shape, epsilon is negative or NaN, or a tensor holds complex numbers, strings or
+   *     float8
+   */
   @Op
   public static Value layerNormalization(
       Value x,
@@ -45,6 +67,26 @@ public final class Normalizations {
     return (scale == null ? result : result.times(scale.cast(wide.dtype()))).cast(dtype);
   }
 
+  /**
+   * Normalises each channel with given statistics: {@code (x - mean) / sqrt(variance + epsilon) *
+   * scale + offset}.
+   *
+   * <p>It neither computes nor updates the statistics; for training, get those of the batch from
+   * {@code moments}. 16-bit floats are computed in float32 and rounded once.
+   *
+   * @param x a real tensor of rank 1 or more
+   * @param mean the means, of shape {@code [channels]}
+   * @param variance the variances, of shape {@code [channels]}
+   * @param axis the channel axis of x, where a negative one counts from the end
+   * @param offset beta, of shape {@code [channels]}; null, the default, adds nothing
+   * @param scale gamma, of shape {@code [channels]}; null, the default, means 1
+   * @param epsilon what is added to the variance; 1e-3 by default, where PyTorch's is 1e-5
+   * @return a tensor of x's shape, in x's float dtype (float64 for 64-bit integers, float32 for
+   *     other integers), promoted with those of the other tensors
+   * @throws IllegalArgumentException if the axis is out of range, a vector's shape is not {@code
+   *     [channels]}, epsilon is negative or NaN, or a tensor holds complex numbers, strings or
+   *     float8
+   */
   @Op
   public static Value batchNormalization(
       Value x,
@@ -65,6 +107,23 @@ public final class Normalizations {
     return (offset == null ? result : result.plus(aligned.apply(offset, "offset"))).cast(dtype);
   }
 
+  /**
+   * Divides by the root mean square over some axes, then scales: {@code x / sqrt(mean(x * x) +
+   * epsilon) * scale}.
+   *
+   * <p>The squares do not overflow. 16-bit floats are computed in float32 and rounded once.
+   *
+   * @param x a real tensor of any shape
+   * @param scale weights with the shape of the normalised axes in ascending order; null, the
+   *     default, means 1
+   * @param axis the axes to normalise over, where a negative one counts from the end; the last by
+   *     default, and null means all
+   * @param epsilon what is added to the mean square; 1e-7 by default
+   * @return a tensor of x's shape, in x's float dtype (float64 for 64-bit integers, float32 for
+   *     other integers), promoted with those of the other tensors
+   * @throws IllegalArgumentException if an axis is out of range or repeated, scale has another
+   *     shape, epsilon is negative or NaN, or a tensor holds complex numbers, strings or float8
+   */
   @Op
   public static Value rmsNormalization(
       Value x,
@@ -97,6 +156,21 @@ public final class Normalizations {
     return x.context().apply(code, how, inputs).cast(dtype);
   }
 
+  /**
+   * Scales vectors to a norm of 1, as {@code x / max(norm(x), epsilon)}.
+   *
+   * <p>With a positive epsilon, a vector of zeros stays zero.
+   *
+   * @param x a real tensor of any shape
+   * @param axis the axes that the norm is taken over together, where a negative one counts from the
+   *     end; the last by default, and null means all
+   * @param order the p of the p-norm; 2, the Euclidean norm, by default
+   * @param epsilon the least divisor; 1e-7 by default
+   * @return a tensor of x's shape, in x's dtype if that is a float, float64 for 64-bit integers and
+   *     float32 for other integers and bools
+   * @throws IllegalArgumentException if an axis is out of range or repeated, order is below 1,
+   *     epsilon is negative or NaN, or x holds complex numbers, strings or float8
+   */
   @Op
   public static Value normalize(
       Value x,

@@ -14,6 +14,29 @@ public final class Norms {
 
   private Norms() {}
 
+  /**
+   * Computes a vector norm over one axis, or a matrix norm over two, as NumPy's does.
+   *
+   * <p>With neither an order nor an axis, it is the Euclidean norm of all the elements. The
+   * Euclidean norm does not overflow before its result does, and its gradient is 0 where it is 0.
+   *
+   * <pre>{@code
+   * k.linalg().norm(k.array(new float[][] {{3, 4}, {0, -2}}), 1, new int[] {-1}, false); // [7, 2]
+   * }</pre>
+   *
+   * @param x a real or complex tensor
+   * @param ord for vectors, any p, where 0 counts the non-zero elements and the infinities give the
+   *     largest and smallest absolute value; for matrices, 1 (largest absolute column sum), 2
+   *     (largest singular value), infinity (largest absolute row sum), their negatives for the
+   *     smallest, {@code "fro"} or {@code "nuc"}; null, the default, is Euclidean or Frobenius
+   * @param axis one axis of vectors, or the row and column axes of matrices, where a negative one
+   *     counts from the end; null, the default, means all axes
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a real tensor of x's shape without the reduced axes, in the precision of x's dtype
+   *     (float64 for 64-bit integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if an axis is out of range or repeated, there is no norm of
+   *     that order over that many axes, or x holds strings or float8
+   */
   @Op
   public static Value norm(
       Value x,
@@ -23,6 +46,29 @@ public final class Norms {
     return ofOrder(x, ord, axis, keepdims);
   }
 
+  /**
+   * Computes a vector norm over one axis, or a matrix norm over two, as NumPy's does.
+   *
+   * <p>With neither an order nor an axis, it is the Euclidean norm of all the elements. The
+   * Euclidean norm does not overflow before its result does, and its gradient is 0 where it is 0.
+   *
+   * <pre>{@code
+   * k.linalg().norm(k.array(new float[][] {{3, 4}, {0, -2}}), 1, new int[] {-1}, false); // [7, 2]
+   * }</pre>
+   *
+   * @param x a real or complex tensor
+   * @param ord for vectors, any p, where 0 counts the non-zero elements and the infinities give the
+   *     largest and smallest absolute value; for matrices, 1 (largest absolute column sum), 2
+   *     (largest singular value), infinity (largest absolute row sum), their negatives for the
+   *     smallest, {@code "fro"} or {@code "nuc"}; null, the default, is Euclidean or Frobenius
+   * @param axis one axis of vectors, or the row and column axes of matrices, where a negative one
+   *     counts from the end; null, the default, means all axes
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a real tensor of x's shape without the reduced axes, in the precision of x's dtype
+   *     (float64 for 64-bit integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if an axis is out of range or repeated, there is no norm of
+   *     that order over that many axes, or x holds strings or float8
+   */
   @Op
   public static Value norm(
       Value x,

@@ -21,6 +21,27 @@ public final class Pads {
 
   private Pads() {}
 
+  /**
+   * Pads a tensor at both ends of each axis.
+   *
+   * <p>The widths start at the first axis, as in NumPy; PyTorch's start at the last. The mirroring
+   * modes repeat as often as a wide border needs.
+   *
+   * <pre>{@code
+   * k.pad(k.arange(1, 4), new long[][] {{1, 2}}); // [0, 1, 2, 3, 0, 0]
+   * }</pre>
+   *
+   * @param x a tensor of any shape and dtype
+   * @param padWidth a {@code {before, after}} pair for each axis, or one pair for all
+   * @param mode how the border is filled; {@code CONSTANT} by default
+   * @param constantValues a literal or scalar tensor to fill with, for {@code CONSTANT} only; null,
+   *     the default, is zero
+   * @return a tensor of x's dtype, with each axis longer by its two widths
+   * @throws IllegalArgumentException if a width is negative, the number of pairs is wrong,
+   *     constantValues does not fit x's dtype, a mode other than {@code CONSTANT} gets
+   *     constantValues or extends an empty axis, or a mode that computes its border, such as {@code
+   *     MEAN}, gets complex numbers, strings or float8
+   */
   @Op
   public static Value pad(
       Value x,
@@ -85,8 +106,7 @@ public final class Pads {
               border(x, axis, length - 1, after, mode).flip(axis)),
           axis);
     }
-    return x.take(
-        inside(Constants.counting(x.context(), -before, paddedLength), length, mode), axis);
+    return x.take(inside(Constants.iota(x.context(), -before, paddedLength), length, mode), axis);
   }
 
   /**

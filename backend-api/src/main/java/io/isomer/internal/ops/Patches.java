@@ -52,10 +52,10 @@ public final class Patches {
 
   /** The positions along one axis, with a row for each window. */
   static Value windows(OpContext context, long count, long stride, long size, long dilation) {
-    return Constants.counting(context, 0, count)
+    return Constants.iota(context, 0, count)
         .times(stride)
         .withAxis(1)
-        .plus(Constants.counting(context, 0, size).times(dilation));
+        .plus(Constants.iota(context, 0, size).times(dilation));
   }
 
   private static long product(long[] dims) {
@@ -89,6 +89,24 @@ public final class Patches {
         .take(positions(x.context()), first);
   }
 
+  /**
+   * Extracts the sliding windows of channels-first images as columns, as PyTorch's {@code
+   * nn.functional.unfold} (im2col) does.
+   *
+   * <pre>{@code
+   * k.unfold(k.ones(8, 3, 5, 5), new int[] {2}); // shape [8, 12, 16]
+   * }</pre>
+   *
+   * @param x images of any dtype and of shape {@code [batch, channels, height, width]}
+   * @param kernelSize the window's {@code {height, width}}, or one number for both
+   * @param dilation the distance between a window's elements, as one number or two; 1 by default
+   * @param padding the zeros on each side of the image, as one number or two; 0 by default
+   * @param stride the distance between windows, as one number or two; 1 by default
+   * @return a tensor of x's dtype and shape {@code [batch, channels * kernelHeight * kernelWidth,
+   *     windows]}, with the windows in row-major order
+   * @throws IllegalArgumentException if x's rank is not 4, an option is not one or two numbers, the
+   *     padding is negative, or another option is below 1
+   */
   @Op
   public static Value unfold(
       Value x,
@@ -103,6 +121,23 @@ public final class Patches {
     return taken.transposed().reshape(x.dim(0), x.dim(1) * taken.dim(3), taken.dim(2));
   }
 
+  /**
+   * Adds columns of sliding windows back into channels-first images, as PyTorch's {@code
+   * nn.functional.fold} (col2im) does.
+   *
+   * <p>It is the transpose of {@code unfold}, not its inverse: overlapping windows are summed.
+   *
+   * @param x a numeric tensor of shape {@code [batch, channels * kernelHeight * kernelWidth,
+   *     windows]}
+   * @param outputSize the {@code {height, width}} of the images, or one number for both
+   * @param kernelSize the window's {@code {height, width}}, or one number for both
+   * @param dilation the distance between a window's elements, as one number or two; 1 by default
+   * @param padding the zeros on each side of the image, as one number or two; 0 by default
+   * @param stride the distance between windows, as one number or two; 1 by default
+   * @return a tensor of x's dtype and shape {@code [batch, channels, height, width]}
+   * @throws IllegalArgumentException if x's shape is not what {@code unfold} gives with these
+   *     options, an option is out of range or not one or two numbers, or x holds strings or float8
+   */
   @Op
   public static Value fold(
       Value x,

@@ -20,6 +20,21 @@ public final class Quantiles {
 
   private Quantiles() {}
 
+  /**
+   * Computes the median of the elements over some axes.
+   *
+   * <p>An even number of elements gives the mean of the middle two, as in NumPy. The result is NaN
+   * if there are no elements or any is NaN; {@code nanmedian} skips NaN.
+   *
+   * @param x a real tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a tensor of x's shape without the reduced axes, in x's dtype; bools and integers give
+   *     float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if an axis is out of range or repeated, or x holds complex
+   *     numbers, strings or float8
+   */
   @Op
   public static Value median(
       Value x,
@@ -28,6 +43,21 @@ public final class Quantiles {
     return quantile(x, half(x), axis, QuantileMethod.LINEAR, keepdims);
   }
 
+  /**
+   * Computes the median of the elements over some axes, ignoring NaN.
+   *
+   * <p>An even number of elements gives the mean of the middle two. The result is NaN if there are
+   * no elements, or only NaN.
+   *
+   * @param x a real tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a tensor of x's shape without the reduced axes, in x's dtype; bools and integers give
+   *     float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if an axis is out of range or repeated, or x holds complex
+   *     numbers, strings or float8
+   */
   @Op
   public static Value nanmedian(
       Value x,
@@ -36,6 +66,30 @@ public final class Quantiles {
     return nanquantile(x, half(x), axis, QuantileMethod.LINEAR, keepdims);
   }
 
+  /**
+   * Computes the q-th quantiles of the elements over some axes.
+   *
+   * <p>A quantile lies at index {@code q * (n - 1)} of the n sorted elements. The result is NaN if
+   * there are no elements or any is NaN; {@code nanquantile} skips NaN.
+   *
+   * <pre>{@code
+   * Tensor x = k.array(new float[] {1, 2, 3});
+   * k.quantile(x, k.array(new double[] {0.25, 0.5})); // [1.5, 2]
+   * }</pre>
+   *
+   * @param x a real tensor of any shape
+   * @param q the quantiles to compute, from 0 to 1: a real tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param method what to return for a quantile that falls between two elements: {@code LINEAR},
+   *     the default, interpolates, and the others are {@code LOWER}, {@code HIGHER}, {@code
+   *     MIDPOINT} and {@code NEAREST}
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a tensor of q's shape followed by x's shape without the reduced axes, in x's dtype;
+   *     with every method, bools and integers give float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if an element of q is NaN or not from 0 to 1, an axis is out
+   *     of range or repeated, or x or q holds complex numbers, strings or float8
+   */
   @Op
   public static Value quantile(
       Value x,
@@ -46,12 +100,49 @@ public final class Quantiles {
     return of(x, q, 1, axis, method, keepdims, false);
   }
 
+  /**
+   * Computes the q-th quantile of all elements.
+   *
+   * <p>A quantile that falls between two elements is interpolated linearly. The result is NaN if
+   * there are no elements or any is NaN; {@code nanquantile} skips NaN.
+   *
+   * @param x a real tensor of any shape
+   * @param q the quantile to compute, from 0 to 1, where 0.5 gives the median
+   * @return a tensor of q's shape, so a scalar for a number, in x's dtype; bools and integers give
+   *     float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if q is NaN or not from 0 to 1, or x holds complex numbers,
+   *     strings or float8
+   */
   @Op
   public static Value quantile(Value x, double q) {
     return quantile(
         x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
   }
 
+  /**
+   * Computes the q-th quantiles of the elements over some axes, ignoring NaN.
+   *
+   * <p>A quantile lies at index {@code q * (n - 1)} of the n sorted elements that are not NaN. The
+   * result is NaN if there are no elements, or only NaN.
+   *
+   * <pre>{@code
+   * Tensor x = k.array(new float[] {1, 2, 3, Float.NaN});
+   * k.nanquantile(x, k.array(new double[] {0.25, 0.5})); // [1.5, 2]
+   * }</pre>
+   *
+   * @param x a real tensor of any shape
+   * @param q the quantiles to compute, from 0 to 1: a real tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param method what to return for a quantile that falls between two elements: {@code LINEAR},
+   *     the default, interpolates, and the others are {@code LOWER}, {@code HIGHER}, {@code
+   *     MIDPOINT} and {@code NEAREST}
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a tensor of q's shape followed by x's shape without the reduced axes, in x's dtype;
+   *     with every method, bools and integers give float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if an element of q is NaN or not from 0 to 1, an axis is out
+   *     of range or repeated, or x or q holds complex numbers, strings or float8
+   */
   @Op
   public static Value nanquantile(
       Value x,
@@ -62,12 +153,49 @@ public final class Quantiles {
     return of(x, q, 1, axis, method, keepdims, true);
   }
 
+  /**
+   * Computes the q-th quantile of all elements, ignoring NaN.
+   *
+   * <p>A quantile that falls between two elements is interpolated linearly. The result is NaN if
+   * there are no elements, or only NaN.
+   *
+   * @param x a real tensor of any shape
+   * @param q the quantile to compute, from 0 to 1, where 0.5 gives the median
+   * @return a tensor of q's shape, so a scalar for a number, in x's dtype; bools and integers give
+   *     float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if q is NaN or not from 0 to 1, or x holds complex numbers,
+   *     strings or float8
+   */
   @Op
   public static Value nanquantile(Value x, double q) {
     return nanquantile(
         x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
   }
 
+  /**
+   * Computes the q-th percentiles of the elements over some axes.
+   *
+   * <p>A percentile lies at index {@code q / 100 * (n - 1)} of the n sorted elements. The result is
+   * NaN if there are no elements or any is NaN; {@code nanpercentile} skips NaN.
+   *
+   * <pre>{@code
+   * Tensor x = k.array(new float[] {1, 2, 3});
+   * k.percentile(x, k.array(new double[] {25, 50})); // [1.5, 2]
+   * }</pre>
+   *
+   * @param x a real tensor of any shape
+   * @param q the percentiles to compute, from 0 to 100: a real tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param method what to return for a percentile that falls between two elements: {@code LINEAR},
+   *     the default, interpolates, and the others are {@code LOWER}, {@code HIGHER}, {@code
+   *     MIDPOINT} and {@code NEAREST}
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a tensor of q's shape followed by x's shape without the reduced axes, in x's dtype;
+   *     with every method, bools and integers give float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if an element of q is NaN or not from 0 to 100, an axis is out
+   *     of range or repeated, or x or q holds complex numbers, strings or float8
+   */
   @Op
   public static Value percentile(
       Value x,
@@ -78,12 +206,49 @@ public final class Quantiles {
     return of(x, q, 100, axis, method, keepdims, false);
   }
 
+  /**
+   * Computes the q-th percentile of all elements.
+   *
+   * <p>A percentile that falls between two elements is interpolated linearly. The result is NaN if
+   * there are no elements or any is NaN; {@code nanpercentile} skips NaN.
+   *
+   * @param x a real tensor of any shape
+   * @param q the percentile to compute, from 0 to 100, where 50 gives the median
+   * @return a tensor of q's shape, so a scalar for a number, in x's dtype; bools and integers give
+   *     float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if q is NaN or not from 0 to 100, or x holds complex numbers,
+   *     strings or float8
+   */
   @Op
   public static Value percentile(Value x, double q) {
     return percentile(
         x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
   }
 
+  /**
+   * Computes the q-th percentiles of the elements over some axes, ignoring NaN.
+   *
+   * <p>A percentile lies at index {@code q / 100 * (n - 1)} of the n sorted elements that are not
+   * NaN. The result is NaN if there are no elements, or only NaN.
+   *
+   * <pre>{@code
+   * Tensor x = k.array(new float[] {1, 2, 3, Float.NaN});
+   * k.nanpercentile(x, k.array(new double[] {25, 50})); // [1.5, 2]
+   * }</pre>
+   *
+   * @param x a real tensor of any shape
+   * @param q the percentiles to compute, from 0 to 100: a real tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param method what to return for a percentile that falls between two elements: {@code LINEAR},
+   *     the default, interpolates, and the others are {@code LOWER}, {@code HIGHER}, {@code
+   *     MIDPOINT} and {@code NEAREST}
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a tensor of q's shape followed by x's shape without the reduced axes, in x's dtype;
+   *     with every method, bools and integers give float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if an element of q is NaN or not from 0 to 100, an axis is out
+   *     of range or repeated, or x or q holds complex numbers, strings or float8
+   */
   @Op
   public static Value nanpercentile(
       Value x,
@@ -94,6 +259,19 @@ public final class Quantiles {
     return of(x, q, 100, axis, method, keepdims, true);
   }
 
+  /**
+   * Computes the q-th percentile of all elements, ignoring NaN.
+   *
+   * <p>A percentile that falls between two elements is interpolated linearly. The result is NaN if
+   * there are no elements, or only NaN.
+   *
+   * @param x a real tensor of any shape
+   * @param q the percentile to compute, from 0 to 100, where 50 gives the median
+   * @return a tensor of q's shape, so a scalar for a number, in x's dtype; bools and integers give
+   *     float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if q is NaN or not from 0 to 100, or x holds complex numbers,
+   *     strings or float8
+   */
   @Op
   public static Value nanpercentile(Value x, double q) {
     return nanpercentile(

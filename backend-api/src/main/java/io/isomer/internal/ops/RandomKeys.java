@@ -23,25 +23,77 @@ public final class RandomKeys {
 
   private RandomKeys() {}
 
+  /**
+   * Creates a random key from a seed, as {@code jax.random.PRNGKey} does.
+   *
+   * <p>There is no global random state: every random operation takes a key, and the same key gives
+   * the same numbers on every backend. Use each key once, and derive new ones with {@code split} or
+   * {@code foldIn}.
+   *
+   * <pre>{@code
+   * Tensor keys = k.random().split(k.random().key(42));
+   * k.random().normal(keys.get(0), Shape.of(3, 4)); // shape [3, 4]
+   * }</pre>
+   *
+   * @param seed any number; all 64 bits count
+   * @return a uint32 tensor of shape {@code [2]}
+   * @throws IllegalStateException if the backend is closed
+   */
   @Op
   public static Value key(OpContext context, long seed) {
     return JavaData.of(context, List.of(seed >>> 32, seed & LARGEST_WORD), DType.UINT32).make();
   }
 
+  /**
+   * Derives independent keys from a key, the same ones as {@code jax.random.split}.
+   *
+   * @param key a uint32 key of shape {@code [2]}, which should not be used again
+   * @param num the number of keys; 2 by default
+   * @return a uint32 tensor of shape {@code [num, 2]}, whose rows are the keys: {@code keys.get(i)}
+   *     is one
+   * @throws IllegalArgumentException if key is not a uint32 tensor of shape {@code [2]}, or num is
+   *     negative
+   */
   @Op
   public static Value split(Value key, @Default("2") long num) {
     key.context().withinLimit(TensorType.of(DType.UINT32, num, 2));
-    return words(key, Constants.counting(key.context(), 0, num)).transposed();
+    return words(key, Constants.iota(key.context(), 0, num)).transposed();
   }
 
+  /**
+   * Derives a new key from a key and an integer, such as the number of a training iteration.
+   *
+   * <p>It gives the same key as {@code jax.random.fold_in}. One key may be folded with many
+   * different integers. In a compiled function, pass the integer as a tensor argument.
+   *
+   * @param key a uint32 key of shape {@code [2]}
+   * @param data a number from 0 to 2<sup>32</sup> - 1, or an integer scalar tensor, of which the
+   *     low 32 bits are used
+   * @return a uint32 key of shape {@code [2]}
+   * @throws IllegalArgumentException if key is not a uint32 tensor of shape {@code [2]}, a number
+   *     is out of that range, or a tensor is not an integer scalar
+   */
   @Op
   public static Value foldIn(Value key, long data) {
     if (data < 0 || data > LARGEST_WORD) {
       throw invalid("data is " + data + ", but must be from 0 to 2^32 - 1");
     }
-    return words(key, Constants.counting(key.context(), data, 1)).flatten();
+    return words(key, Constants.iota(key.context(), data, 1)).flatten();
   }
 
+  /**
+   * Derives a new key from a key and an integer, such as the number of a training iteration.
+   *
+   * <p>It gives the same key as {@code jax.random.fold_in}. One key may be folded with many
+   * different integers. In a compiled function, pass the integer as a tensor argument.
+   *
+   * @param key a uint32 key of shape {@code [2]}
+   * @param data a number from 0 to 2<sup>32</sup> - 1, or an integer scalar tensor, of which the
+   *     low 32 bits are used
+   * @return a uint32 key of shape {@code [2]}
+   * @throws IllegalArgumentException if key is not a uint32 tensor of shape {@code [2]}, a number
+   *     is out of that range, or a tensor is not an integer scalar
+   */
   @Op
   public static Value foldIn(Value key, Value data) {
     Checks.integer(data.dtype(), "data");
@@ -61,9 +113,26 @@ public final class RandomKeys {
               + KEY
               + ", as random.key and a row of random.split are");
     }
-    return key.context().run(OpCode.THREEFRY, TensorType.of(DType.UINT32, 2, counters.size()), OpContext.NONE, key, counters);
+    return key.context()
+        .run(
+            OpCode.THREEFRY,
+            TensorType.of(DType.UINT32, 2, counters.size()),
+            OpContext.NONE,
+            key,
+            counters);
   }
 
+  /**
+   * Draws uniformly random bits as unsigned integers, the same ones as {@code jax.random.bits}.
+   *
+   * @param key a uint32 key of shape {@code [2]}, from {@code key}, {@code split} or {@code
+   *     foldIn}; the same key always gives the same result
+   * @param shape the shape of the result
+   * @param dtype an unsigned integer dtype; null, the default, means uint32
+   * @return a tensor of that shape and dtype, on the key's device
+   * @throws IllegalArgumentException if key is not a uint32 tensor of shape {@code [2]}, a
+   *     dimension is negative, or dtype is not an unsigned integer
+   */
   @Op
   public static Value bits(Value key, @Dims long[] shape, @Default("null") @Nullable DType dtype) {
     DType target = Objects.requireNonNullElse(dtype, DType.UINT32);
@@ -74,7 +143,7 @@ public final class RandomKeys {
     long size = context.withinLimit(TensorType.of(target, shape)).size();
     return context.nested(
         () -> {
-          Value words = context.nested(() -> words(key, Constants.counting(context, 0, size)));
+          Value words = context.nested(() -> words(key, Constants.iota(context, 0, size)));
           if (target == DType.UINT64) {
             return words.flip(0).transposed().view(target, size, 1).reshape(shape);
           }

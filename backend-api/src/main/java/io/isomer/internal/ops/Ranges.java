@@ -22,6 +22,27 @@ public final class Ranges {
 
   private Ranges() {}
 
+  /**
+   * Creates a vector of evenly spaced values from start up to, but not including, stop.
+   *
+   * <p>Element i is {@code start + i * step}, exact for integer arguments and computed in float64
+   * otherwise. The vector is empty if the increment points away from stop. For a fixed number of
+   * floats, use {@code linspace}.
+   *
+   * <pre>{@code
+   * k.arange(4); // [0, 1, 2, 3], int32
+   * k.arange(1f, 0f, -0.25f); // [1, 0.75, 0.5, 0.25], float32
+   * }</pre>
+   *
+   * @param start the first value; 0 by default
+   * @param stop the end of the range, which is excluded
+   * @param step the increment, which may be negative; 1 by default
+   * @param dtype the dtype of the result; null, the default, takes the widest Java type of the
+   *     arguments, so {@code int} gives int32 and {@code double} float64
+   * @return a vector of {@code ceil((stop - start) / step)} elements
+   * @throws IllegalArgumentException if the increment is 0, an argument is not finite, a value does
+   *     not fit the dtype, or the dtype is string
+   */
   @Op
   public static Value arange(
       OpContext context,
@@ -42,6 +63,14 @@ public final class Ranges {
         : floats(context, start.doubleValue(), stop.doubleValue(), step.doubleValue(), target);
   }
 
+  /**
+   * Creates a vector that counts from 0 up to, but not including, stop.
+   *
+   * @param stop the excluded end of the range
+   * @param dtype the dtype of the result; null, the default, chooses it from the Java type of stop
+   * @return a vector, which is empty unless stop is positive
+   * @throws IllegalArgumentException if stop is not finite, or a value does not fit the dtype
+   */
   @Op
   public static Value arange(
       OpContext context, Number stop, @Default("null") @Nullable DType dtype) {

@@ -23,6 +23,24 @@ public final class Rearrangement {
 
   private Rearrangement() {}
 
+  /**
+   * Splits, reorders and merges axes by an einops pattern.
+   *
+   * <p>Parentheses group names into one axis, {@code ...} stands for the unnamed axes, and {@code
+   * 1} for an axis of length 1.
+   *
+   * <pre>{@code
+   * k.rearrange(k.zeros(2, 5, 12), "b t (h d) -> b h t d", Map.of("h", 3)); // shape [2, 3, 5, 4]
+   * }</pre>
+   *
+   * @param tensor a tensor of any shape and dtype
+   * @param pattern the axes of the input, then {@code ->}, then those of the result, with each name
+   *     once on each side
+   * @param axesLengths the lengths of all but one name in each group that is split; none by default
+   * @return a tensor of the same dtype, with the shape on the right of the pattern
+   * @throws IllegalArgumentException if the pattern is malformed or does not match the rank, or a
+   *     length is missing, names no axis or does not fit
+   */
   @Op
   public static Value rearrange(
       Value tensor,
@@ -123,6 +141,23 @@ public final class Rearrangement {
     return invalid("cannot follow \"" + pattern + "\": " + why);
   }
 
+  /**
+   * Moves each square block of pixels into the channels.
+   *
+   * <p>Channels last, the new channels are ordered by row in the block, column in the block and
+   * then old channel, as in TensorFlow. Channels first, the old channel comes first, as in
+   * PyTorch's {@code pixel_unshuffle}.
+   *
+   * @param x images of any dtype, of shape {@code [batch, height, width, channels]} when channels
+   *     are last
+   * @param blockSize the side b of a block
+   * @param dataFormat whether the channels come after the spatial axes or before them; {@code
+   *     CHANNELS_LAST} by default
+   * @return a tensor of x's dtype and shape {@code [batch, height / b, width / b, channels * b *
+   *     b]}, or its channels-first form
+   * @throws IllegalArgumentException if x's rank is not 4, or blockSize is below 1 or does not
+   *     divide the height and the width
+   */
   @Op
   public static Value spaceToDepth(
       Value x, int blockSize, @Default("DataFormat.CHANNELS_LAST") DataFormat dataFormat) {
@@ -134,6 +169,21 @@ public final class Rearrangement {
             : "n c (h p) (w q) -> n (c p q) h w");
   }
 
+  /**
+   * Spreads the channels into square blocks of pixels, which inverts {@code spaceToDepth}.
+   *
+   * <p>Channels first, it is PyTorch's {@code pixel_shuffle}.
+   *
+   * @param x images of any dtype, of shape {@code [batch, height, width, channels]} when channels
+   *     are last
+   * @param blockSize the side b of a block
+   * @param dataFormat whether the channels come after the spatial axes or before them; {@code
+   *     CHANNELS_LAST} by default
+   * @return a tensor of x's dtype and shape {@code [batch, height * b, width * b, channels / (b *
+   *     b)]}, or its channels-first form
+   * @throws IllegalArgumentException if x's rank is not 4, blockSize is below 1, or its square does
+   *     not divide the channels
+   */
   @Op
   public static Value depthToSpace(
       Value x, int blockSize, @Default("DataFormat.CHANNELS_LAST") DataFormat dataFormat) {

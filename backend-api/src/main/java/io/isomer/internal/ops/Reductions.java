@@ -20,6 +20,25 @@ public final class Reductions {
 
   private Reductions() {}
 
+  /**
+   * Computes the sum of the elements over some axes.
+   *
+   * <p>Integers wrap on overflow, and 16-bit floats are added in float32 and rounded once. The sum
+   * of no elements is 0.
+   *
+   * <pre>{@code
+   * k.sum(k.array(new int[][] {{1, 2}, {3, 4}}), 0); // [4, 6]
+   * }</pre>
+   *
+   * @param x a numeric tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a tensor of x's shape without the reduced axes, in x's dtype; bool, int8 and int16 give
+   *     int32, and uint8 and uint16 give uint32
+   * @throws IllegalArgumentException if an axis is out of range or repeated, or x holds strings or
+   *     float8
+   */
   @Op
   public static Value sum(
       Value x,
@@ -29,6 +48,23 @@ public final class Reductions {
     return x.cast(Promotion.accumulated(arithmetic(x.dtype()))).reduce(OpCode.SUM, axes, keepdims);
   }
 
+  /**
+   * Computes the product of the elements over some axes.
+   *
+   * <p>Integers wrap on overflow, and 16-bit floats are multiplied in float32 and rounded once. The
+   * product of no elements is 1.
+   *
+   * @param x a numeric tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @param dtype the dtype that x is cast to first, and that of the result; null, the default,
+   *     chooses it from x's
+   * @return a tensor of x's shape without the reduced axes, by default in x's dtype, where bool,
+   *     int8 and int16 give int32, and uint8 and uint16 give uint32
+   * @throws IllegalArgumentException if an axis is out of range or repeated, or x or the dtype is
+   *     string or float8
+   */
   @Op
   public static Value prod(
       Value x,
@@ -42,6 +78,21 @@ public final class Reductions {
     return x.cast(result).reduce(OpCode.PROD, axes, keepdims);
   }
 
+  /**
+   * Finds the largest of an initial value and the elements over some axes.
+   *
+   * <p>The initial value takes part in every result, so a reduced axis may be empty. The result is
+   * NaN if any of the elements is.
+   *
+   * @param x a real tensor of any shape
+   * @param axis the axes to reduce, where a negative one counts from the end; null reduces all
+   * @param keepdims whether each reduced axis stays, with length 1
+   * @param initial the lower bound of the result, converted to x's dtype, so an integer dtype drops
+   *     its fraction
+   * @return a tensor of x's shape without the reduced axes, in x's dtype
+   * @throws IllegalArgumentException if an axis is out of range or repeated, initial does not fit
+   *     x's dtype, or x holds complex numbers, strings or float8
+   */
   @Op
   public static Value max(
       Value x,
@@ -53,6 +104,21 @@ public final class Reductions {
         : withInitial(x, OpCode.MAX, Shapes.axes(axis, x.rank()), keepdims, initial);
   }
 
+  /**
+   * Finds the smallest of an initial value and the elements over some axes.
+   *
+   * <p>The initial value takes part in every result, so a reduced axis may be empty. The result is
+   * NaN if any of the elements is.
+   *
+   * @param x a real tensor of any shape
+   * @param axis the axes to reduce, where a negative one counts from the end; null reduces all
+   * @param keepdims whether each reduced axis stays, with length 1
+   * @param initial the upper bound of the result, converted to x's dtype, so an integer dtype drops
+   *     its fraction
+   * @return a tensor of x's shape without the reduced axes, in x's dtype
+   * @throws IllegalArgumentException if an axis is out of range or repeated, initial does not fit
+   *     x's dtype, or x holds complex numbers, strings or float8
+   */
   @Op
   public static Value min(
       Value x,
@@ -74,6 +140,20 @@ public final class Reductions {
             .binary(code == OpCode.MAX ? OpCode.MAXIMUM : OpCode.MINIMUM, start);
   }
 
+  /**
+   * Finds the largest element over some axes. This is another name for {@code max}.
+   *
+   * <p>The result is NaN if any of the elements is; {@code nanmax} skips NaN. Elements that tie
+   * share the gradient evenly.
+   *
+   * @param x a real tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a tensor of x's shape without the reduced axes, in x's dtype
+   * @throws IllegalArgumentException if an axis is out of range or repeated, a reduced axis is
+   *     empty, or x holds complex numbers, strings or float8
+   */
   @Op
   public static Value amax(
       Value x,
@@ -83,6 +163,20 @@ public final class Reductions {
     return comparable(x, axes).reduce(OpCode.MAX, axes, keepdims);
   }
 
+  /**
+   * Finds the smallest element over some axes. This is another name for {@code min}.
+   *
+   * <p>The result is NaN if any of the elements is; {@code nanmin} skips NaN. Elements that tie
+   * share the gradient evenly.
+   *
+   * @param x a real tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a tensor of x's shape without the reduced axes, in x's dtype
+   * @throws IllegalArgumentException if an axis is out of range or repeated, a reduced axis is
+   *     empty, or x holds complex numbers, strings or float8
+   */
   @Op
   public static Value amin(
       Value x,
@@ -92,6 +186,21 @@ public final class Reductions {
     return comparable(x, axes).reduce(OpCode.MIN, axes, keepdims);
   }
 
+  /**
+   * Computes the range of the elements over some axes: the maximum minus the minimum ("peak to
+   * peak").
+   *
+   * <p>The result is NaN if any of the elements is. A range too large for a signed integer dtype
+   * wraps, as in NumPy.
+   *
+   * @param x a real tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a tensor of x's shape without the reduced axes, in x's dtype
+   * @throws IllegalArgumentException if an axis is out of range or repeated, a reduced axis is
+   *     empty, or x holds bools, complex numbers, strings or float8
+   */
   @Op
   public static Value ptp(
       Value x,
@@ -101,6 +210,18 @@ public final class Reductions {
     return amax(x, axis, keepdims).minus(amin(x, axis, keepdims));
   }
 
+  /**
+   * Tests whether all elements are true over some axes.
+   *
+   * <p>Any number but 0 counts as true, NaN included. Over no elements the result is true.
+   *
+   * @param x a bool or numeric tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a bool tensor of x's shape without the reduced axes
+   * @throws IllegalArgumentException if an axis is out of range or repeated, or x holds strings
+   */
   @Op
   public static Value all(
       Value x,
@@ -110,6 +231,18 @@ public final class Reductions {
     return Logic.truth(x).reduce(x.size() == 0 ? OpCode.PROD : OpCode.MIN, axes, keepdims);
   }
 
+  /**
+   * Tests whether any element is true over some axes.
+   *
+   * <p>Any number but 0 counts as true, NaN included. Over no elements the result is false.
+   *
+   * @param x a bool or numeric tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a bool tensor of x's shape without the reduced axes
+   * @throws IllegalArgumentException if an axis is out of range or repeated, or x holds strings
+   */
   @Op
   public static Value any(
       Value x,
@@ -119,12 +252,39 @@ public final class Reductions {
     return Logic.truth(x).reduce(x.size() == 0 ? OpCode.SUM : OpCode.MAX, axes, keepdims);
   }
 
+  /**
+   * Counts the elements that are not 0 over some axes.
+   *
+   * <p>NaN and true are counted.
+   *
+   * @param x a bool or numeric tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @return an int32 tensor of x's shape without the reduced axes
+   * @throws IllegalArgumentException if an axis is out of range or repeated, the reduced axes hold
+   *     more elements than an int32 can count, or x holds strings
+   */
   @Op
   public static Value countNonzero(Value x, @Default("null") int @Nullable [] axis) {
     Checks.indexable(Shapes.count(x.type(), Shapes.axes(axis, x.rank())));
     return sum(Logic.truth(x), axis, false);
   }
 
+  /**
+   * Computes {@code log(sum(exp(x)))} over some axes, without overflow.
+   *
+   * <p>Over no elements, or only -inf, the result is -inf. An element of -inf gets a gradient of 0,
+   * so it can serve as a mask.
+   *
+   * @param x a real tensor of any shape
+   * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
+   *     default, reduces all
+   * @param keepdims whether each reduced axis stays, with length 1; false by default
+   * @return a tensor of x's shape without the reduced axes, in x's dtype; bools and integers give
+   *     float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if an axis is out of range or repeated, or x holds complex
+   *     numbers, strings or float8
+   */
   @Op
   public static Value logsumexp(
       Value x,

@@ -25,6 +25,27 @@ public final class Resizing {
 
   private Resizing() {}
 
+  /**
+   * Resizes images to a height and a width.
+   *
+   * <p>Pixels are sampled at their centres, as with PyTorch's {@code align_corners=False}.
+   *
+   * <pre>{@code
+   * k.image().resize(k.ones(8, 64, 48, 3), new long[] {32, 24}); // shape [8, 32, 24, 3]
+   * }</pre>
+   *
+   * @param images real images of shape {@code [height, width, channels]} or {@code [batch, height,
+   *     width, channels]}, or the channels-first form of either
+   * @param size the {@code {height, width}} of the result
+   * @param options the interpolation, antialiasing, cropping or padding to the aspect ratio, and
+   *     the data format; by default bilinear, channels last and none of the others
+   * @return the resized images, in the same layout; {@code NEAREST} keeps the dtype, and the other
+   *     interpolations convert 64-bit integers to float64 and other integers to float32, without
+   *     rescaling the values
+   * @throws IllegalArgumentException if the rank of images is not 3 or 4, a spatial axis is empty,
+   *     size is not two positive numbers, the options both crop and pad, or the images hold complex
+   *     numbers, strings or float8
+   */
   @Op
   public static Value resize(
       Value images, long[] size, @Default("ResizeOptions.defaults()") ResizeOptions options) {
@@ -81,7 +102,7 @@ public final class Resizing {
   }
 
   private static Value nearest(Value x, int axis, long count) {
-    Value doubled = Constants.counting(x.context(), 0, count).times(2).plus(1).times(x.dim(axis));
+    Value doubled = Constants.iota(x.context(), 0, count).times(2).plus(1).times(x.dim(axis));
     return x.take(doubled.binary(OpCode.FLOOR_DIVIDE, doubled.constant(2 * count)), axis);
   }
 
@@ -105,6 +126,25 @@ public final class Resizing {
     return fitted;
   }
 
+  /**
+   * Resamples some axes of a tensor, so that coordinate x moves to {@code x * scale + translation}.
+   *
+   * <p>Pixel i is centred on coordinate {@code i + 0.5}. Outputs that come from outside the input
+   * are 0.
+   *
+   * @param images a real tensor of any layout
+   * @param outputShape the whole shape of the result, which is that of images along the other axes
+   * @param scale a real vector with a factor for each resampled axis
+   * @param translation a real vector with a shift, in output pixels, for each resampled axis
+   * @param spatialDims the axes to resample, where a negative one counts from the end
+   * @param method any interpolation but {@code NEAREST}
+   * @param antialias whether to widen the kernel when shrinking; true by default
+   * @return a tensor of that shape, in the input's dtype if that is a float, float64 for 64-bit
+   *     integers and float32 for other integers and bools
+   * @throws IllegalArgumentException if method is {@code NEAREST}, an axis is out of range or
+   *     repeated, outputShape, scale or translation does not match the axes, or a tensor holds
+   *     complex numbers, strings or float8
+   */
   @Op
   public static Value scaleAndTranslate(
       Value images,
@@ -155,16 +195,16 @@ public final class Resizing {
                   int axis = axes[i.intValue()];
                   Value step = Arithmetic.reciprocal(scale.part(0, i, 1).cast(DType.FLOAT64));
                   Value centres =
-                      Formulas.counting(context, outputShape[axis], DType.FLOAT64)
+                      Formulas.iota(context, outputShape[axis], DType.FLOAT64)
                           .plus(0.5)
                           .minus(translation.part(0, i, 1).cast(DType.FLOAT64))
                           .times(step)
                           .plus(-0.5)
                           .withAxis(1);
                   Value distances =
-                      centres.minus(Formulas.counting(context, x.dim(axis), DType.FLOAT64));
+                      centres.minus(Formulas.iota(context, x.dim(axis), DType.FLOAT64));
                   Value shares =
-                      Resampling.shares(
+                      Resampling.normalizedKernel(
                           antialias
                               ? distances.dividedBy(step.maximum(step.constant(1)))
                               : distances,

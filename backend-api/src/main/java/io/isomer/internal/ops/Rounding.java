@@ -17,11 +17,31 @@ public final class Rounding {
 
   private Rounding() {}
 
+  /**
+   * Rounds each element down to a whole number.
+   *
+   * <p>The gradient is 0.
+   *
+   * @param x a real tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   */
   @Op
   public static Value floor(Value x) {
     return toWhole(x, OpCode.FLOOR);
   }
 
+  /**
+   * Rounds each element up to a whole number.
+   *
+   * <p>The gradient is 0.
+   *
+   * @param x a real tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   */
   @Op
   public static Value ceil(Value x) {
     return toWhole(x, OpCode.CEIL);
@@ -31,6 +51,15 @@ public final class Rounding {
     return Checks.real(x.dtype()).isFloat() ? x.unary(code) : x.cast(Promotion.inexact(x.dtype()));
   }
 
+  /**
+   * Rounds each element towards 0, by dropping its fraction.
+   *
+   * <p>Integers and bools keep their values. The gradient is 0.
+   *
+   * @param x a real tensor of any shape
+   * @return a tensor of x's shape and dtype
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   */
   @Op
   public static Value trunc(Value x) {
     return Checks.real(x.dtype()).isFloat()
@@ -38,6 +67,22 @@ public final class Rounding {
         : x;
   }
 
+  /**
+   * Rounds each element to a number of decimals, with ties going to the even neighbour.
+   *
+   * <p>So 2.5 rounds to 2, unlike in {@code Math.round}. Integers round exactly, and wrap on
+   * overflow. The two parts of a complex number are rounded separately. The gradient is 0.
+   *
+   * <pre>{@code
+   * k.round(k.array(new int[] {15, 25, 26}), -1); // [20, 20, 30]
+   * }</pre>
+   *
+   * @param x a numeric tensor of any shape
+   * @param decimals the number of digits to keep after the point, where -1 rounds to tens and -2 to
+   *     hundreds; 0 by default
+   * @return a tensor of x's shape and dtype
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value round(Value x, @Default("0") int decimals) {
     Value values = x.detached();

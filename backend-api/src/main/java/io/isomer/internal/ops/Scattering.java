@@ -77,7 +77,7 @@ public final class Scattering {
     Updates after(Value own) {
       return new Updates(
           Value.concatenate(List.of(own, rows), 0),
-          Value.concatenate(List.of(Constants.counting(own.context(), 0, length), ids), 0),
+          Value.concatenate(List.of(Constants.iota(own.context(), 0, length), ids), 0),
           length);
     }
 
@@ -86,6 +86,27 @@ public final class Scattering {
     }
   }
 
+  /**
+   * Adds values into a tensor of zeros at the given coordinates.
+   *
+   * <p>Values with the same coordinates add up; integers wrap, and bools combine by or. This is
+   * TensorFlow's {@code scatter_nd}, not PyTorch's {@code scatter}.
+   *
+   * <pre>{@code
+   * k.scatter(k.array(new int[][] {{0}, {2}, {0}}), k.array(new int[] {1, 2, 3}), 4); // [4, 0, 2, 0]
+   * }</pre>
+   *
+   * @param indices integer coordinates of shape {@code [..., depth]}, each of which indexes the
+   *     first {@code depth} axes of the result and selects the remaining axes whole; a negative one
+   *     counts from the end
+   * @param values a numeric tensor that broadcasts to the leading axes of indices followed by the
+   *     remaining axes of the result
+   * @param shape the shape of the result
+   * @return a tensor of that shape, in the dtype of values
+   * @throws IllegalArgumentException if an index is out of range or not an integer, indices is a
+   *     scalar or has more coordinates than the result has axes, or values does not broadcast or
+   *     holds strings or float8
+   */
   @Op
   public static Value scatter(Value indices, Value values, @Dims(varargs = true) long[] shape) {
     TensorType target =
@@ -93,6 +114,27 @@ public final class Scattering {
     return Updates.of(target, indices, values).reduce(OpCode.SUM).reshape(target.dims());
   }
 
+  /**
+   * Returns a copy of a tensor with the elements at the given coordinates overwritten or combined
+   * with updates.
+   *
+   * <pre>{@code
+   * k.scatterUpdate(k.arange(4), k.array(new int[][] {{1}, {-1}}), k.array(9)); // [0, 9, 2, 9]
+   * }</pre>
+   *
+   * @param inputs a tensor of any shape and dtype, which is not changed
+   * @param indices integer coordinates of shape {@code [..., depth]}, each of which indexes the
+   *     first {@code depth} axes of the result and selects the remaining axes whole; a negative one
+   *     counts from the end
+   * @param updates a tensor that is cast to the dtype of inputs and broadcasts to the leading axes
+   *     of indices followed by the remaining axes of the result
+   * @param reduction how an element is combined with all its updates: {@code ADD}, {@code MUL},
+   *     {@code MAX} or {@code MIN}; null, the default, overwrites it, and the last update wins
+   * @return a tensor of the shape and dtype of inputs
+   * @throws IllegalArgumentException if an index is out of range or not an integer, indices is a
+   *     scalar or has more coordinates than inputs has axes, updates does not broadcast or cannot
+   *     be cast, or the dtype does not support the reduction
+   */
   @Op
   public static Value scatterUpdate(
       Value inputs,
@@ -126,7 +168,7 @@ public final class Scattering {
       Value last =
           Segments.reduce(
               OpCode.MAX,
-              Constants.counting(inputs.context(), 0, count).reshape(count, 1),
+              Constants.iota(inputs.context(), 0, count).reshape(count, 1),
               all.ids(),
               all.length());
       return all.rows().take(last, 0).reshape(inputs.dims());
@@ -150,18 +192,64 @@ public final class Scattering {
         .mod(Blocks.vector(x.context(), x.dims()));
   }
 
+  /**
+   * Sums the rows that have the same segment id.
+   *
+   * <p>An empty segment gives 0.
+   *
+   * <pre>{@code
+   * k.segmentSum(k.array(new int[] {1, 2, 3}), k.array(new int[] {2, 0, 2}), 4); // [2, 0, 4, 0]
+   * }</pre>
+   *
+   * @param data a numeric tensor of shape {@code [n, ...]}
+   * @param segmentIds integer ids of shape {@code [n]}, in any order; a negative id drops its row
+   * @param numSegments the number of segments
+   * @return a tensor of data's dtype and shape {@code [numSegments, ...]}
+   * @throws IllegalArgumentException if segmentIds is not an integer vector with one id for each
+   *     row, numSegments is negative, an id is numSegments or more, or data holds strings or float8
+   */
   @Op
   public static Value segmentSum(
       Value data, Value segmentIds, @Default("null") @Nullable Long numSegments) {
     return segments(OpCode.SUM, data, segmentIds, numSegments, 0);
   }
 
+  /**
+   * Multiplies the rows that have the same segment id, element by element.
+   *
+   * <p>An empty segment gives 1. Integers wrap.
+   *
+   * @param data a numeric tensor of shape {@code [n, ...]}
+   * @param segmentIds integer ids of shape {@code [n]}, in any order; a negative id drops its row
+   * @param numSegments the number of segments; null, the default, means the largest id plus 1
+   * @return a tensor of data's dtype and shape {@code [numSegments, ...]}
+   * @throws IllegalArgumentException if segmentIds is not an integer vector with one id for each
+   *     row, numSegments is negative, an id is numSegments or more, or data holds strings or float8
+   * @throws IllegalStateException if numSegments is null and segmentIds is traced by {@code
+   *     compile}
+   */
   @Op
   public static Value segmentProd(
       Value data, Value segmentIds, @Default("null") @Nullable Long numSegments) {
     return segments(OpCode.PROD, data, segmentIds, numSegments, 1);
   }
 
+  /**
+   * Computes the element-wise maximum of the rows that have the same segment id.
+   *
+   * <p>An empty segment gives the lowest value of the dtype, which is -inf for floats. NaN
+   * propagates.
+   *
+   * @param data a real tensor of shape {@code [n, ...]}
+   * @param segmentIds integer ids of shape {@code [n]}, in any order; a negative id drops its row
+   * @param numSegments the number of segments; null, the default, means the largest id plus 1
+   * @return a tensor of data's dtype and shape {@code [numSegments, ...]}
+   * @throws IllegalArgumentException if segmentIds is not an integer vector with one id for each
+   *     row, numSegments is negative, an id is numSegments or more, or data holds complex numbers,
+   *     strings or float8
+   * @throws IllegalStateException if numSegments is null and segmentIds is traced by {@code
+   *     compile}
+   */
   @Op
   public static Value segmentMax(
       Value data, Value segmentIds, @Default("null") @Nullable Long numSegments) {
@@ -169,6 +257,22 @@ public final class Scattering {
         OpCode.MAX, data, segmentIds, numSegments, Reductions.extreme(data.dtype(), false));
   }
 
+  /**
+   * Computes the element-wise minimum of the rows that have the same segment id.
+   *
+   * <p>An empty segment gives the highest value of the dtype, which is +inf for floats. NaN
+   * propagates.
+   *
+   * @param data a real tensor of shape {@code [n, ...]}
+   * @param segmentIds integer ids of shape {@code [n]}, in any order; a negative id drops its row
+   * @param numSegments the number of segments; null, the default, means the largest id plus 1
+   * @return a tensor of data's dtype and shape {@code [numSegments, ...]}
+   * @throws IllegalArgumentException if segmentIds is not an integer vector with one id for each
+   *     row, numSegments is negative, an id is numSegments or more, or data holds complex numbers,
+   *     strings or float8
+   * @throws IllegalStateException if numSegments is null and segmentIds is traced by {@code
+   *     compile}
+   */
   @Op
   public static Value segmentMin(
       Value data, Value segmentIds, @Default("null") @Nullable Long numSegments) {

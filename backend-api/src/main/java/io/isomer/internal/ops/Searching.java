@@ -21,6 +21,23 @@ public final class Searching {
 
   private Searching() {}
 
+  /**
+   * Finds the indices at which values would be inserted into a sorted vector to keep it sorted.
+   *
+   * <p>The order is not checked. NaN sorts last, and integers are compared with floats in float64.
+   *
+   * <pre>{@code
+   * k.searchsorted(k.array(new int[] {1, 3, 3, 5}), k.array(new int[] {3, 6})); // [1, 4]
+   * }</pre>
+   *
+   * @param sortedSequence a real vector in ascending order
+   * @param values a real tensor of any shape
+   * @param side {@code LEFT}, the default, for the index before any equal elements, or {@code
+   *     RIGHT} for the one after them
+   * @return int32 indices with the shape of values, from 0 to the vector's length
+   * @throws IllegalArgumentException if sortedSequence is not a vector, or either tensor holds
+   *     complex numbers, strings or float8
+   */
   @Op
   public static Value searchsorted(
       Value sortedSequence, Value values, @Default("SearchSide.LEFT") SearchSide side) {
@@ -63,6 +80,19 @@ public final class Searching {
     return a.dtype().isFloat() ? a.isLess(b).or(b.isNaN().and(a.isNaN().not())) : a.isLess(b);
   }
 
+  /**
+   * Finds the index of the bin that each element falls in.
+   *
+   * <p>A bin includes its lower edge. With ascending edges, index i means {@code bins[i - 1] <= x <
+   * bins[i]}; with descending ones, {@code bins[i - 1] > x >= bins[i]}. Integers are compared with
+   * floats in float64.
+   *
+   * @param x a real tensor of any shape
+   * @param bins a real vector of edges, ascending or descending
+   * @return int32 indices of x's shape, from 0 to the number of edges
+   * @throws IllegalArgumentException if bins is not a vector or both rises and falls, or either
+   *     tensor holds complex numbers, strings or float8
+   */
   @Op
   public static Value digitize(Value x, Value bins) {
     Formulas.requireRank(bins, 1, 1, "bins");
@@ -80,6 +110,17 @@ public final class Searching {
     return falls.select(passed.negative().plus(bins.size()), passed);
   }
 
+  /**
+   * Tests whether each element of one tensor occurs in another.
+   *
+   * <p>NaN is never found. Integers are compared with floats in float64.
+   *
+   * @param x1 the elements to look for, a real tensor of any shape
+   * @param x2 the elements to look among, a real tensor of any shape
+   * @param invert whether to negate the answer; false by default
+   * @return a bool tensor of x1's shape
+   * @throws IllegalArgumentException if either tensor holds complex numbers, strings or float8
+   */
   @Op
   public static Value isin(Value x1, Value x2, @Default("false") boolean invert) {
     DType dtype = compared(x1, x2);
@@ -92,6 +133,22 @@ public final class Searching {
     return invert ? found.not() : found;
   }
 
+  /**
+   * Finds the coordinates of the elements that are not zero.
+   *
+   * <p>NaN is not zero. The result is NumPy's, or PyTorch's with {@code as_tuple=True}.
+   *
+   * <pre>{@code
+   * k.nonzero(k.array(new int[][] {{0, 7}, {8, 9}})); // [0, 1, 1], [1, 0, 1]
+   * }</pre>
+   *
+   * @param x a numeric or bool tensor of rank 1 or more
+   * @return one int32 vector for each axis, with an entry for each such element in row-major order
+   * @throws IllegalArgumentException if x is a scalar, holds strings or has more than
+   *     2<sup>31</sup> - 1 elements
+   * @throws IllegalStateException if x is traced by {@code compile}, since its values decide the
+   *     shape
+   */
   @Op
   public static List<Value> nonzero(Value x) {
     Formulas.requireRank(x, 1, TensorType.MAX_RANK, "x");
@@ -101,7 +158,7 @@ public final class Searching {
         Guards.known(context, () -> Reductions.countNonzero(isNonzero(Guards.readable(x)), null));
     Value running = Accumulations.cumsum(isNonzero(x), null, DType.INT64);
     return coordinates(
-        bisect(running, Constants.counting(context, 0, count), SearchSide.RIGHT), x.dims());
+        bisect(running, Constants.iota(context, 0, count), SearchSide.RIGHT), x.dims());
   }
 
   private static Value isNonzero(Value x) {
@@ -110,6 +167,20 @@ public final class Searching {
         : Logic.truth(FloatingPoint.keys(x));
   }
 
+  /**
+   * Converts flat, row-major indices into coordinates in a shape.
+   *
+   * <pre>{@code
+   * k.unravelIndex(k.array(new int[] {1, 5}), new long[] {2, 3}); // [0, 1], [1, 2]
+   * }</pre>
+   *
+   * @param indices an integer tensor of any shape; unlike in NumPy, a negative index counts from
+   *     the end
+   * @param shape the shape that is indexed, with at least one axis
+   * @return one int32 tensor for each axis of the shape, each with the shape of indices
+   * @throws IllegalArgumentException if an index is out of range or not an integer, or the shape
+   *     has no axis or a negative dimension
+   */
   @Op
   public static List<Value> unravelIndex(Value indices, long[] shape) {
     Checks.integer(indices.dtype(), "the indices");

@@ -180,7 +180,7 @@ final class Selection {
               mask.dims());
       return mask.reshape(aligned).select(value.reshape(), x);
     }
-    Value positions = of(Constants.counting(context, 0, type.size()).reshape(type.dims()));
+    Value positions = of(Constants.iota(context, 0, type.size()).reshape(type.dims()));
     return Scattering.scatterUpdate(
             x.flatten(),
             positions.reshape(positions.size(), 1),

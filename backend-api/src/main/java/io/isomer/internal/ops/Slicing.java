@@ -26,6 +26,25 @@ public final class Slicing {
 
   private Slicing() {}
 
+  /**
+   * Extracts a block of a given shape that starts at the given indices.
+   *
+   * <p>A block that does not fit throws; it is not clamped as in JAX. Starts given as tensors may
+   * be computed inside a compiled function.
+   *
+   * <pre>{@code
+   * k.slice(k.zeros(4, 5), new long[] {1, 2}, new long[] {2, -1}); // shape [2, 3]
+   * }</pre>
+   *
+   * @param inputs a tensor of any shape and dtype
+   * @param startIndices the block's first index along each axis, as a {@code long[]}, an integer
+   *     vector or a list of integer scalars and literals; a negative one counts from the end
+   * @param shape the block's length along each axis, where -1 runs to the end of the axis
+   * @return the block, in the dtype of inputs
+   * @throws IllegalArgumentException if there is not one integer start and one length for each
+   *     axis, or the block is out of range
+   * @throws IllegalStateException if a length is -1 and the starts are traced by {@code compile}
+   */
   @Op
   public static Value slice(Value inputs, long[] startIndices, long[] shape) {
     long[] dims = shape.clone();
@@ -33,6 +52,25 @@ public final class Slicing {
     return inputs.slice(starts, Shapes.withRank(new long[0], inputs.rank()), dims);
   }
 
+  /**
+   * Extracts a block of a given shape that starts at the given indices.
+   *
+   * <p>A block that does not fit throws; it is not clamped as in JAX. Starts given as tensors may
+   * be computed inside a compiled function.
+   *
+   * <pre>{@code
+   * k.slice(k.zeros(4, 5), new long[] {1, 2}, new long[] {2, -1}); // shape [2, 3]
+   * }</pre>
+   *
+   * @param inputs a tensor of any shape and dtype
+   * @param startIndices the block's first index along each axis, as a {@code long[]}, an integer
+   *     vector or a list of integer scalars and literals; a negative one counts from the end
+   * @param shape the block's length along each axis, where -1 runs to the end of the axis
+   * @return the block, in the dtype of inputs
+   * @throws IllegalArgumentException if there is not one integer start and one length for each
+   *     axis, or the block is out of range
+   * @throws IllegalStateException if a length is -1 and the starts are traced by {@code compile}
+   */
   @Op
   public static Value slice(Value inputs, Value startIndices, long[] shape) {
     long[] dims = shape.clone();
@@ -43,11 +81,44 @@ public final class Slicing {
         : Blocks.read(inputs, corner(inputs.type(), startIndices, dims), dims);
   }
 
+  /**
+   * Extracts a block of a given shape that starts at the given indices.
+   *
+   * <p>A block that does not fit throws; it is not clamped as in JAX. Starts given as tensors may
+   * be computed inside a compiled function.
+   *
+   * <pre>{@code
+   * k.slice(k.zeros(4, 5), new long[] {1, 2}, new long[] {2, -1}); // shape [2, 3]
+   * }</pre>
+   *
+   * @param inputs a tensor of any shape and dtype
+   * @param startIndices the block's first index along each axis, as a {@code long[]}, an integer
+   *     vector or a list of integer scalars and literals; a negative one counts from the end
+   * @param shape the block's length along each axis, where -1 runs to the end of the axis
+   * @return the block, in the dtype of inputs
+   * @throws IllegalArgumentException if there is not one integer start and one length for each
+   *     axis, or the block is out of range
+   * @throws IllegalStateException if a length is -1 and the starts are traced by {@code compile}
+   */
   @Op
   public static Value slice(Value inputs, List<? extends Operand> startIndices, long[] shape) {
     return slice(inputs, starts(inputs.context(), startIndices), shape);
   }
 
+  /**
+   * Returns a copy of a tensor with one block overwritten.
+   *
+   * <p>Starts given as tensors may be computed inside a compiled function, as for a key-value
+   * cache.
+   *
+   * @param inputs a tensor of any shape and dtype, which is not changed
+   * @param startIndices the block's first index along each axis, as a {@code long[]}, an integer
+   *     vector or a list of integer scalars and literals; a negative one counts from the end
+   * @param updates the new block, of the same rank as inputs; it is cast to their dtype
+   * @return a tensor of the shape and dtype of inputs
+   * @throws IllegalArgumentException if there is not one integer start for each axis, the ranks
+   *     differ, the block is out of range, or strings are mixed with numbers
+   */
   @Op
   public static Value sliceUpdate(Value inputs, long[] startIndices, Value updates) {
     Checks.castable(updates.dtype(), inputs.dtype());
@@ -58,6 +129,20 @@ public final class Slicing {
             inputs, Blocks.vector(inputs.context(), starts), updates.cast(inputs.dtype()));
   }
 
+  /**
+   * Returns a copy of a tensor with one block overwritten.
+   *
+   * <p>Starts given as tensors may be computed inside a compiled function, as for a key-value
+   * cache.
+   *
+   * @param inputs a tensor of any shape and dtype, which is not changed
+   * @param startIndices the block's first index along each axis, as a {@code long[]}, an integer
+   *     vector or a list of integer scalars and literals; a negative one counts from the end
+   * @param updates the new block, of the same rank as inputs; it is cast to their dtype
+   * @return a tensor of the shape and dtype of inputs
+   * @throws IllegalArgumentException if there is not one integer start for each axis, the ranks
+   *     differ, the block is out of range, or strings are mixed with numbers
+   */
   @Op
   public static Value sliceUpdate(Value inputs, Value startIndices, Value updates) {
     Checks.castable(updates.dtype(), inputs.dtype());
@@ -70,6 +155,20 @@ public final class Slicing {
         : sliceUpdate(inputs, new Reader(startIndices).longs(), updates);
   }
 
+  /**
+   * Returns a copy of a tensor with one block overwritten.
+   *
+   * <p>Starts given as tensors may be computed inside a compiled function, as for a key-value
+   * cache.
+   *
+   * @param inputs a tensor of any shape and dtype, which is not changed
+   * @param startIndices the block's first index along each axis, as a {@code long[]}, an integer
+   *     vector or a list of integer scalars and literals; a negative one counts from the end
+   * @param updates the new block, of the same rank as inputs; it is cast to their dtype
+   * @return a tensor of the shape and dtype of inputs
+   * @throws IllegalArgumentException if there is not one integer start for each axis, the ranks
+   *     differ, the block is out of range, or strings are mixed with numbers
+   */
   @Op
   public static Value sliceUpdate(
       Value inputs, List<? extends Operand> startIndices, Value updates) {
@@ -92,7 +191,7 @@ public final class Slicing {
       }
       starts.add(start.asIndices().reshape(1));
     }
-    return starts.isEmpty() ? Constants.counting(context, 0, 0) : Value.concatenate(starts, 0);
+    return starts.isEmpty() ? Constants.iota(context, 0, 0) : Value.concatenate(starts, 0);
   }
 
   /**

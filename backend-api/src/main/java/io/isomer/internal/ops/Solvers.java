@@ -76,6 +76,19 @@ public final class Solvers {
     }
   }
 
+  /**
+   * Computes the determinant of each matrix.
+   *
+   * <p>It is 0 for a singular matrix, one in which elimination cancels a pivot to within rounding.
+   * The gradient is the matrix of cofactors, for a singular matrix too. A matrix that holds NaN or
+   * an infinity gives NaN throughout its own results.
+   *
+   * @param x real or complex matrices of shape {@code [..., n, n]}
+   * @return a tensor of shape {@code [...]}, in x's dtype (float64 for 64-bit integers, float32 for
+   *     other integers and bools)
+   * @throws IllegalArgumentException if x is not a square matrix or a batch of them, or holds
+   *     strings or float8
+   */
   @Op
   public static Value det(Value x) {
     // The gradient of the factors divides by the pivots. So a matrix that is nearly singular takes
@@ -83,7 +96,7 @@ public final class Solvers {
     Batch batch = Batch.ofSquares(x);
     Elimination done = Elimination.of(batch.matrices());
     Value det = done.determinant();
-    if (x.size() > 0 && (x.context().trace() != null || Pullbacks.isNoted(List.of(x)))) {
+    if (x.size() > 0 && (x.context().trace() != null || Pullbacks.isRecorded(List.of(x)))) {
       Value near = done.cancelledTo(Math.sqrt(Formulas.epsilon(det.dtype())));
       if (!Batch.isNever(near)) {
         Value flagged = batch.matrices().onlyWhere(near.withAxis(-1).withAxis(-1));
@@ -138,6 +151,20 @@ public final class Solvers {
     return smaller.dividedBy(larger).unless(larger.isAtMost(smaller), 1);
   }
 
+  /**
+   * Computes the sign of each determinant and the logarithm of its absolute value, which stays
+   * finite where {@code det} would overflow.
+   *
+   * <p>A singular matrix gives 0 and -inf, and a NaN gradient if that logarithm is used. A matrix
+   * that holds NaN or an infinity gives NaN throughout its own results.
+   *
+   * @param x real or complex matrices of shape {@code [..., n, n]}
+   * @return two tensors of shape {@code [...]}: the sign, which has modulus 1 for a complex matrix,
+   *     in x's dtype (float64 for 64-bit integers, float32 for other integers and bools); and then
+   *     the logarithm, in the real dtype of that precision
+   * @throws IllegalArgumentException if x is not a square matrix or a batch of them, or holds
+   *     strings or float8
+   */
   @Op
   public static List<Value> slogdet(Value x) {
     Batch batch = Batch.ofSquares(x);
@@ -157,17 +184,62 @@ public final class Solvers {
     return List.of(batch.finish(sign.unless(singular, 0), 0), batch.finish(log, 0));
   }
 
+  /**
+   * Computes the logarithm of the absolute value of each determinant.
+   *
+   * <p>A negative determinant gives a finite result, where PyTorch gives NaN; {@code slogdet} also
+   * returns the sign. A singular matrix gives -inf. A matrix that holds NaN or an infinity gives
+   * NaN throughout its own results.
+   *
+   * @param x real or complex matrices of shape {@code [..., n, n]}
+   * @return a real tensor of shape {@code [...]}, in the precision of x's dtype (float64 for 64-bit
+   *     integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if x is not a square matrix or a batch of them, or holds
+   *     strings or float8
+   */
   @Op
   public static Value logdet(Value x) {
     return slogdet(x).get(1);
   }
 
+  /**
+   * Computes the inverse of each matrix.
+   *
+   * <p>To apply an inverse to something, {@code solve} is more accurate. A matrix counts as
+   * singular if elimination cancels a pivot to within rounding. A matrix that holds NaN or an
+   * infinity gives NaN throughout its own results.
+   *
+   * @param x real or complex matrices of shape {@code [..., n, n]}
+   * @return a tensor of x's shape, in x's dtype (float64 for 64-bit integers, float32 for other
+   *     integers and bools)
+   * @throws IllegalArgumentException if a matrix is singular, or x is not a square matrix or a
+   *     batch of them, or holds strings or float8
+   */
   @Op
   public static Value inv(Value x) {
     Batch batch = Batch.ofSquares(x);
     return batch.finish(solved(batch.matrices(), Matrices.identityLike(batch.matrices())), 2);
   }
 
+  /**
+   * Solves the linear system {@code matmul(a, x) = b} for x.
+   *
+   * <p>A matrix counts as singular if elimination cancels a pivot to within rounding. A matrix that
+   * holds NaN or an infinity gives NaN throughout its own results.
+   *
+   * <pre>{@code
+   * Tensor a = k.array(new float[][] {{2, 0}, {1, 1}});
+   * k.linalg().solve(a, k.array(new float[] {4, 5})); // [2, 3]
+   * }</pre>
+   *
+   * @param a real or complex matrices of shape {@code [..., n, n]}
+   * @param b the right-hand sides: vectors {@code [..., n]} if b has rank 1 or one axis fewer than
+   *     a, and else matrices {@code [..., n, k]}; leading axes broadcast with a's
+   * @return the solutions, of shape {@code [..., n]} or {@code [..., n, k]} and the promoted dtype,
+   *     where 64-bit integers give float64, and other integers and bools float32
+   * @throws IllegalArgumentException if a matrix is singular or not square, the shapes do not
+   *     match, or an operand holds strings or float8
+   */
   @Op
   public static Value solve(Value a, Value b) {
     return system(a, b, UnaryOperator.identity(), Solvers::solved);
@@ -189,6 +261,20 @@ public final class Solvers {
     return x.broadcastTo(Shapes.splice(x.dims(), 0, x.rank() - ownAxes, batch));
   }
 
+  /**
+   * Solves {@code matmul(a, x) = b} for x, where a is triangular.
+   *
+   * <p>Only that triangle of a is read, with its diagonal.
+   *
+   * @param a real or complex matrices of shape {@code [..., n, n]}
+   * @param b the right-hand sides: vectors {@code [..., n]} if b has rank 1 or one axis fewer than
+   *     a, and else matrices {@code [..., n, k]}; leading axes broadcast with a's
+   * @param lower whether to read the lower triangle; false, for the upper one, by default
+   * @return the solutions, of shape {@code [..., n]} or {@code [..., n, k]} and the promoted dtype,
+   *     where 64-bit integers give float64, and other integers and bools float32
+   * @throws IllegalArgumentException if a has a 0 on its diagonal or is not square, the shapes do
+   *     not match, or an operand holds strings or float8
+   */
   @Op
   public static Value solveTriangular(Value a, Value b, @Default("false") boolean lower) {
     return system(
@@ -223,6 +309,17 @@ public final class Solvers {
     return vectors ? x.reshape(Arrays.copyOf(x.dims(), x.rank() - 1)) : x;
   }
 
+  /**
+   * Computes the inverse of a positive definite matrix from its Cholesky factor.
+   *
+   * @param x the factors, as {@code cholesky} returns them: real or complex matrices of shape
+   *     {@code [..., n, n]}, of which only one triangle is read
+   * @param upper whether the factors are upper triangular; false by default
+   * @return the inverse of x x<sup>H</sup>, or of x<sup>H</sup> x if upper, with x's shape and in
+   *     x's dtype (float64 for 64-bit integers, float32 for other integers and bools)
+   * @throws IllegalArgumentException if a factor has a 0 on its diagonal, or x is not a square
+   *     matrix or a batch of them, or holds strings or float8
+   */
   @Op
   public static Value choleskyInverse(Value x, @Default("false") boolean upper) {
     Batch.ofSquares(x);

@@ -23,6 +23,26 @@ public final class Spacing {
 
   private Spacing() {}
 
+  /**
+   * Creates a vector of num evenly spaced values from start to stop.
+   *
+   * <p>The values are computed in float64. An integer dtype rounds them down.
+   *
+   * <pre>{@code
+   * k.linspace(0, 1, 5); // [0, 0.25, 0.5, 0.75, 1], float32
+   * }</pre>
+   *
+   * @param start the first value
+   * @param stop the end of the range
+   * @param num the number of values; 50 by default
+   * @param endpoint whether the last value is stop; otherwise the values end one interval before
+   *     it; true by default
+   * @param dtype the dtype of the result; null, the default, means float64 if an end is a {@code
+   *     double} or a {@code long}, and float32 otherwise
+   * @return a vector of num elements
+   * @throws IllegalArgumentException if num is negative, the distance between the ends is not
+   *     finite, a value does not fit an integer dtype, or the dtype is string
+   */
   @Op
   public static Value linspace(
       OpContext context,
@@ -65,12 +85,56 @@ public final class Spacing {
     return (target.isInteger() ? values.unary(OpCode.FLOOR) : values).cast(target);
   }
 
+  /**
+   * Creates num evenly spaced values between each pair of elements of two tensors.
+   *
+   * <p>The values are computed in float64. An integer dtype rounds them down.
+   *
+   * <pre>{@code
+   * Tensor stop = k.array(new float[] {2, 4});
+   * k.linspace(k.zeros(2), stop, 3, true, null, 0); // [[0, 0], [1, 2], [2, 4]]
+   * }</pre>
+   *
+   * @param start the first values, a real tensor
+   * @param stop the ends of the ranges, a real tensor that broadcasts with start
+   * @param num the number of values in each range
+   * @param endpoint whether the last value is stop; otherwise the values end one interval before it
+   * @param dtype the dtype of the values; null takes the promoted dtype of the ends, where bools
+   *     and integers give float32, or float64 if they have 64 bits
+   * @param axis the index of the new axis in the result, where a negative one counts from the end
+   * @return a tensor of the broadcast shape of the ends, with a new axis of length num
+   * @throws IllegalArgumentException if the ends do not broadcast, num is negative, the axis is out
+   *     of range, or an end or the dtype is complex, string or float8
+   */
   @Op
   public static Value linspace(
       Value start, Value stop, long num, boolean endpoint, @Nullable DType dtype, int axis) {
     return spaced(Operands.of(start, stop), num, endpoint, dtype, axis);
   }
 
+  /**
+   * Creates num evenly spaced values between two ends, and optionally returns their spacing too.
+   *
+   * <p>The values are computed in float64. An integer dtype rounds them down. The spacing is NaN if
+   * there is no interval, as for one value with endpoint.
+   *
+   * <pre>{@code
+   * k.linspace(Literal.of(0), Literal.of(1), 3, true, true, null, 0); // [0, 0.5, 1] and 0.5
+   * }</pre>
+   *
+   * @param start the first values: a real tensor, or a number in {@code Literal.of}
+   * @param stop the ends of the ranges, which broadcast with start
+   * @param num the number of values in each range
+   * @param endpoint whether the last value is stop; otherwise the values end one interval before it
+   * @param retstep whether to return the spacing too
+   * @param dtype the dtype of the values; null takes the promoted dtype of the ends, where bools
+   *     and integers give float32, or float64 if they have 64 bits
+   * @param axis the index of the new axis in the result, where a negative one counts from the end
+   * @return a list of the values, in the broadcast shape of the ends with a new axis of length num,
+   *     and, if retstep is true, the spacing, a float tensor of that broadcast shape
+   * @throws IllegalArgumentException if the ends do not broadcast, num is negative, the axis is out
+   *     of range, or an end or the dtype is complex, string or float8
+   */
   @Op
   public static List<Value> linspace(
       Input start,
@@ -106,7 +170,7 @@ public final class Spacing {
     boolean endsAtStop = endpoint && num > 1;
     long intervals = endsAtStop ? num - 1 : num;
     Value counts =
-        Constants.counting(context, 0, intervals)
+        Constants.iota(context, 0, intervals)
             .cast(DType.FLOAT64)
             .reshape(Shapes.splice(Shapes.withRank(new long[0], dims.length), at, 0, intervals));
     Value values = start.plus(counts.times(stop.minus(start).dividedBy(start.constant(intervals))));
@@ -114,6 +178,29 @@ public final class Spacing {
     return (target.isInteger() ? values.unary(OpCode.FLOOR) : values).cast(target);
   }
 
+  /**
+   * Creates values that are evenly spaced on a log scale: a base raised to evenly spaced exponents.
+   *
+   * <p>The values are computed in float64. An integer dtype holds whole powers exactly.
+   *
+   * <pre>{@code
+   * k.logspace(0, 3, 4); // [1, 10, 100, 1000]
+   * }</pre>
+   *
+   * @param start the first exponent, a real literal or tensor
+   * @param stop the last exponent, which broadcasts with start
+   * @param num the number of values
+   * @param endpoint whether stop is included; true by default
+   * @param base the base; 10 by default
+   * @param dtype a real dtype; float32 by default, and null means the ends' promoted dtype if that
+   *     is a float, float64 for 64-bit integers and float32 for the rest
+   * @param axis the position of the new axis in the result, where a negative one counts from the
+   *     end; 0 by default
+   * @return a tensor of the ends' broadcast shape with a new axis of length num, which is a vector
+   *     for scalar ends
+   * @throws IllegalArgumentException if num is negative, the ends do not broadcast, the axis is out
+   *     of range, or an end or dtype is complex, string or float8
+   */
   @Op
   public static Value logspace(
       Input start,
@@ -129,6 +216,15 @@ public final class Spacing {
         exponents.constant(base).binary(OpCode.POWER, exponents), resultType(ends, dtype));
   }
 
+  /**
+   * Creates a vector of powers of 10, with exponents evenly spaced from start to stop.
+   *
+   * @param start the first exponent
+   * @param stop the last exponent
+   * @param num the number of values
+   * @return a float32 vector of num elements
+   * @throws IllegalArgumentException if num is negative
+   */
   @Op
   public static Value logspace(OpContext context, Number start, Number stop, long num) {
     return logspace(
@@ -141,6 +237,30 @@ public final class Spacing {
         0);
   }
 
+  /**
+   * Creates a geometric progression: values with a constant ratio between two ends.
+   *
+   * <p>The ends must be non-zero and of one sign, which is not checked: opposite signs give NaN
+   * between them. The values are computed in float64, and an integer dtype holds whole powers
+   * exactly.
+   *
+   * <pre>{@code
+   * k.geomspace(1, 8, 4); // [1, 2, 4, 8]
+   * }</pre>
+   *
+   * @param start the first value, a real literal or tensor
+   * @param stop the last value, which broadcasts with start
+   * @param num the number of values
+   * @param endpoint whether stop is included; true by default
+   * @param dtype a real dtype; float32 by default, and null means the ends' promoted dtype if that
+   *     is a float, float64 for 64-bit integers and float32 for the rest
+   * @param axis the position of the new axis in the result, where a negative one counts from the
+   *     end; 0 by default
+   * @return a tensor of the ends' broadcast shape with a new axis of length num, which is a vector
+   *     for scalar ends
+   * @throws IllegalArgumentException if num is negative, the ends do not broadcast, the axis is out
+   *     of range, or an end or dtype is complex, string or float8
+   */
   @Op
   public static Value geomspace(
       Input start, Input stop, long num, boolean endpoint, @Nullable DType dtype, int axis) {
@@ -167,6 +287,16 @@ public final class Spacing {
     return stored(sizes.times(sign), result);
   }
 
+  /**
+   * Creates a geometric progression from start to stop.
+   *
+   * @param start the first value
+   * @param stop the last value
+   * @param num the number of values
+   * @return a float32 vector of num elements
+   * @throws IllegalArgumentException if num is negative, an end is 0, or the ends have opposite
+   *     signs
+   */
   @Op
   public static Value geomspace(OpContext context, Number start, Number stop, long num) {
     return geomspace(

@@ -19,21 +19,62 @@ public final class SpecialFunctions {
 
   private SpecialFunctions() {}
 
+  /**
+   * Computes the Gauss error function of each element.
+   *
+   * <p>The result lies from -1 to 1. Where {@code 1 - erf(x)} is needed, {@code erfc} is more
+   * accurate.
+   *
+   * @param x a real tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   */
   @Op
   public static Value erf(Value x) {
     return realFloat(x).unary(OpCode.ERF);
   }
 
+  /**
+   * Computes the complementary error function of each element, {@code 1 - erf(x)}.
+   *
+   * <p>It stays accurate for large x, where the subtraction would give 0.
+   *
+   * @param x a real tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   */
   @Op
   public static Value erfc(Value x) {
     return realFloat(x).unary(OpCode.ERFC);
   }
 
+  /**
+   * Computes the inverse of the error function {@code erf} for each element.
+   *
+   * <p>-1 and 1 give -inf and +inf, and a value beyond them gives NaN.
+   *
+   * @param x a real tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   */
   @Op
   public static Value erfinv(Value x) {
     return inFloat64(x, InverseErf::of);
   }
 
+  /**
+   * Computes the modified Bessel function of the first kind, of order 0, for each element.
+   *
+   * <p>Both infinities give +inf.
+   *
+   * @param x a real tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   */
   @Op
   public static Value i0(Value x) {
     return inFloat64(

@@ -18,6 +18,19 @@ public final class Splitting {
 
   private Splitting() {}
 
+  /**
+   * Splits a tensor into equal parts along an axis.
+   *
+   * <p>As in NumPy, sections is the number of parts, where PyTorch takes their size. {@code
+   * arraySplit} allows unequal parts.
+   *
+   * @param x a tensor of any dtype and of rank 1 or more
+   * @param sections the number of parts, from 1 to 2<sup>20</sup>
+   * @param axis the axis to split, where a negative one counts from the end; 0 by default
+   * @return the parts in order, each with x's dtype and rank
+   * @throws IllegalArgumentException if the axis or sections is out of range, or sections does not
+   *     divide the axis's length
+   */
   @Op
   public static List<Value> split(Value x, int sections, @Default("0") int axis) {
     return cut(
@@ -33,6 +46,21 @@ public final class Splitting {
         });
   }
 
+  /**
+   * Splits a tensor along an axis, before each of the given indices.
+   *
+   * <pre>{@code
+   * k.split(k.arange(5), new long[] {2, 3}); // [0, 1], [2], [3, 4]
+   * }</pre>
+   *
+   * @param x a tensor of any dtype and of rank 1 or more
+   * @param indices where to cut, read as the ends of Python slices: a negative index counts from
+   *     the end, and one past the end gives an empty part
+   * @param axis the axis to split, where a negative one counts from the end; 0 by default
+   * @return the {@code indices.length + 1} parts in order, each with x's dtype and rank
+   * @throws IllegalArgumentException if the axis is out of range, or there would be more than
+   *     2<sup>20</sup> parts
+   */
   @Op
   public static List<Value> split(Value x, long[] indices, @Default("0") int axis) {
     return cut(
@@ -49,6 +77,21 @@ public final class Splitting {
         });
   }
 
+  /**
+   * Splits a tensor into nearly equal parts along an axis.
+   *
+   * <p>If sections does not divide the axis's length, the first parts are longer by one.
+   *
+   * <pre>{@code
+   * k.arraySplit(k.arange(5), 3); // [0, 1], [2, 3], [4]
+   * }</pre>
+   *
+   * @param x a tensor of any dtype and of rank 1 or more
+   * @param sections the number of parts, from 1 to 2<sup>20</sup>
+   * @param axis the axis to split, where a negative one counts from the end; 0 by default
+   * @return the parts in order, each with x's dtype and rank
+   * @throws IllegalArgumentException if the axis or sections is out of range
+   */
   @Op
   public static List<Value> arraySplit(Value x, int sections, @Default("0") int axis) {
     long length = x.dim(Shapes.axis(axis, x.rank()));
@@ -61,36 +104,102 @@ public final class Splitting {
         axis);
   }
 
+  /**
+   * Splits a tensor into equal parts along axis 1, or along axis 0 if it is a vector.
+   *
+   * @param x a tensor of any dtype and of rank 1 or more
+   * @param sections the number of parts, from 1 to 2<sup>20</sup>
+   * @return the parts in order, each with x's dtype and rank
+   * @throws IllegalArgumentException if x is a scalar, or sections is out of range or does not
+   *     divide the axis's length
+   */
   @Op
   public static List<Value> hsplit(Value x, int sections) {
     return split(x, sections, splitAxis(x, 1));
   }
 
+  /**
+   * Splits a tensor before the given indices of axis 1, or of axis 0 if it is a vector.
+   *
+   * @param x a tensor of any dtype and of rank 1 or more
+   * @param indices where to cut, read as the ends of Python slices: a negative index counts from
+   *     the end, and one past the end gives an empty part
+   * @return the {@code indices.length + 1} parts in order, each with x's dtype and rank
+   * @throws IllegalArgumentException if x is a scalar, or there would be more than 2<sup>20</sup>
+   *     parts
+   */
   @Op
   public static List<Value> hsplit(Value x, long[] indices) {
     return split(x, indices, splitAxis(x, 1));
   }
 
+  /**
+   * Splits a tensor into equal parts along axis 0.
+   *
+   * @param x a tensor of any dtype and of rank 2 or more
+   * @param sections the number of parts, from 1 to 2<sup>20</sup>
+   * @return the parts in order, each with x's dtype and rank
+   * @throws IllegalArgumentException if x's rank is below 2, or sections is out of range or does
+   *     not divide the axis's length
+   */
   @Op
   public static List<Value> vsplit(Value x, int sections) {
     return split(x, sections, splitAxis(x, 0));
   }
 
+  /**
+   * Splits a tensor before the given indices of axis 0.
+   *
+   * @param x a tensor of any dtype and of rank 2 or more
+   * @param indices where to cut, read as the ends of Python slices: a negative index counts from
+   *     the end, and one past the end gives an empty part
+   * @return the {@code indices.length + 1} parts in order, each with x's dtype and rank
+   * @throws IllegalArgumentException if x's rank is below 2, or there would be more than
+   *     2<sup>20</sup> parts
+   */
   @Op
   public static List<Value> vsplit(Value x, long[] indices) {
     return split(x, indices, splitAxis(x, 0));
   }
 
+  /**
+   * Splits a tensor into equal parts along axis 2.
+   *
+   * @param x a tensor of any dtype and of rank 3 or more
+   * @param sections the number of parts, from 1 to 2<sup>20</sup>
+   * @return the parts in order, each with x's dtype and rank
+   * @throws IllegalArgumentException if x's rank is below 3, or sections is out of range or does
+   *     not divide the axis's length
+   */
   @Op
   public static List<Value> dsplit(Value x, int sections) {
     return split(x, sections, splitAxis(x, 2));
   }
 
+  /**
+   * Splits a tensor before the given indices of axis 2.
+   *
+   * @param x a tensor of any dtype and of rank 3 or more
+   * @param indices where to cut, read as the ends of Python slices: a negative index counts from
+   *     the end, and one past the end gives an empty part
+   * @return the {@code indices.length + 1} parts in order, each with x's dtype and rank
+   * @throws IllegalArgumentException if x's rank is below 3, or there would be more than
+   *     2<sup>20</sup> parts
+   */
   @Op
   public static List<Value> dsplit(Value x, long[] indices) {
     return split(x, indices, splitAxis(x, 2));
   }
 
+  /**
+   * Splits a tensor into its slices along an axis, as PyTorch's {@code unbind} does.
+   *
+   * @param x a tensor of any dtype and of rank 1 or more
+   * @param axis the axis to remove, where a negative one counts from the end; 0 by default
+   * @return one tensor for each index of the axis, in order, with x's dtype and its shape without
+   *     that axis
+   * @throws IllegalArgumentException if the axis is out of range or longer than 2<sup>20</sup>
+   */
   @Op
   public static List<Value> unstack(Value x, @Default("0") int axis) {
     int at = Shapes.axis(axis, x.rank());

@@ -32,11 +32,58 @@ public final class Subscripts {
     NEW_AXIS
   }
 
+  /**
+   * Indexes a tensor as NumPy's {@code x[key]} does.
+   *
+   * <p>Axes that the key does not reach stay whole. Negative indices count from the end, and slices
+   * are clipped to the axis. Each part of the key is one of:
+   *
+   * <ul>
+   *   <li>an integer, which picks one index and drops the axis;
+   *   <li>a {@code Span}, which is a slice;
+   *   <li>a string in Python's notation, of one part or several: {@code "1:"}, {@code "::-1"},
+   *       {@code "..., None, -1"};
+   *   <li>a tensor: integers, whose shape replaces the axis, or a bool mask of one or more axes,
+   *       which is read. Several tensors broadcast together.
+   * </ul>
+   *
+   * <pre>{@code
+   * k.getItem(k.zeros(2, 3, 4), 0, "1:, ::2"); // shape [2, 2]
+   * }</pre>
+   *
+   * @param x a tensor of any shape and dtype
+   * @param key the parts of the index, from the first axis on
+   * @return the selected elements, in x's dtype
+   * @throws IllegalArgumentException if an index is out of range, the key is malformed or names too
+   *     many axes, a slice has a stride of 0, or a mask or the index tensors do not fit
+   * @throws IllegalStateException if a bool mask is traced by {@code compile}, since its values
+   *     decide the shape
+   */
   @Op
   public static Value getItem(Value x, Object... key) {
     return select(x, key).of(x);
   }
 
+  /**
+   * Returns a copy of a tensor after NumPy's {@code x[key] = value}.
+   *
+   * <p>If the key names an element twice, the later value stays.
+   *
+   * <pre>{@code
+   * k.setItem(k.arange(4), k.array(9), "::2"); // [9, 1, 9, 3]
+   * }</pre>
+   *
+   * @param x a tensor of any shape and dtype, which is not changed
+   * @param value the new elements; they are cast to x's dtype and broadcast to the shape of the
+   *     selection
+   * @param key the parts of the index, as for {@code getItem}: integers, {@code Span}s, strings in
+   *     Python's notation and tensors
+   * @return a tensor of x's shape and dtype
+   * @throws IllegalArgumentException if {@code getItem} would throw on the key, value does not
+   *     broadcast, or strings are mixed with numbers
+   * @throws IllegalStateException if a bool mask is traced by {@code compile}, unless it is the
+   *     whole key and value has one element
+   */
   @Op
   public static Value setItem(Value x, Value value, Object... key) {
     return select(x, key).replace(x, value, Blocks::write);

@@ -19,6 +19,20 @@ public final class TensorProducts {
 
   private TensorProducts() {}
 
+  /**
+   * Computes the matrix product over the last two axes, broadcasting the leading ones.
+   *
+   * <p>A vector is a row on the left and a column on the right, and the result lacks that axis.
+   * 16-bit floats accumulate in float32. Integers wrap, and bools multiply by logical and, and add
+   * by logical or.
+   *
+   * @param x1 a numeric tensor of shape {@code [..., m, k]} or {@code [k]}
+   * @param x2 a numeric tensor of shape {@code [..., k, n]} or {@code [k]}
+   * @return a tensor of shape {@code [..., m, n]} in the promoted dtype, but int32 for two int8
+   *     operands
+   * @throws IllegalArgumentException if an operand is a scalar, the inner dimensions differ, the
+   *     leading axes do not broadcast, or an operand holds strings or float8
+   */
   @Op
   public static Value matmul(Value x1, Value x2) {
     DType promoted = Checks.arithmetic(Promotion.of(x1.dtype(), x2.dtype()));
@@ -51,11 +65,35 @@ public final class TensorProducts {
     return invalid("cannot multiply " + a.type() + " by " + b.type() + ": " + why);
   }
 
+  /**
+   * Computes NumPy's dot product, which sums over the last axis of x1 and the second-to-last of x2.
+   *
+   * <p>Vectors give their inner product, matrices their matrix product, and a scalar multiplies.
+   * Unlike in {@code matmul}, leading axes do not broadcast: the result has those of both. 16-bit
+   * floats accumulate in float32.
+   *
+   * @param x1 a numeric tensor of shape {@code [..., n]}, or a scalar
+   * @param x2 a numeric tensor of shape {@code [..., n, m]} or {@code [n]}, or a scalar
+   * @return a tensor of the promoted dtype, with the remaining axes of x1 and then those of x2
+   * @throws IllegalArgumentException if the summed axes differ in length, or an operand holds
+   *     strings or float8
+   */
   @Op
   public static Value dot(Value x1, Value x2) {
     return overOneAxis(x1, x2, x2.rank() > 1 ? -2 : -1);
   }
 
+  /**
+   * Computes inner products over the last axes of two tensors.
+   *
+   * <p>Nothing is conjugated, and a scalar multiplies. 16-bit floats accumulate in float32.
+   *
+   * @param x1 a numeric tensor of shape {@code [..., n]}, or a scalar
+   * @param x2 a numeric tensor of shape {@code [..., n]}, or a scalar
+   * @return a tensor of the promoted dtype, with the leading axes of x1 and then those of x2
+   * @throws IllegalArgumentException if the last axes differ in length, or an operand holds strings
+   *     or float8
+   */
   @Op
   public static Value inner(Value x1, Value x2) {
     return overOneAxis(x1, x2, -1);
@@ -67,16 +105,51 @@ public final class TensorProducts {
         : tensordot(x1, x2, new int[] {-1}, new int[] {second});
   }
 
+  /**
+   * Computes the dot product of two flattened tensors, conjugating the first.
+   *
+   * <p>16-bit floats accumulate in float32.
+   *
+   * @param x1 a numeric tensor of any shape
+   * @param x2 a numeric tensor with as many elements
+   * @return a scalar of the promoted dtype
+   * @throws IllegalArgumentException if the numbers of elements differ, or an operand holds strings
+   *     or float8
+   */
   @Op
   public static Value vdot(Value x1, Value x2) {
     return inner(ComplexNumbers.conj(x1).flatten(), x2.flatten());
   }
 
+  /**
+   * Computes the outer product, the matrix of {@code x1[i] * x2[j]}.
+   *
+   * @param x1 a numeric tensor of m elements, which is flattened
+   * @param x2 a numeric tensor of n elements, which is flattened
+   * @return a matrix of shape {@code [m, n]}, in the promoted dtype
+   * @throws IllegalArgumentException if an operand holds strings or float8
+   */
   @Op
   public static Value outer(Value x1, Value x2) {
     return Arithmetic.multiply(x1.flatten().withAxis(1), x2.flatten());
   }
 
+  /**
+   * Sums products over the last axes of one tensor and the first axes of another.
+   *
+   * <p>16-bit floats accumulate in float32.
+   *
+   * <pre>{@code
+   * k.tensordot(k.ones(2, 3, 4), k.ones(3, 4, 5), 2); // shape [2, 5]
+   * }</pre>
+   *
+   * @param x1 a numeric tensor
+   * @param x2 a numeric tensor whose first axes match the last axes of x1
+   * @param axes the number of axes to sum over, where 0 gives the outer product; 2 by default
+   * @return a tensor of the promoted dtype, with the remaining axes of x1 and then those of x2
+   * @throws IllegalArgumentException if axes is negative or above either rank, the summed axes
+   *     differ in length, or an operand holds strings or float8
+   */
   @Op
   public static Value tensordot(Value x1, Value x2, @Default("2") int axes) {
     if (axes < 0 || axes > Math.min(x1.rank(), x2.rank())) {
@@ -86,6 +159,19 @@ public final class TensorProducts {
         x1, x2, IntStream.range(-axes, 0).toArray(), IntStream.range(0, axes).toArray());
   }
 
+  /**
+   * Sums products over the given pairs of axes of two tensors.
+   *
+   * <p>16-bit floats accumulate in float32.
+   *
+   * @param x1 a numeric tensor
+   * @param x2 a numeric tensor
+   * @param axes1 the axes of x1 to sum over, where a negative one counts from the end
+   * @param axes2 the axis of x2 that pairs with each of them
+   * @return a tensor of the promoted dtype, with the remaining axes of x1 and then those of x2
+   * @throws IllegalArgumentException if an axis is out of range, repeated or unpaired, paired axes
+   *     differ in length, or an operand holds strings or float8
+   */
   @Op
   public static Value tensordot(Value x1, Value x2, int[] axes1, int[] axes2) {
     DType dtype = Checks.arithmetic(Promotion.of(x1.dtype(), x2.dtype()));
@@ -122,6 +208,15 @@ public final class TensorProducts {
         .reshape(dims);
   }
 
+  /**
+   * Computes the Kronecker product: a copy of x2 for each element of x1, multiplied by that
+   * element.
+   *
+   * @param x1 a numeric tensor of any shape
+   * @param x2 a numeric tensor of any shape; ones are put in front of the shorter shape
+   * @return a tensor of the promoted dtype, each of whose dimensions is the product of theirs
+   * @throws IllegalArgumentException if an operand holds strings or float8
+   */
   @Op
   public static Value kron(Value x1, Value x2) {
     long[] a = Shapes.withRank(x1.dims(), x2.rank());
@@ -141,6 +236,19 @@ public final class TensorProducts {
                 .toArray());
   }
 
+  /**
+   * Sums a diagonal of the matrices that two axes span.
+   *
+   * @param x a numeric tensor of rank 2 or more
+   * @param offset the diagonal: 0, the default, is the main one, a positive one is above it and a
+   *     negative one below
+   * @param axis1 the axis of the rows, where a negative one counts from the end; 0 by default
+   * @param axis2 the axis of the columns; 1 by default
+   * @return a tensor of x's shape without the two axes, in the dtype of {@code sum}: x's, but int32
+   *     or uint32 for bools and narrower integers
+   * @throws IllegalArgumentException if an axis is out of range, the two are the same, or x holds
+   *     strings or float8
+   */
   @Op
   public static Value trace(
       Value x, @Default("0") long offset, @Default("0") int axis1, @Default("1") int axis2) {

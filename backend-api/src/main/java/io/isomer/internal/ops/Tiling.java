@@ -22,6 +22,20 @@ public final class Tiling {
 
   private Tiling() {}
 
+  /**
+   * Repeats the whole tensor along each axis.
+   *
+   * <p>If x's shape and repeats differ in length, ones are put in front of the shorter.
+   *
+   * <pre>{@code
+   * k.tile(k.arange(2), 2, 2); // [[0, 1, 0, 1], [0, 1, 0, 1]]
+   * }</pre>
+   *
+   * @param x a tensor of any shape and dtype
+   * @param repeats the number of copies along each axis
+   * @return a tensor of x's dtype, with each dimension multiplied by its count
+   * @throws IllegalArgumentException if a count is negative
+   */
   @Op
   public static Value tile(Value x, long... repeats) {
     long[] times = Shapes.withRank(repeats, x.rank());
@@ -42,6 +56,24 @@ public final class Tiling {
         : x.context().run(OpCode.TILE, result, OpContext.NONE, x.reshape(dims));
   }
 
+  /**
+   * Repeats each element along an axis, as PyTorch's {@code repeat_interleave} does.
+   *
+   * <pre>{@code
+   * k.repeat(k.arange(3), 2); // [0, 0, 1, 1, 2, 2]
+   * }</pre>
+   *
+   * @param x a tensor of any shape and dtype
+   * @param repeats the number of copies: one count for all, or an integer vector with a count for
+   *     each index of the axis
+   * @param axis the axis to repeat along, where a negative one counts from the end; null, the
+   *     default, flattens x first
+   * @return a tensor of x's dtype, whose length along the axis is the total number of copies
+   * @throws IllegalArgumentException if a count is negative, the axis is out of range, or a tensor
+   *     of counts is not of integers or does not broadcast to the axis's length
+   * @throws IllegalStateException if repeats is a tensor traced by {@code compile}, since its
+   *     values decide the shape; a captured tensor works
+   */
   @Op
   public static Value repeat(Value x, long repeats, @Default("null") @Nullable Integer axis) {
     Along along = Along.of(x, axis);
@@ -58,6 +90,24 @@ public final class Tiling {
     return x.reshape(outer, 1, inner).broadcastTo(outer, repeats, inner).reshape(dims);
   }
 
+  /**
+   * Repeats each element along an axis, as PyTorch's {@code repeat_interleave} does.
+   *
+   * <pre>{@code
+   * k.repeat(k.arange(3), 2); // [0, 0, 1, 1, 2, 2]
+   * }</pre>
+   *
+   * @param x a tensor of any shape and dtype
+   * @param repeats the number of copies: one count for all, or an integer vector with a count for
+   *     each index of the axis
+   * @param axis the axis to repeat along, where a negative one counts from the end; null, the
+   *     default, flattens x first
+   * @return a tensor of x's dtype, whose length along the axis is the total number of copies
+   * @throws IllegalArgumentException if a count is negative, the axis is out of range, or a tensor
+   *     of counts is not of integers or does not broadcast to the axis's length
+   * @throws IllegalStateException if repeats is a tensor traced by {@code compile}, since its
+   *     values decide the shape; a captured tensor works
+   */
   @Op
   public static Value repeat(Value x, Value repeats, @Default("null") @Nullable Integer axis) {
     Along along = Along.of(x, axis);
@@ -81,10 +131,24 @@ public final class Tiling {
     return along
         .input()
         .take(
-            Searching.bisect(ends, Constants.counting(context, 0, total), SearchSide.RIGHT),
+            Searching.bisect(ends, Constants.iota(context, 0, total), SearchSide.RIGHT),
             along.axis());
   }
 
+  /**
+   * Cuts the last axis into sliding windows, dropping an incomplete one at the end.
+   *
+   * <pre>{@code
+   * k.extractSequences(k.arange(6), 3, 2); // [[0, 1, 2], [2, 3, 4]]
+   * }</pre>
+   *
+   * @param x a tensor of any dtype and of shape {@code [..., n]}
+   * @param sequenceLength the length of a window
+   * @param sequenceStride the distance between the starts of two windows
+   * @return a tensor of x's dtype and shape {@code [..., windows, sequenceLength]}, with {@code 1 +
+   *     (n - sequenceLength) / sequenceStride} windows, or none if n is shorter than one
+   * @throws IllegalArgumentException if x is a scalar, or the length or the stride is below 1
+   */
   @Op
   public static Value extractSequences(Value x, long sequenceLength, long sequenceStride) {
     Formulas.requireRank(x, 1, TensorType.MAX_RANK - 1, "x");

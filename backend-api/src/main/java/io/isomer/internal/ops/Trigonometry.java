@@ -22,16 +22,40 @@ public final class Trigonometry {
 
   private Trigonometry() {}
 
+  /**
+   * Computes the sine of each element.
+   *
+   * @param x the angles in radians, a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value sin(Value x) {
     return Formulas.elementary(x, OpCode.SIN);
   }
 
+  /**
+   * Computes the cosine of each element.
+   *
+   * @param x the angles in radians, a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value cos(Value x) {
     return Formulas.elementary(x, OpCode.COS);
   }
 
+  /**
+   * Computes the tangent of each element.
+   *
+   * @param x the angles in radians, a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value tan(Value x) {
     return either(
@@ -46,12 +70,32 @@ public final class Trigonometry {
         : ofReal.apply(x);
   }
 
+  /**
+   * Computes the inverse sine of each element, in radians.
+   *
+   * <p>A real from -1 to 1 gives an angle from -pi/2 to pi/2, and any other real gives NaN.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value arcsin(Value x) {
     return either(
         x, real -> inFloat64(real, a -> atan2(a, cosineOf(a))), Trigonometry::complexArcsin);
   }
 
+  /**
+   * Computes the inverse cosine of each element, in radians.
+   *
+   * <p>A real from -1 to 1 gives an angle from 0 to pi, and any other real gives NaN.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value arccos(Value x) {
     return either(
@@ -70,6 +114,17 @@ public final class Trigonometry {
     return sine.plus(1).sqrt().times(sine.negative().plus(1).sqrt());
   }
 
+  /**
+   * Computes the inverse tangent of each element, in radians.
+   *
+   * <p>A real gives an angle from -pi/2 to pi/2. For the angle of a point in any quadrant, use
+   * {@code arctan2}.
+   *
+   * @param x a real or complex tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds strings or float8
+   */
   @Op
   public static Value arctan(Value x) {
     return either(
@@ -78,6 +133,19 @@ public final class Trigonometry {
         z -> overI(Hyperbolic.arctanh(timesI(z))));
   }
 
+  /**
+   * Computes the angle of each point whose y coordinate is x1 and whose x coordinate is x2.
+   *
+   * <p>The angle is in radians, from -pi to pi, as in {@code Math.atan2}. The gradient at the
+   * origin is NaN.
+   *
+   * @param x1 the y coordinates: a real tensor or a number
+   * @param x2 the x coordinates: a real tensor that broadcasts with x1, or a number
+   * @return a tensor of the broadcast shape and the promoted dtype; bools and integers give
+   *     float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if the shapes do not broadcast, or an operand holds complex
+   *     numbers, strings or float8
+   */
   @Op
   public static Value arctan2(Input x1, Input x2) {
     return ofTwo(x1, x2, Trigonometry::atan2);
@@ -110,6 +178,19 @@ public final class Trigonometry {
     return ofParts(imag(z), real(z).negative());
   }
 
+  /**
+   * Computes the hypotenuse {@code sqrt(x1 * x1 + x2 * x2)} element-wise.
+   *
+   * <p>It overflows only if the result does. An infinite operand gives +inf, even beside NaN. The
+   * gradient is 0 where both operands are 0.
+   *
+   * @param x1 one leg: a real tensor or a number
+   * @param x2 the other leg: a real tensor that broadcasts with x1, or a number
+   * @return a tensor of the broadcast shape and the promoted dtype; bools and integers give
+   *     float32, or float64 if they have 64 bits
+   * @throws IllegalArgumentException if the shapes do not broadcast, or an operand holds complex
+   *     numbers, strings or float8
+   */
   @Op
   public static Value hypot(Input x1, Input x2) {
     return ofTwo(x1, x2, Trigonometry::length);
@@ -130,16 +211,42 @@ public final class Trigonometry {
         .unless(Predicates.isinf(a).or(Predicates.isinf(b)), Double.POSITIVE_INFINITY);
   }
 
+  /**
+   * Converts angles from degrees to radians.
+   *
+   * @param x the angles in degrees, a real tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   */
   @Op
   public static Value deg2rad(Value x) {
     return rounded(x, a -> a.times(Math.PI / 180));
   }
 
+  /**
+   * Converts angles from radians to degrees.
+   *
+   * @param x the angles in radians, a real tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   */
   @Op
   public static Value rad2deg(Value x) {
     return rounded(x, a -> a.times(180 / Math.PI));
   }
 
+  /**
+   * Computes the normalized sinc function of each element, {@code sin(pi * x) / (pi * x)}.
+   *
+   * <p>It is 1 at 0, and exactly 0 at every other integer.
+   *
+   * @param x a real tensor of any shape
+   * @return a tensor of x's shape and dtype; bools and integers give float32, or float64 if they
+   *     have 64 bits
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   */
   @Op
   public static Value sinc(Value x) {
     // Whole turns go first, so that its roots are exact. Near 0 the quotient's gradient would

@@ -19,6 +19,26 @@ public final class Unique {
 
   private Unique() {}
 
+  /**
+   * Finds the distinct elements or slices of a tensor in ascending order, and optionally their
+   * indices and counts.
+   *
+   * <p>Each NaN counts as a distinct value and comes last, whereas NumPy merges them by default.
+   *
+   * <pre>{@code
+   * k.unique(k.array(new int[] {5, 2, 5}), UniqueOptions.defaults().withCounts(true)); // [2, 5], [1, 2]
+   * }</pre>
+   *
+   * @param x a real tensor of any shape
+   * @param options which results to add, the axis whose slices are compared (by default x is
+   *     flattened), and a fixed size to cut or pad the values to
+   * @return the distinct values, in x's dtype; then, as int32 and only if asked for, the index of
+   *     each value's first occurrence, the inverse (for each element or slice of x, the index of
+   *     its value), and the count of each value
+   * @throws IllegalArgumentException if the axis is out of range, the size is negative, or x holds
+   *     complex numbers, strings or float8
+   * @throws IllegalStateException if x is traced by {@code compile} and the options give no size
+   */
   @Op
   public static List<Value> unique(Value x, UniqueOptions options) {
     Checks.real(x.dtype());
@@ -38,8 +58,7 @@ public final class Unique {
     Value order = sortingOrder(rows);
     Value runs = Accumulations.cumsum(startsARun(rows, order), null, DType.INT64).plus(-1);
     Value bounds =
-        Searching.bisect(
-            runs, Constants.counting(context, 0, Shapes.sum(count, 1)), SearchSide.LEFT);
+        Searching.bisect(runs, Constants.iota(context, 0, Shapes.sum(count, 1)), SearchSide.LEFT);
     Value starts = bounds.part(0, 0, count);
     Value surplus = starts.isEqual(along.length());
     Value firsts =
@@ -59,6 +78,17 @@ public final class Unique {
     return results;
   }
 
+  /**
+   * Finds the distinct elements of a tensor, in ascending order.
+   *
+   * <p>Each NaN counts as a distinct value and comes last, whereas NumPy merges them by default.
+   *
+   * @param x a real tensor of any shape, which is flattened
+   * @return a vector of x's dtype
+   * @throws IllegalArgumentException if x holds complex numbers, strings or float8
+   * @throws IllegalStateException if x is traced by {@code compile}, since its values decide the
+   *     shape; give a size in {@code UniqueOptions} there
+   */
   @Op
   public static Value unique(Value x) {
     return unique(x, UniqueOptions.defaults()).get(0);
@@ -90,7 +120,7 @@ public final class Unique {
   private static Value sortingOrder(Value rows) {
     return rows.context()
         .fold(
-            Formulas.counting(rows.context(), rows.dim(0), DType.INT32),
+            Formulas.iota(rows.context(), rows.dim(0), DType.INT32),
             0,
             rows.dim(0) < 2 ? 0 : rows.dim(1),
             (order, done) ->

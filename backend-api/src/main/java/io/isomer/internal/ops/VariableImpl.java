@@ -77,7 +77,7 @@ public final class VariableImpl extends VariableState {
   }
 
   private static Value overwritten(Value old, Value corner, Value block) {
-    return old.isOnlyAVariables() && old.overwrite(corner, block)
+    return old.isOwnedByVariableAlone() && old.overwrite(corner, block)
         ? old
         : Blocks.write(old, corner, block);
   }

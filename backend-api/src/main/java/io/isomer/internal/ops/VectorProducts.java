@@ -20,6 +20,22 @@ public final class VectorProducts {
 
   private VectorProducts() {}
 
+  /**
+   * Computes the cross product of vectors of length 2 or 3.
+   *
+   * <p>A vector of length 2 has a third component of 0. If both have length 2, only the third
+   * component of the product is returned.
+   *
+   * @param x1 a numeric tensor of vectors
+   * @param x2 a numeric tensor of vectors, whose other axes broadcast with x1's
+   * @param axisa the axis of x1's vectors; -1, the last, by default
+   * @param axisb the axis of x2's vectors; -1 by default
+   * @param axisc the axis of the result's vectors; -1 by default
+   * @return a tensor of the promoted dtype and the broadcast shape, with an axis of length 3 unless
+   *     both vectors have length 2
+   * @throws IllegalArgumentException if an axis is out of range or not of length 2 or 3, the other
+   *     axes do not broadcast, both operands are bool, or an operand holds strings or float8
+   */
   @Op
   public static Value cross(
       Value x1,
@@ -50,6 +66,23 @@ public final class VectorProducts {
     return Reshaping.roll(vectors, new long[] {-shift}, new int[] {-1});
   }
 
+  /**
+   * Computes the cross-correlation of two vectors: the sums of x1 times the conjugate of x2, as one
+   * slides along the other.
+   *
+   * <pre>{@code
+   * k.correlate(k.array(new int[] {1, 2, 3}), k.array(new int[] {1, 2})); // [5, 8]
+   * }</pre>
+   *
+   * @param x1 a numeric vector of length m
+   * @param x2 a numeric vector of length n
+   * @param mode {@code VALID}, the default, for the {@code |m - n| + 1} complete overlaps; {@code
+   *     SAME} for the middle {@code max(m, n)} values; or {@code FULL} for all {@code m + n - 1}
+   * @return a vector of the promoted dtype, where 64-bit integers give float64, and other integers
+   *     and bools float32
+   * @throws IllegalArgumentException if an operand is not a vector or is empty, or an operand holds
+   *     strings or float8
+   */
   @Op
   public static Value correlate(
       Value x1, Value x2, @Default("CorrelateMode.VALID") CorrelateMode mode) {
@@ -89,6 +122,19 @@ public final class VectorProducts {
         .flatten();
   }
 
+  /**
+   * Computes the Euclidean distance from each row of x to each row of y.
+   *
+   * <p>It works from differences in float64, so nearby points lose no precision. The gradient is 0
+   * where a distance is 0.
+   *
+   * @param x real points of shape {@code [..., m, features]}
+   * @param y real points of shape {@code [..., n, features]}, whose leading axes broadcast with x's
+   * @return a tensor of shape {@code [..., m, n]} and the promoted dtype, where 64-bit integers
+   *     give float64, and other integers and bools float32
+   * @throws IllegalArgumentException if a rank is below 2, the features differ in number, the
+   *     leading axes do not broadcast, or an operand holds complex numbers, strings or float8
+   */
   @Op
   public static Value cdist(Value x, Value y) {
     // From differences, since a product of matrices would cancel between near points.

@@ -33,6 +33,30 @@ public final class Warping {
 
   private Warping() {}
 
+  /**
+   * Samples a tensor at fractional coordinates, by nearest or linear interpolation.
+   *
+   * <p>Element i of an axis is at coordinate i. The nearest element is found by rounding ties away
+   * from 0. A NaN coordinate gives NaN in a float result.
+   *
+   * <pre>{@code
+   * Tensor x = k.array(new float[] {10, 20, 30});
+   * k.image().mapCoordinates(x, k.array(new float[][] {{0.5f, 2}}), 1); // [15, 30]
+   * }</pre>
+   *
+   * @param inputs a real tensor of rank 1 to 8
+   * @param coordinates real coordinates for each axis of inputs: one tensor of shape {@code [rank,
+   *     ...]} with at least two axes, or a list of tensors that broadcast to the result's shape
+   * @param order 0 for the nearest element, or 1 for linear interpolation
+   * @param fillMode what lies beyond the border; {@code CONSTANT} by default
+   * @param fillValue the value outside the input when the fill mode is {@code CONSTANT}; 0 by
+   *     default
+   * @return a tensor with the shape of one axis's coordinates and the dtype of inputs; integers are
+   *     rounded
+   * @throws IllegalArgumentException if order is not 0 or 1, inputs is empty or its rank is out of
+   *     range, there are not coordinates for each axis, or a tensor holds complex numbers, strings
+   *     or float8
+   */
   @Op
   public static Value mapCoordinates(
       Value inputs,
@@ -55,6 +79,30 @@ public final class Warping {
     return mapCoordinates(inputs, rows, order, fillMode, fillValue);
   }
 
+  /**
+   * Samples a tensor at fractional coordinates, by nearest or linear interpolation.
+   *
+   * <p>Element i of an axis is at coordinate i. The nearest element is found by rounding ties away
+   * from 0. A NaN coordinate gives NaN in a float result.
+   *
+   * <pre>{@code
+   * Tensor x = k.array(new float[] {10, 20, 30});
+   * k.image().mapCoordinates(x, k.array(new float[][] {{0.5f, 2}}), 1); // [15, 30]
+   * }</pre>
+   *
+   * @param inputs a real tensor of rank 1 to 8
+   * @param coordinates real coordinates for each axis of inputs: one tensor of shape {@code [rank,
+   *     ...]} with at least two axes, or a list of tensors that broadcast to the result's shape
+   * @param order 0 for the nearest element, or 1 for linear interpolation
+   * @param fillMode what lies beyond the border; {@code CONSTANT} by default
+   * @param fillValue the value outside the input when the fill mode is {@code CONSTANT}; 0 by
+   *     default
+   * @return a tensor with the shape of one axis's coordinates and the dtype of inputs; integers are
+   *     rounded
+   * @throws IllegalArgumentException if order is not 0 or 1, inputs is empty or its rank is out of
+   *     range, there are not coordinates for each axis, or a tensor holds complex numbers, strings
+   *     or float8
+   */
   @Op
   public static Value mapCoordinates(
       Value inputs,
@@ -176,7 +224,7 @@ public final class Warping {
   /** Hands {@code filled} the pixels at whole coordinates, and whether each is to be the fill. */
   private static Value read(
       Value x, List<Value> wholes, FillMode mode, BinaryOperator<Value> filled) {
-    Value flat = Constants.counting(x.context(), 0, x.dim(0)).withAxis(1);
+    Value flat = Constants.iota(x.context(), 0, x.dim(0)).withAxis(1);
     Value outside = Constants.scalar(x.context(), DType.BOOL, false);
     for (int axis = 0; axis < wholes.size(); axis++) {
       long length = x.dim(axis + 1);
@@ -198,6 +246,33 @@ public final class Warping {
     };
   }
 
+  /**
+   * Warps images by an affine or projective transform that maps output pixels to input pixels.
+   *
+   * <p>For a transform {@code [a0, a1, a2, b0, b1, b2, c0, c1]}, the output at column x and row y
+   * is read from column {@code (a0 * x + a1 * y + a2) / d} and row {@code (b0 * x + b1 * y + b2) /
+   * d}, where {@code d = c0 * x + c1 * y + 1}.
+   *
+   * <pre>{@code
+   * Tensor twoToTheRight = k.array(new float[] {1, 0, -2, 0, 1, 0, 0, 0});
+   * k.image().affineTransform(k.ones(4, 4, 1), twoToTheRight); // each row is 0, 0, 1, 1
+   * }</pre>
+   *
+   * @param images real images of shape {@code [height, width, channels]} or {@code [batch, height,
+   *     width, channels]}, or the channels-first form of either
+   * @param transform a real tensor of shape {@code [8]} for all images, or {@code [batch, 8]} for
+   *     each
+   * @param interpolation {@code NEAREST} or {@code BILINEAR}; {@code BILINEAR} by default
+   * @param fillMode what lies beyond the border; {@code CONSTANT} by default
+   * @param fillValue the value outside the input when the fill mode is {@code CONSTANT}; 0 by
+   *     default
+   * @param dataFormat whether the channels come after the spatial axes or before them; {@code
+   *     CHANNELS_LAST} by default
+   * @return a tensor of the shape and dtype of images; integers are rounded
+   * @throws IllegalArgumentException if the rank of images is not 3 or 4, transform has another
+   *     shape, a spatial axis is empty, the interpolation is neither of the two, or the images hold
+   *     complex numbers, strings or float8
+   */
   @Op
   public static Value affineTransform(
       Value images,
@@ -249,14 +324,31 @@ public final class Warping {
   private static List<Value> grid(Value x) {
     return Creation.meshgrid(
             List.of(
-                Formulas.counting(x.context(), x.dim(1), DType.FLOAT64),
-                Formulas.counting(x.context(), x.dim(2), DType.FLOAT64)),
+                Formulas.iota(x.context(), x.dim(1), DType.FLOAT64),
+                Formulas.iota(x.context(), x.dim(2), DType.FLOAT64)),
             GridOrder.IJ)
         .stream()
         .map(Value::flatten)
         .toList();
   }
 
+  /**
+   * Warps images by the perspective transform that moves four points to four others.
+   *
+   * @param images real images of shape {@code [height, width, channels]} or {@code [batch, height,
+   *     width, channels]}, or the channels-first form of either
+   * @param startPoints the points in the input, as pairs of column and row, of shape {@code [4, 2]}
+   *     for all images or {@code [batch, 4, 2]} for each
+   * @param endPoints where those points go in the result, with the same shape
+   * @param interpolation {@code NEAREST} or {@code BILINEAR}; {@code BILINEAR} by default
+   * @param fillValue the value outside the input; 0 by default
+   * @param dataFormat whether the channels come after the spatial axes or before them; {@code
+   *     CHANNELS_LAST} by default
+   * @return a tensor of the shape and dtype of images; integers are rounded
+   * @throws IllegalArgumentException if the rank of images is not 3 or 4, the points have another
+   *     shape or determine no transform, a spatial axis is empty, the interpolation is neither of
+   *     the two, or the images hold complex numbers, strings or float8
+   */
   @Op
   public static Value perspectiveTransform(
       Value images,
@@ -297,6 +389,30 @@ public final class Warping {
         images, transform, interpolation, FillMode.CONSTANT, fillValue, dataFormat);
   }
 
+  /**
+   * Distorts images by a smooth random displacement of each pixel, for data augmentation.
+   *
+   * <p>The displacement is standard normal noise, blurred by a Gaussian of deviation sigma and
+   * multiplied by {@code alpha * sigma}. Each image and each direction has its own noise. It takes
+   * a random key where Keras takes a seed.
+   *
+   * @param images real images of shape {@code [height, width, channels]} or {@code [batch, height,
+   *     width, channels]}, or the channels-first form of either
+   * @param key a uint32 key of shape {@code [2]}, from {@code random().key}; the same key always
+   *     gives the same result
+   * @param alpha the strength of the displacement; 20 by default
+   * @param sigma its smoothness, in pixels; 5 by default
+   * @param interpolation {@code NEAREST} or {@code BILINEAR}; {@code BILINEAR} by default
+   * @param fillMode what lies beyond the border; {@code REFLECT} by default
+   * @param fillValue the value outside the input when the fill mode is {@code CONSTANT}; 0 by
+   *     default
+   * @param dataFormat whether the channels come after the spatial axes or before them; {@code
+   *     CHANNELS_LAST} by default
+   * @return a tensor of the shape and dtype of images; integers are rounded
+   * @throws IllegalArgumentException if the rank of images is not 3 or 4, key is not a uint32
+   *     tensor of shape {@code [2]}, sigma is not positive, a spatial axis is empty, the
+   *     interpolation is neither of the two, or the images hold complex numbers, strings or float8
+   */
   @Op
   public static Value elasticTransform(
       Value images,

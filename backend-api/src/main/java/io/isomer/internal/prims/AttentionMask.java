@@ -63,9 +63,9 @@ final class AttentionMask {
             masks.stream().map(mask -> rows(mask, first, count)),
             causal
                 ? Stream.of(
-                    Constants.counting(context, first, count)
+                    Constants.iota(context, first, count)
                         .withAxis(1)
-                        .isLess(Constants.counting(context, 0, scores.dim(3))))
+                        .isLess(Constants.iota(context, 0, scores.dim(3))))
                 : Stream.empty())
         .reduce(Value::or)
         .orElse(null);
@@ -88,7 +88,7 @@ final class AttentionMask {
       unseen.add(all(grouped, 2, false));
     }
     if (causal && scores.dim(3) > scores.dim(2)) {
-      unseen.add(Constants.counting(context, 0, scores.dim(3)).isGreater(scores.dim(2) - 1));
+      unseen.add(Constants.iota(context, 0, scores.dim(3)).isGreater(scores.dim(2) - 1));
     }
     return unseen.stream().reduce(Value::or).map(keys -> keys.withAxis(-1)).orElse(null);
   }

@@ -111,7 +111,7 @@ public final class Batcher {
   /** Moves each entry's indices into its own part of an axis that all entries' parts make up. */
   Value offsetByEntry(Value indices, long length) {
     return indices.plus(
-        new Batched(Constants.counting(context, 0, count).times(length), true)
+        new Batched(Constants.iota(context, 0, count).times(length), true)
             .aligned(indices.rank() - 1));
   }
 

@@ -51,8 +51,7 @@ public final class Blocks {
     for (int axis : cut) {
       block =
           block.take(
-              Constants.counting(x.context(), 0, dims[axis]).plus(corner.slice(0, axis, 1, 1)),
-              axis);
+              Constants.iota(x.context(), 0, dims[axis]).plus(corner.slice(0, axis, 1, 1)), axis);
     }
     return block;
   }
@@ -79,7 +78,7 @@ public final class Blocks {
     Value inside = Constants.scalar(x.context(), DType.BOOL, true);
     for (int axis : cutAxes(x, spread.dims()).toArray()) {
       Value positions =
-          Constants.counting(x.context(), 0, x.dim(axis)).minus(corner.slice(0, axis, 1, 1));
+          Constants.iota(x.context(), 0, x.dim(axis)).minus(corner.slice(0, axis, 1, 1));
       Value nearest =
           positions
               .maximum(positions.constant(0))

@@ -79,7 +79,7 @@ final class IndexPrims {
       return List.of(b.first().take(b.op.code(), indices, axis).moveAxis(axis, 0));
     }
     long length = b.op.input(0).dim(axis);
-    Value own = Constants.counting(indices.context(), 0, length).take(b.op.code(), indices, 0);
+    Value own = Constants.iota(indices.context(), 0, length).take(b.op.code(), indices, 0);
     Value tables = b.first().moveAxis(0, axis);
     return List.of(
         tables
@@ -107,8 +107,8 @@ final class IndexPrims {
     Value ids =
         indices(s)
             .reshape(outer, s.g().dim(axis), inner)
-            .plus(Constants.counting(context, 0, outer).times(x.dim(axis)).reshape(outer, 1, 1));
-    Value flat = inner == 1 ? ids : ids.times(inner).plus(Constants.counting(context, 0, inner));
+            .plus(Constants.iota(context, 0, outer).times(x.dim(axis)).reshape(outer, 1, 1));
+    Value flat = inner == 1 ? ids : ids.times(inner).plus(Constants.iota(context, 0, inner));
     return Segments.reduce(OpCode.SUM, s.g().reshape(flat.size(), 1), flat.flatten(), x.size())
         .reshape(x.dims());
   }

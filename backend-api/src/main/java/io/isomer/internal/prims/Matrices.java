@@ -52,7 +52,7 @@ public final class Matrices {
   }
 
   private static Value indices(Value x, int axis) {
-    return Constants.counting(x.context(), 0, x.dim(axis));
+    return Constants.iota(x.context(), 0, x.dim(axis));
   }
 
   private static Value belowDiagonal(Value x) {
@@ -112,7 +112,7 @@ public final class Matrices {
         order
             .cast(DType.INT64)
             .reshape(count, order.dim(-1))
-            .plus(Constants.counting(x.context(), 0, count).times(x.dim(-2)).withAxis(1));
+            .plus(Constants.iota(x.context(), 0, count).times(x.dim(-2)).withAxis(1));
     return x.reshape(count * x.dim(-2), x.dim(-1))
         .take(flat, 0)
         .reshape(Shapes.splice(x.dims(), x.rank() - 2, 1, order.dim(-1)));

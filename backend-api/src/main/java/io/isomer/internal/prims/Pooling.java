@@ -123,8 +123,7 @@ final class Pooling {
       long[] column =
           Shapes.splice(Shapes.withRank(new long[0], x.rank() - axis - 1), 0, 0, pooled.dim(axis));
       corners =
-          corners.plus(
-              Constants.counting(context, 0, pooled.dim(axis)).times(stride).reshape(column));
+          corners.plus(Constants.iota(context, 0, pooled.dim(axis)).times(stride).reshape(column));
     }
     return corners.plus(offsets);
   }

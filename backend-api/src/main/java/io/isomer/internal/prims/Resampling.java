@@ -33,7 +33,7 @@ public record Resampling(Value indices, Value weights) {
     double radius = radius(kernel) * widening;
     long taps = Math.min(length, (long) Math.ceil(2 * radius));
     Value centres =
-        Constants.counting(context, 0, count)
+        Constants.iota(context, 0, count)
             .cast(DType.FLOAT64)
             .plus(0.5)
             .times(ratio)
@@ -45,9 +45,10 @@ public record Resampling(Value indices, Value weights) {
             .unary(OpCode.FLOOR)
             .cast(DType.INT64)
             .clamped(0, length - taps)
-            .plus(Constants.counting(context, 0, taps));
+            .plus(Constants.iota(context, 0, taps));
     return new Resampling(
-        indices, shares(centres.minus(indices.cast(DType.FLOAT64)).dividedBy(widening), kernel));
+        indices,
+        normalizedKernel(centres.minus(indices.cast(DType.FLOAT64)).dividedBy(widening), kernel));
   }
 
   private static int radius(Interpolation kernel) {
@@ -60,7 +61,7 @@ public record Resampling(Value indices, Value weights) {
   }
 
   /** The kernel at these distances, scaled so that each row adds up to 1, or else is 0. */
-  public static Value shares(Value distances, Interpolation kernel) {
+  public static Value normalizedKernel(Value distances, Interpolation kernel) {
     Value x = distances.abs();
     int radius = radius(kernel);
     Value curve =

@@ -92,7 +92,7 @@ public final class Segments {
    * there.
    */
   private static Value lastIndices(Value ids, long length) {
-    Value wanted = Constants.counting(ids.context(), 0, length);
+    Value wanted = Constants.iota(ids.context(), 0, length);
     Value last = ids.constant(ids.size() - 1);
     int rounds = rounds(ids.size());
     Value found =

@@ -62,7 +62,7 @@ public final class Spectra {
    * The weight of each frequency in the inverse. All but the first and the middle stand for two.
    */
   private static Value weights(Value half, long length) {
-    Value single = Constants.counting(half.context(), 0, half.dim(-1)).times(2);
+    Value single = Constants.iota(half.context(), 0, half.dim(-1)).times(2);
     return single
         .mod(single.constant(length))
         .isEqual(0)

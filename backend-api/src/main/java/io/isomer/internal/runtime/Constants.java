@@ -33,7 +33,7 @@ public final class Constants {
   }
 
   /** The int64 values {@code start}, {@code start + 1} and so on. */
-  public static Value counting(OpContext context, long start, long count) {
+  public static Value iota(OpContext context, long start, long count) {
     return context.run(
         OpCode.RANGE, TensorType.of(DType.INT64, count), new Attributes.IntegerRange(start, 1));
   }

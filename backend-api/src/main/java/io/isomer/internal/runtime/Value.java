@@ -89,7 +89,7 @@ public final class Value implements Input {
   }
 
   /** Whether a value that was just read is referenced only by its variable and that read. */
-  public boolean isOnlyAVariables() {
+  public boolean isOwnedByVariableAlone() {
     return !isTraced() && dtype() != DType.STRING && storage().isHeldOnlyBy(2);
   }
 
