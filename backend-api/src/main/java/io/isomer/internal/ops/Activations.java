@@ -91,13 +91,16 @@ public final class Activations {
    * / alpha) - 1)} elsewhere.
    *
    * @param x a real tensor of any shape
-   * @param alpha the scale of the negative part, which should not be 0; 1 by default
+   * @param alpha the scale of the negative part, which must not be 0; 1 by default
    * @return a tensor of x's shape, in x's dtype if that is a float, float64 for 64-bit integers and
    *     float32 for other integers and bools
    * @throws IllegalArgumentException if x holds complex numbers, strings or float8
    */
   @Op
   public static Value celu(Value x, @Default("1.0") double alpha) {
+    if (alpha == 0) {
+      throw Checks.invalid("alpha must not be 0");
+    }
     return rounded(x, a -> belowZero(a, low -> low.dividedBy(alpha).expm1().times(alpha)));
   }
 

@@ -200,7 +200,7 @@ public final class Arithmetic {
     Value b = both[1];
     if (a.dtype().isFloat()) {
       Value size = a.abs().mod(b.abs());
-      return a.isLess(0).select(size.negative(), size);
+      return Predicates.signbit(a).select(size.negative(), size);
     }
     Value floored = a.mod(b);
     return floored.minus(b.onlyWhere(a.isLess(0).xor(b.isLess(0)).and(floored.isEqual(0).not())));

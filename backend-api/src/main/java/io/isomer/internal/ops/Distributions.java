@@ -174,8 +174,9 @@ public final class Distributions {
    * Draws floats from the standard normal distribution, restricted to lie strictly between two
    * bounds.
    *
-   * <p>The bounds may be far out in a tail. The result is not rescaled, so its variance is below 1.
-   * Keras's {@code truncated_normal} corresponds to bounds of -2 and 2.
+   * <p>The bounds may be far out in a tail, and equal bounds give that value. The result is not
+   * rescaled, so its variance is below 1. Keras's {@code truncated_normal} corresponds to bounds of
+   * -2 and 2.
    *
    * @param key a uint32 key of shape {@code [2]}, from {@code key}, {@code split} or {@code
    *     foldIn}; the same key always gives the same result
@@ -229,7 +230,7 @@ public final class Distributions {
     return drawn
         .cast(target)
         .maximum(nextUp(range[0].detached()))
-        .minimum(nextDown(range[1].detached()));
+        .minimum(nextDown(range[1].detached()).maximum(range[0].detached()));
   }
 
   /** It stays off -1 and 1, whose inverse would be infinite, and so come out as an end. */

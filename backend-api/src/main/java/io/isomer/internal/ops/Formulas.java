@@ -13,10 +13,12 @@ import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the formulas of float functions share. */
@@ -185,11 +187,17 @@ final class Formulas {
               + " have the shape "
               + Arrays.toString(wanted));
     }
-    int first = axes.length == 0 ? x.rank() : axes[0];
+    int first = Arrays.stream(axes).min().orElse(x.rank());
     long[] dims = Shapes.withRank(new long[0], x.rank() - first);
     for (int axis : axes) {
       dims[axis - first] = x.dim(axis);
     }
-    return weights.reshape(dims);
+    int[] ascending =
+        IntStream.range(0, axes.length)
+            .boxed()
+            .sorted(Comparator.comparingInt(i -> axes[i]))
+            .mapToInt(i -> i)
+            .toArray();
+    return weights.transpose(ascending).reshape(dims);
   }
 }

@@ -1,7 +1,5 @@
 package io.isomer.internal.ops;
 
-import static io.isomer.internal.ops.Formulas.roundedOnce;
-
 import io.isomer.DType;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
@@ -235,7 +233,9 @@ public final class NanReductions {
       Value x,
       @OneOrMany @Default("null") int @Nullable [] axis,
       @Default("false") boolean keepdims) {
-    return roundedOnce(x.cast(Formulas.commonFloat(x)), a -> mean(a, a.isNaN(), axis, keepdims));
+    DType dtype = Formulas.commonFloat(x);
+    Value wide = Formulas.working(x, dtype);
+    return mean(wide, wide.isNaN(), axis, keepdims).cast(dtype);
   }
 
   /**

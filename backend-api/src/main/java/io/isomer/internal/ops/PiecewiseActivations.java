@@ -4,6 +4,7 @@ import static io.isomer.internal.ops.Formulas.rounded;
 
 import io.isomer.DType;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
 import io.isomer.spi.OpCode;
 
 /** The hard, sparse and shrinking activations. Their gradients at kinks follow JAX. */
@@ -98,13 +99,16 @@ public final class PiecewiseActivations {
    * <p>NaN stays NaN. The gradient is 0 at the threshold.
    *
    * @param x a real tensor of any shape
-   * @param threshold the distance to move, which should not be negative; 0.5 by default
+   * @param threshold the distance to move, which must not be negative; 0.5 by default
    * @return a tensor of x's shape, in x's dtype if that is a float, float64 for 64-bit integers and
    *     float32 for other integers and bools
    * @throws IllegalArgumentException if x holds complex numbers, strings or float8
    */
   @Op
   public static Value softShrink(Value x, @Default("0.5") double threshold) {
+    if (!(threshold >= 0)) {
+      throw Checks.invalid("threshold is " + threshold + ", but must not be negative");
+    }
     return rounded(
         x,
         a ->

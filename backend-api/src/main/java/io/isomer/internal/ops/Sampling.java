@@ -171,8 +171,8 @@ public final class Sampling {
    *     default, means theirs
    * @return an int32 tensor of that shape
    * @throws IllegalArgumentException if key is not a uint32 tensor of shape {@code [2]}, the axis
-   *     is out of range or empty, the other axes do not broadcast to the shape, or logits is not a
-   *     float of 16 bits or more
+   *     is out of range or empty, the other axes do not broadcast to the shape, a logit is NaN, or
+   *     logits is not a float of 16 bits or more
    */
   @Op
   public static Value categorical(
@@ -192,6 +192,7 @@ public final class Sampling {
     Value scores = Formulas.working(logits.detached());
     if (scores.size() > 0) {
       Value top = Reductions.amax(scores, new int[] {at}, true);
+      Guards.throwIfAny(top.isNaN(), "a logit is NaN");
       scores = scores.minus(top.onlyWhere(top.abs().isGreater(LARGE_LOGIT).and(top.isFinite())));
     }
     return Sorting.argmax(scores.minus(uniform.log().negative().log()), classes, false);

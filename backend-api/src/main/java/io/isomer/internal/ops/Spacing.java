@@ -104,7 +104,8 @@ public final class Spacing {
    * @param axis the index of the new axis in the result, where a negative one counts from the end
    * @return a tensor of the broadcast shape of the ends, with a new axis of length num
    * @throws IllegalArgumentException if the ends do not broadcast, num is negative, the axis is out
-   *     of range, or an end or the dtype is complex, string or float8
+   *     of range, a value does not fit an integer dtype, or an end or the dtype is complex, string
+   *     or float8
    */
   @Op
   public static Value linspace(
@@ -133,7 +134,8 @@ public final class Spacing {
    * @return a list of the values, in the broadcast shape of the ends with a new axis of length num,
    *     and, if retstep is true, the spacing, a float tensor of that broadcast shape
    * @throws IllegalArgumentException if the ends do not broadcast, num is negative, the axis is out
-   *     of range, or an end or the dtype is complex, string or float8
+   *     of range, a value does not fit an integer dtype, or an end or the dtype is complex, string
+   *     or float8
    */
   @Op
   public static List<Value> linspace(
@@ -175,7 +177,7 @@ public final class Spacing {
             .reshape(Shapes.splice(Shapes.withRank(new long[0], dims.length), at, 0, intervals));
     Value values = start.plus(counts.times(stop.minus(start).dividedBy(start.constant(intervals))));
     values = endsAtStop ? Value.concatenate(List.of(values, stop), at) : values;
-    return (target.isInteger() ? values.unary(OpCode.FLOOR) : values).cast(target);
+    return target.isInteger() ? fitted(values.unary(OpCode.FLOOR), target) : values.cast(target);
   }
 
   /**
@@ -199,7 +201,8 @@ public final class Spacing {
    * @return a tensor of the ends' broadcast shape with a new axis of length num, which is a vector
    *     for scalar ends
    * @throws IllegalArgumentException if num is negative, the ends do not broadcast, the axis is out
-   *     of range, or an end or dtype is complex, string or float8
+   *     of range, a value does not fit an integer dtype, or an end or dtype is complex, string or
+   *     float8
    */
   @Op
   public static Value logspace(
@@ -240,9 +243,8 @@ public final class Spacing {
   /**
    * Creates a geometric progression: values with a constant ratio between two ends.
    *
-   * <p>The ends must be non-zero and of one sign, which is not checked: opposite signs give NaN
-   * between them. The values are computed in float64, and an integer dtype holds whole powers
-   * exactly.
+   * <p>The ends must be non-zero and have the same sign. The values are computed in float64, and an
+   * integer dtype holds whole powers exactly.
    *
    * <pre>{@code
    * k.geomspace(1, 8, 4); // [1, 2, 4, 8]
@@ -259,7 +261,8 @@ public final class Spacing {
    * @return a tensor of the ends' broadcast shape with a new axis of length num, which is a vector
    *     for scalar ends
    * @throws IllegalArgumentException if num is negative, the ends do not broadcast, the axis is out
-   *     of range, or an end or dtype is complex, string or float8
+   *     of range, a value does not fit an integer dtype, or an end or dtype is complex, string or
+   *     float8
    */
   @Op
   public static Value geomspace(
@@ -279,6 +282,9 @@ public final class Spacing {
                     1,
                     num));
     Value sign = first.unary(OpCode.SIGN);
+    Guards.throwIfAny(
+        last.times(sign).isAtMost(last.constant(0)),
+        "start and stop must be non-zero and have the same sign");
     Value sizes =
         first
             .abs()
@@ -314,12 +320,20 @@ public final class Spacing {
       return powers.cast(dtype);
     }
     Value whole = powers.unary(OpCode.ROUND);
-    return powers
-        .minus(whole)
-        .abs()
-        .isAtMost(whole.abs().times(0x1p-46))
-        .select(whole, powers)
-        .cast(dtype);
+    Value isWhole = powers.minus(whole).abs().isAtMost(whole.abs().times(0x1p-46));
+    return fitted(isWhole.select(whole, powers), dtype);
+  }
+
+  /** Casts float64 values to an integer dtype, and throws where a cast would saturate. */
+  private static Value fitted(Value values, DType dtype) {
+    Value whole = Rounding.trunc(values.detached());
+    Value fits =
+        whole
+            .constant(Literals.lowest(dtype).doubleValue())
+            .isAtMost(whole)
+            .and(whole.isAtMost(whole.constant(Literals.highest(dtype).doubleValue())));
+    Guards.throwIfAny(fits.not(), "a value is out of range for " + dtype);
+    return values.cast(dtype);
   }
 
   private static DType resultType(Operands ends, @Nullable DType dtype) {

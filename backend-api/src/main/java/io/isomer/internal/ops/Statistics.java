@@ -38,7 +38,9 @@ public final class Statistics {
       @OneOrMany @Default("null") int @Nullable [] axis,
       @Default("false") boolean keepdims) {
     int[] axes = Shapes.axes(axis, x.rank());
-    return x.cast(Promotion.inexact(arithmetic(x.dtype()))).reduce(OpCode.MEAN, axes, keepdims);
+    DType dtype = Promotion.inexact(arithmetic(x.dtype()));
+    Value terms = x.dtype().isInteger() ? Formulas.working(x, dtype) : x.cast(dtype);
+    return terms.reduce(OpCode.MEAN, axes, keepdims).cast(dtype);
   }
 
   /**
@@ -139,7 +141,7 @@ public final class Statistics {
    * @param x a numeric tensor of any shape
    * @param axis the axis or axes to reduce, where a negative one counts from the end; null, the
    *     default, reduces all
-   * @param weights a tensor of x's shape, or of the shape of the reduced axes in ascending order;
+   * @param weights a tensor of x's shape, or of the shape of the reduced axes in the order given;
    *     null, the default, weights all elements equally
    * @return a tensor of x's shape without the reduced axes, in the promoted dtype of x and the
    *     weights; bools and integers give float32, or float64 if they have 64 bits
@@ -156,7 +158,8 @@ public final class Statistics {
     int[] axes = Shapes.axes(axis, x.rank());
     Value shares = weights.cast(Formulas.workingType(dtype, x, weights));
     if (!weights.type().hasShapeOf(x.type())) {
-      shares = Formulas.alongAxes(shares, x, axes, "weights");
+      int[] asGiven = axis == null ? axes : Shapes.distinctAxes(axis, x.rank());
+      shares = Formulas.alongAxes(shares, x, asGiven, "weights");
     }
     Value total = x.cast(shares.dtype()).times(shares).reduce(OpCode.SUM, axes, false);
     return total

@@ -3,11 +3,14 @@ package io.isomer.internal.ops;
 import io.isomer.DType;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Checks;
 import java.util.function.UnaryOperator;
 
 /** The window functions of signal processing. */
 @Ops(Family.CREATION)
 public final class WindowFunctions {
+  /** Beyond this, i0(beta) overflows float64. */
+  private static final int LARGEST_BETA = 713;
 
   private WindowFunctions() {}
 
@@ -83,10 +86,14 @@ public final class WindowFunctions {
    * @param x the number of points
    * @param beta the shape parameter: 0 gives a rectangle, and the window narrows as it grows
    * @return a float32 vector of length x, which is {@code [1]} if x is 1 and empty if x is below 1
-   * @throws IllegalArgumentException if the result would exceed the backend's largest tensor
+   * @throws IllegalArgumentException if beta is beyond 713, or the result would exceed the
+   *     backend's largest tensor
    */
   @Op
   public static Value kaiser(OpContext context, long x, double beta) {
+    if (!(Math.abs(beta) <= LARGEST_BETA)) {
+      throw Checks.invalid("beta is " + beta + ", but must be within " + LARGEST_BETA + " of 0");
+    }
     return window(
         context,
         x,
