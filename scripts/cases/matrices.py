@@ -9,7 +9,7 @@ import scipy.linalg
 
 from .case import known, refusal
 from .dtypes import COMPLEX, FLOATS, eps, tensor
-from .numerics_oracle import FORMULAS, Program, far, formula, jnp, ref, scaled
+from .numerics_oracle import FORMULAS, Program, differences, far, formula, jnp, ref, scaled
 from .samples import INF, NAN, uniform
 
 FULL = ["float32", "float64"]
@@ -399,6 +399,13 @@ def ties():
     null = factor("svd", 2, x, full_matrices=False).then("v", "take", x=ref("v"), indices=2, axis=0)
     squared = null.then("n", "multiply", x1=ref("n"), x2=ref("n"))
     yield squared.gradients("null-vector", "a", numeric=True)
+    for rows, (op, options) in product((3, 4), [("qr", {"mode": "complete"}), ("svd", {})]):
+        # One column that completes a basis is the normal of the others. Two are tied.
+        x, g = sample("float32", rows, 2), uniform("float32", rows)
+        last = factor(op, 0, x, **options).then("q", "take", x=ref("q"), indices=-1, axis=1)
+        normal = lambda a: qr(a, "complete")[0][:, -1]
+        expected = differences(normal, [x.astype(float)], g) if rows == 3 else [x * NAN]
+        yield last.gradients(f"completing-{rows - 2}", "a", cotangent=g, expected=expected)
     dependent = sample("float32", 3, 3)[:, [0, 1, 1]].copy()
     first = factor("qr", 0, dependent).then("q", "take", x=ref("q"), indices=[0, 1], axis=1)
     g = uniform("float32", (3, 2))

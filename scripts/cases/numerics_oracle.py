@@ -49,7 +49,7 @@ def _clean(x, each):
     return np.where(abs(x) < 2.0**-50 * abs(x[np.isfinite(x)]).max(initial=0), 0, x)
 
 
-def _differences(function, inputs, cotangent):
+def differences(function, inputs, cotangent):
     """Central differences of the fourth order, which are good to about 1e-11."""
 
     def total(which, step):
@@ -100,7 +100,7 @@ class Program:
             draw = lambda y: uniform(self.dtype, y.shape, -2, 2)
             cotangent = jax.tree.map(draw, function(*inputs))
         if expected is None and numeric:
-            expected = _differences(function, inputs, jax.tree.map(_wide, cotangent))
+            expected = differences(function, inputs, jax.tree.map(_wide, cotangent))
         elif expected is None:
             expected = jax.vjp(function, *inputs)[1](jax.tree.map(_wide, cotangent))
         results = [_clean(g, each).astype(x.dtype) for g, x in zip(expected, given)]

@@ -6,6 +6,7 @@ import jax
 import mpmath
 import numpy as np
 import scipy.special
+import scipy.stats
 
 from .case import known, refusal
 from .dtypes import (
@@ -251,6 +252,29 @@ def truncated():
     )
 
 
+@formula("random.uniform")
+def between(minval, maxval, key, shape, dtype):
+    return minval + fine(key, shape, dtype) * (maxval - minval)
+
+
+@formula("random.truncated_normal")
+def between_ends(lower, upper, key, shape, dtype):
+    return scipy.stats.truncnorm.ppf(fine(key, shape, dtype), lower, upper)
+
+
+def ends():
+    """Samples are differentiable in their ends."""
+    for dtype in "float32", "float64":
+        args = {"key": wide("uint32", 2), "shape": [4, 3], "dtype": dtype}
+        low, high = tensor([-1, 5, -41], dtype), tensor([1.5, 5.5, -40], dtype)
+        yield Program("RANDOM-2", "random.uniform", minval=low, maxval=high, **args).gradients(
+            dtype
+        )
+    args["dtype"], low, high = "float32", low.astype("float32"), high.astype("float32")
+    program = Program("RANDOM-3", "random.truncated_normal", lower=low, upper=high, **args)
+    yield program.gradients("ends", numeric=True).renamed("erf/in-truncated-normal-gradient")
+
+
 @formula("random.dropout")
 def dropout(key, x, rate, noise_shape=None):
     kept = jax.random.bernoulli(key, np.float32(1 - rate), noise_shape or x.shape)
@@ -275,4 +299,4 @@ def dropouts():
     yield refusal("RANDOM-4", "rate-of-1", "random.dropout", key=key_of(0), x=x, rate=1.0)
 
 
-FAMILIES = [keys, exact, uniforms, trials, classes, normals, truncated, dropouts]
+FAMILIES = [keys, exact, uniforms, trials, classes, normals, truncated, ends, dropouts]

@@ -5,12 +5,14 @@ import static io.isomer.internal.types.Checks.required;
 
 import io.isomer.DType;
 import io.isomer.QrMode;
+import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.Frame;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.steps.Matrices;
 import io.isomer.internal.types.Promotion;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
+import io.isomer.spi.TensorType;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +45,7 @@ public final class FactorRules {
 
   /**
    * Orthonormal columns, with as many more as make a square. Projecting the new ones changes no
-   * value, but makes them follow the others in a gradient.
+   * value, but makes a single one follow the others in a gradient. Several are tied, and have none.
    */
   private static Value completed(Value q) {
     long more = q.dim(-2) - q.dim(-1);
@@ -55,8 +57,17 @@ public final class FactorRules {
             .get(0)
             .part(-1, q.dim(-1), more);
     others = others.times(phases(others));
-    return Value.concatenate(
-        List.of(q, others.minus(q.matmul(Matrices.adjoint(q).matmul(others)))), q.rank() - 1);
+    Value kept =
+        more == 1
+            ? others.minus(q.matmul(Matrices.adjoint(q).matmul(others)))
+            : others.plus(noGradient(q).withAxis(-1).withAxis(-1).cast(q.dtype()));
+    return Value.concatenate(List.of(q, kept), q.rank() - 1);
+  }
+
+  private static Value noGradient(Value matrices) {
+    TensorType batch =
+        TensorType.of(DType.BOOL, Shapes.splice(matrices.dims(), matrices.rank() - 2, 2));
+    return Batch.withoutGradient(matrices, Constants.full(matrices.frame(), batch, true));
   }
 
   /** As a sign, but 1 at 0, and with the gradient of a complex phase. */

@@ -81,24 +81,26 @@ final class Scales {
     }
     Value sizes = exponents(x);
     Value first = imbalance(sizes);
-    if (Batch.isNever(first.abs().isGreater(3))) {
+    Value needed = largest(first.abs(), -2).isGreater(3);
+    if (Batch.isNever(needed)) {
       return null;
     }
     // Osborne's iteration, on all rows at once. It crosses a chain of n rows in about n² turns.
     int turns = (int) Math.min(16 + x.dim(-1) * x.dim(-1), 256);
     return whole(
-        Flow.scan(
-                x.frame(),
-                List.of(first.times(0.25)),
-                List.of(),
-                turns,
-                false,
-                last -> {
-                  Value d = last.get(0);
-                  return List.of(
-                      d.plus(imbalance(sizes.plus(d.transposed()).minus(d)).times(0.25)));
-                })
-            .get(0));
+            Flow.scan(
+                    x.frame(),
+                    List.of(first.times(0.25)),
+                    List.of(),
+                    turns,
+                    false,
+                    last -> {
+                      Value d = last.get(0);
+                      return List.of(
+                          d.plus(imbalance(sizes.plus(d.transposed()).minus(d)).times(0.25)));
+                    })
+                .get(0))
+        .onlyWhere(needed);
   }
 
   private static Value imbalance(Value exponents) {
