@@ -3,44 +3,17 @@ package io.isomer.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.isomer.Backend;
-import io.isomer.Backends;
 import io.isomer.Compiled;
 import io.isomer.DType;
 import io.isomer.Literal;
-import io.isomer.Scope;
 import io.isomer.Tensor;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.tensorflow.ndarray.Shape;
 
 /** Arguments at the edge of an op's domain give the right value or throw. */
-@ParameterizedClass
-@ValueSource(strings = {"reference", "tensorflow"})
-class EdgeArgumentsTest {
-  private final Backend k;
-  private Scope scope;
-
-  EdgeArgumentsTest(String backend) {
-    k = Backends.load(backend);
-  }
-
-  @BeforeEach
-  void open() {
-    scope = k.scope();
-  }
-
-  @AfterEach
-  void close() {
-    scope.close();
-    k.close();
-  }
-
+class EdgeArgumentsTest extends OnBothBackends {
   private void assertThrowsEagerAndCompiled(UnaryOperator<Tensor> f, Tensor x, String cause) {
     assertThatIllegalArgumentException().isThrownBy(() -> f.apply(x)).withMessageContaining(cause);
     try (Compiled compiled = k.compile(in -> List.of(f.apply(in.get(0))))) {

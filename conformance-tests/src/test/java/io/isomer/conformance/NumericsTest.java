@@ -3,44 +3,17 @@ package io.isomer.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.isomer.Backend;
-import io.isomer.Backends;
 import io.isomer.Compiled;
 import io.isomer.DType;
 import io.isomer.Literal;
-import io.isomer.Scope;
 import io.isomer.Tensor;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.tensorflow.ndarray.Shape;
 
 /** What case files cannot say: higher derivatives, tangents, distributions and large matrices. */
-@ParameterizedClass
-@ValueSource(strings = {"reference", "tensorflow"})
-class NumericsTest {
-  private final Backend k;
-  private Scope scope;
-
-  NumericsTest(String backend) {
-    k = Backends.load(backend);
-  }
-
-  @BeforeEach
-  void open() {
-    scope = k.scope();
-  }
-
-  @AfterEach
-  void close() {
-    scope.close();
-    k.close();
-  }
-
+class NumericsTest extends OnBothBackends {
   private UnaryOperator<Tensor> gradient(UnaryOperator<Tensor> f) {
     return x -> k.grad(in -> k.sum(f.apply(in.get(0)))).apply(List.of(x)).get(0);
   }

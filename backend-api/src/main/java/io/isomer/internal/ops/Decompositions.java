@@ -57,7 +57,7 @@ public final class Decompositions {
 
   /**
    * Orthonormal columns, with as many more as make a square. Projecting the new ones changes no
-   * value, but makes them follow the others in a gradient.
+   * value, but makes a single one follow the others in a gradient. Several are tied, and have none.
    */
   private static Value completed(Value q) {
     long more = q.dim(-2) - q.dim(-1);
@@ -69,8 +69,17 @@ public final class Decompositions {
             .get(0)
             .part(-1, q.dim(-1), more);
     others = others.times(phases(others));
-    return Value.concatenate(
-        List.of(q, others.minus(q.matmul(Matrices.adjoint(q).matmul(others)))), q.rank() - 1);
+    Value kept =
+        more == 1
+            ? others.minus(q.matmul(Matrices.adjoint(q).matmul(others)))
+            : others.plus(noGradient(q).withAxis(-1).withAxis(-1).cast(q.dtype()));
+    return Value.concatenate(List.of(q, kept), q.rank() - 1);
+  }
+
+  private static Value noGradient(Value matrices) {
+    TensorType batch =
+        TensorType.of(DType.BOOL, Shapes.splice(matrices.dims(), matrices.rank() - 2, 2));
+    return Batch.withoutGradient(matrices, Constants.full(matrices.context(), batch, true));
   }
 
   /** As a sign, but 1 at 0, and with the gradient of a complex phase. */
