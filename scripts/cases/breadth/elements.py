@@ -182,7 +182,8 @@ def integers():
             a[0], b[1] = 0, 0
             for op in "gcd", "lcm", "fmod":
                 yield known("NUMBER-1", label, op, getattr(np, op)(a, b), x1=a, x2=b)
-            yield known("BITS-1", label, "bitwise_not", ~a, x=a)
+            for op in "bitwise_not", "bitwise_invert":
+                yield known("BITS-1", f"drawn-{label}", op, ~a, x=a)
             counts = uniform(dtype, 9, 0, 8 * a.itemsize + 2)
             yield known("BITS-2", label, "bitwise_left_shift", a << counts, x=a, y=counts)
             yield known("BITS-2", label, "bitwise_right_shift", a >> counts, x=a, y=counts)

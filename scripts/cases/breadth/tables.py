@@ -8,8 +8,20 @@ import numpy as np
 
 from .. import core  # noqa: F401 (it has the oracle of `array`)
 from ..case import Call, gradient, known
-from ..dtypes import FLOATS, WHOLE, dtype_of, float_of, is_tensor, tensor
-from ..keras_oracle import bounds, jax, jnp, keras, narrowed
+from ..dtypes import (
+    COMPLEX,
+    FLOATS,
+    WHOLE,
+    accumulator,
+    dtype_of,
+    eps,
+    float_of,
+    is_tensor,
+    numpy_type,
+    real_part,
+    tensor,
+)
+from ..keras_oracle import jax, jnp, keras
 from ..samples import INF, NAN, uniform
 
 # Oracles that replace NumPy's values, and those that replace Keras's formulas.
@@ -99,6 +111,28 @@ def answer(op, args):
     if hasattr(np, op):
         return by_numpy(op, args)
     return formula(op)(**jax.tree.map(lambda x: jnp.asarray(x) if is_tensor(x) else x, args))
+
+
+def inexact(x):
+    return is_tensor(x) and dtype_of(x) in FLOATS + COMPLEX
+
+
+def narrowed(result, dtype):
+    result, part = np.asarray(result), real_part(dtype)
+    pair = "complex128" if part == "float64" else "complex64"
+    return result.astype(
+        numpy_type({"b": "bool", "f": part, "c": pair}.get(result.dtype.kind, "int32"))
+    )
+
+
+def bounds(results, dtype, each=False):
+    """The stable bound, for inputs that are well conditioned."""
+    sizes = np.concatenate(
+        [abs(np.asarray(x, complex)).ravel() for x in results if inexact(x)] + [[0]]
+    )
+    roundings = 32 * eps(accumulator(real_part(dtype)))
+    largest = 0 if each else sizes[np.isfinite(sizes)].max()
+    return eps(real_part(dtype)) + roundings, roundings * largest
 
 
 def typed(result, op, dtype, keeps, place):

@@ -116,10 +116,17 @@ class CoverageTest {
         .containsAll(arity.keySet());
   }
 
+  /**
+   * The backends share the composed operations, so only an oracle's values can find a fault in one.
+   */
   @Test
-  void everyOperationHasACase() {
-    assertThat(CASES.stream().map(Case::op).distinct())
-        .containsExactlyInAnyOrderElementsOf(Operations.names());
+  void everyOperationHasFifteenCasesWithValues() {
+    Map<String, Long> counts =
+        CASES.stream()
+            .filter(each -> each.expectation().outcome().returned())
+            .collect(Collectors.groupingBy(Case::op, Collectors.counting()));
+
+    assertThat(Operations.names()).filteredOn(op -> counts.getOrDefault(op, 0L) < 15).isEmpty();
   }
 
   @Test
