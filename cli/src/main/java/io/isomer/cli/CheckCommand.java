@@ -4,7 +4,6 @@ import io.isomer.Backend;
 import io.isomer.BackendUnavailableException;
 import io.isomer.conformance.internal.cases.Case;
 import io.isomer.conformance.internal.cases.CaseReader;
-import io.isomer.conformance.internal.ops.OpSpec;
 import io.isomer.conformance.internal.run.CaseRunner;
 import io.isomer.conformance.internal.run.KnownFailures;
 import io.isomer.conformance.internal.run.Mode;
@@ -74,8 +73,7 @@ final class CheckCommand extends Subcommand {
   int run(Terminal terminal) throws IOException {
     List<Target> targets = Target.select(finder, backends, device);
     KnownFailures known = selection.known();
-    Set<String> operations =
-        selection.operations().stream().map(OpSpec::name).collect(Collectors.toSet());
+    Set<String> operations = selection.operationNames();
     List<Case> all =
         files.isEmpty()
             ? CaseReader.builtIn()

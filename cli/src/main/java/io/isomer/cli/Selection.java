@@ -32,6 +32,11 @@ final class Selection {
     return !names.isEmpty();
   }
 
+  Set<String> operationNames() {
+    return operations().stream().map(OpSpec::name).collect(Collectors.toSet());
+  }
+
+  /** The kit's rows, whose generators and bounds the fuzzer needs. */
   List<OpSpec> operations() {
     return isPartial()
         ? names.stream().distinct().map(Operations::named).toList()

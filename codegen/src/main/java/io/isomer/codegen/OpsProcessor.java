@@ -49,6 +49,10 @@ public final class OpsProcessor extends AbstractProcessor {
               "io.isomer." + name,
               InterfaceWriter.source(name, elements.getDocComment(family), definitions));
         });
+    if (!families.isEmpty()) {
+      TypeElement adapters = elements.getTypeElement("io.isomer.internal.ops.KerasAdapters");
+      write("io.isomer.OpTable", TableWriter.source(families, adapters, elements));
+    }
     return false;
   }
 

@@ -10,6 +10,7 @@ import io.isomer.FftOps;
 import io.isomer.GradientOps;
 import io.isomer.ImageOps;
 import io.isomer.LinalgOps;
+import io.isomer.OpRegistry;
 import io.isomer.RandomOps;
 import io.isomer.conformance.internal.cases.Call;
 import io.isomer.conformance.internal.cases.Case;
@@ -74,6 +75,13 @@ class CoverageTest {
             .distinct();
 
     assertThat(Operations.names()).containsExactlyInAnyOrderElementsOf(names.toList());
+  }
+
+  @Test
+  void theTableHasARowForEveryOperationOfTheRegistry() {
+    // The kit uploads its numeric inputs with from_bytes, which a case cannot spell.
+    assertThat(OpRegistry.names().stream().filter(name -> !name.equals("from_bytes")))
+        .containsExactlyInAnyOrderElementsOf(Operations.names());
   }
 
   @Test

@@ -43,7 +43,7 @@ public final class Borders {
       @Nullable Long rightPadding,
       @Nullable Long targetHeight,
       @Nullable Long targetWidth,
-      DataFormat dataFormat) {
+      @Keras(byDefault = "DataFormat.CHANNELS_LAST") DataFormat dataFormat) {
     return Images.channelsLast(
         images,
         2,
@@ -70,7 +70,7 @@ public final class Borders {
    * @return images of the same dtype, larger by the borders
    * @throws IllegalArgumentException if the rank of images is not 3 or 4, or a border is negative
    */
-  @Op
+  @Op(byName = false)
   public static Value padImages(Value images, long top, long left, long bottom, long right) {
     return padImages(images, top, left, bottom, right, null, null, DataFormat.CHANNELS_LAST);
   }
@@ -103,7 +103,7 @@ public final class Borders {
       @Nullable Long rightCropping,
       @Nullable Long targetHeight,
       @Nullable Long targetWidth,
-      DataFormat dataFormat) {
+      @Keras(byDefault = "DataFormat.CHANNELS_LAST") DataFormat dataFormat) {
     return Images.channelsLast(
         images,
         2,
@@ -131,7 +131,7 @@ public final class Borders {
    * @throws IllegalArgumentException if the rank of images is not 3 or 4, a border is negative, or
    *     two borders exceed their axis
    */
-  @Op
+  @Op(byName = false)
   public static Value cropImages(Value images, long top, long left, long bottom, long right) {
     return cropImages(images, top, left, bottom, right, null, null, DataFormat.CHANNELS_LAST);
   }

@@ -127,7 +127,7 @@ public final class ComplexNumbers {
    *     numbers, strings or float8
    */
   @Op
-  public static Value polar(Input abs, Input angle) {
+  public static Value polar(@Keras("abs_") Input abs, Input angle) {
     Operands operands = Operands.of(abs, angle);
     Value[] both = operands.as(Promotion.complexOf(Checks.real(operands.promoted())).realPart());
     return ofParts(both[0].times(both[1].cos()), both[0].times(both[1].sin()));

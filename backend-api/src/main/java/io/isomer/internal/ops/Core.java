@@ -188,7 +188,7 @@ public final class Core {
    *     the conversion is between strings and numbers
    * @throws IllegalStateException if x is being traced by {@code compile} on another backend
    */
-  @Op
+  @Op(byName = false)
   public static Value array(
       OpContext context, Object x, @Dims long[] shape, @Default("null") @Nullable DType dtype) {
     JavaData data = JavaData.of(context, x, dtype);

@@ -142,8 +142,8 @@ public final class Creation {
   @Op
   public static Value eye(
       OpContext context,
-      long n,
-      @Default("n") long m,
+      @Keras("N") long n,
+      @Default("n") @Keras("M") long m,
       @Default("0") long k,
       @Default("null") @Nullable DType dtype) {
     TensorType type = context.withinLimit(TensorType.of(Checks.numeric(orFloat32(dtype)), n, m));
@@ -179,8 +179,8 @@ public final class Creation {
   @Op
   public static Value tri(
       OpContext context,
-      long n,
-      @Default("null") @Nullable Long m,
+      @Keras("N") long n,
+      @Default("null") @Keras("M") @Nullable Long m,
       @Default("0") long k,
       @Default("null") @Nullable DType dtype) {
     return Diagonals.tril(ones(context, new long[] {n, m == null ? n : m}, dtype), k);
@@ -202,7 +202,9 @@ public final class Creation {
    */
   @Op
   public static Value vander(
-      Value x, @Default("null") @Nullable Long n, @Default("false") boolean increasing) {
+      Value x,
+      @Default("null") @Keras("N") @Nullable Long n,
+      @Default("false") boolean increasing) {
     Formulas.requireRank(x, 1, 1, "x");
     long columns = Formulas.atLeast(0, n == null ? x.size() : n, "N");
     Value base = x.cast(Promotion.boolAsInt32(Checks.arithmetic(x.dtype())));

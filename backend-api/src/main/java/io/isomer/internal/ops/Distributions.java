@@ -42,7 +42,7 @@ public final class Distributions {
   @Op
   public static Value uniform(
       Value key,
-      @Dims long[] shape,
+      @Dims @Keras(byDefault = "Shape.scalar()") long[] shape,
       @Default("null") @Nullable DType dtype,
       @Default("0") Input minval,
       @Default("1") Input maxval) {
@@ -155,7 +155,9 @@ public final class Distributions {
    */
   @Op
   public static Value normal(
-      Value key, @Dims long[] shape, @Default("null") @Nullable DType dtype) {
+      Value key,
+      @Dims @Keras(byDefault = "Shape.scalar()") long[] shape,
+      @Default("null") @Nullable DType dtype) {
     DType target = Objects.requireNonNullElse(dtype, DType.FLOAT32);
     Value fraction = RandomKeys.fineFraction(key, shape, RandomKeys.floating(target));
     return gaussian(scaled(fraction, belowOne(fraction).negative(), fraction.constant(1)))

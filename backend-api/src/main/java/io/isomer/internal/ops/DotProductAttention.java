@@ -55,12 +55,14 @@ public final class DotProductAttention {
    *     negative number (pass an additive mask as the bias), the bias holds bools, or a tensor
    *     holds complex numbers, strings or float8
    */
-  @Op
+  @Op(keras = "flash_attention=false|true")
   public static Value dotProductAttention(
       Value query,
       Value key,
       Value value,
-      @Default("AttentionOptions.defaults()") AttentionOptions options) {
+      @Default("AttentionOptions.defaults()")
+          @Keras("causal=is_causal, softCap=attn_logits_soft_cap")
+          AttentionOptions options) {
     OpContext context = query.context();
     Value bias = context.useIfGiven(options.bias(), "bias");
     Value given = context.useIfGiven(options.mask(), "mask");

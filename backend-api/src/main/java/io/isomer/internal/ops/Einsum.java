@@ -124,7 +124,7 @@ public final class Einsum {
    * @throws IllegalArgumentException if the subscripts are malformed or do not match the operands'
    *     number or ranks, a letter has conflicting lengths, or an operand holds strings or float8
    */
-  @Op
+  @Op(byName = false)
   public static Value einsum(String subscripts, Value... operands) {
     return einsum(subscripts, List.of(operands));
   }

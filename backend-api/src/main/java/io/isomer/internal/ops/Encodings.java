@@ -36,7 +36,7 @@ public final class Encodings {
    * @throws IllegalArgumentException if x does not hold integers, numClasses is negative, the axis
    *     is out of range, or the dtype is string
    */
-  @Op
+  @Op(keras = "sparse=false")
   public static Value oneHot(
       Value x, long numClasses, @Default("-1") int axis, @Default("null") @Nullable DType dtype) {
     OpContext context = x.context();
@@ -75,7 +75,7 @@ public final class Encodings {
    * @throws IllegalArgumentException if inputs is a scalar or not of integers, numClasses is
    *     negative, the axis is out of range, or dtype is string
    */
-  @Op
+  @Op(keras = "sparse=false")
   public static Value multiHot(
       Value inputs,
       long numClasses,

@@ -164,7 +164,7 @@ public final class FourierTransforms {
       long sequenceStride,
       long fftLength,
       @Nullable Value window,
-      boolean center) {
+      @Keras(byDefault = "true") boolean center) {
     Formulas.requireRank(x, 1, TensorType.MAX_RANK - 1, "x");
     Value signal = Formulas.working(realFloat(x));
     Value weights = centred(signal, window, sequenceLength, fftLength);
@@ -208,8 +208,8 @@ public final class FourierTransforms {
       long sequenceLength,
       long sequenceStride,
       long fftLength,
-      SignalWindow window,
-      boolean center) {
+      @Keras(byDefault = "SignalWindow.HANN") SignalWindow window,
+      @Keras(byDefault = "true") boolean center) {
     return stft(
         x,
         sequenceLength,
@@ -250,7 +250,7 @@ public final class FourierTransforms {
       long fftLength,
       @Nullable Long length,
       @Nullable Value window,
-      boolean center) {
+      @Keras(byDefault = "true") boolean center) {
     Value z = joined(x, 2);
     Value weights = centred(z, window, sequenceLength, fftLength);
     long count = Formulas.atLeast(1, z.dim(-2), "the number of frames");
@@ -317,8 +317,8 @@ public final class FourierTransforms {
       long sequenceStride,
       long fftLength,
       @Nullable Long length,
-      SignalWindow window,
-      boolean center) {
+      @Keras(byDefault = "SignalWindow.HANN") SignalWindow window,
+      @Keras(byDefault = "true") boolean center) {
     return istft(
         x,
         sequenceLength,

@@ -41,7 +41,7 @@ public final class Histograms {
    * @throws IllegalStateException if x is traced by {@code compile}, since its values decide the
    *     shape
    */
-  @Op
+  @Op(keras = "sparse=false")
   public static Value bincount(
       Value x, @Default("null") @Nullable Value weights, @Default("0") long minlength) {
     Formulas.requireRank(x, 1, 2, "x");

@@ -167,7 +167,9 @@ public final class Logic {
    */
   @Op
   public static Value select(
-      List<Value> condlist, List<Value> choicelist, @Default("0") Number otherwise) {
+      List<Value> condlist,
+      List<Value> choicelist,
+      @Default("0") @Keras("default") Number otherwise) {
     if (condlist.isEmpty() || condlist.size() != choicelist.size()) {
       throw Checks.invalid(
           "needs one choice for each condition, and at least one, not "

@@ -18,4 +18,13 @@ import java.lang.annotation.Target;
 @interface Op {
   /** The record of two tensors that users get, in place of a list of the results. */
   Class<?> returns() default void.class;
+
+  /** False keeps an overload out of {@code OpRegistry}: a Java shorthand, which Keras lacks. */
+  boolean byName() default true;
+
+  /**
+   * An argument that only Keras has, with the values for which the result is right, the default
+   * first: {@code "sorted=true|false"}, or {@code "sparse=false"}. {@code OpRegistry} takes those.
+   */
+  String keras() default "";
 }

@@ -58,7 +58,7 @@ public final class Pools {
    * @throws IllegalArgumentException if the rank is not 3 to 5, poolSize is below 1, or inputs
    *     holds complex numbers, strings or float8
    */
-  @Op
+  @Op(byName = false)
   public static Value maxPool(Value inputs, int poolSize) {
     return maxPool(inputs, PoolOptions.size(poolSize));
   }
@@ -98,7 +98,7 @@ public final class Pools {
    * @throws IllegalArgumentException if the rank is not 3 to 5, poolSize is below 1, or inputs
    *     holds complex numbers, strings or float8
    */
-  @Op
+  @Op(byName = false)
   public static Value averagePool(Value inputs, int poolSize) {
     return averagePool(inputs, PoolOptions.size(poolSize));
   }

@@ -113,7 +113,7 @@ public final class Quantiles {
    * @throws IllegalArgumentException if q is NaN or not from 0 to 1, or x holds complex numbers,
    *     strings or float8
    */
-  @Op
+  @Op(byName = false)
   public static Value quantile(Value x, double q) {
     return quantile(
         x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
@@ -166,7 +166,7 @@ public final class Quantiles {
    * @throws IllegalArgumentException if q is NaN or not from 0 to 1, or x holds complex numbers,
    *     strings or float8
    */
-  @Op
+  @Op(byName = false)
   public static Value nanquantile(Value x, double q) {
     return nanquantile(
         x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
@@ -219,7 +219,7 @@ public final class Quantiles {
    * @throws IllegalArgumentException if q is NaN or not from 0 to 100, or x holds complex numbers,
    *     strings or float8
    */
-  @Op
+  @Op(byName = false)
   public static Value percentile(Value x, double q) {
     return percentile(
         x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
@@ -272,7 +272,7 @@ public final class Quantiles {
    * @throws IllegalArgumentException if q is NaN or not from 0 to 100, or x holds complex numbers,
    *     strings or float8
    */
-  @Op
+  @Op(byName = false)
   public static Value nanpercentile(Value x, double q) {
     return nanpercentile(
         x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);

@@ -134,7 +134,10 @@ public final class RandomKeys {
    *     dimension is negative, or dtype is not an unsigned integer
    */
   @Op
-  public static Value bits(Value key, @Dims long[] shape, @Default("null") @Nullable DType dtype) {
+  public static Value bits(
+      Value key,
+      @Dims @Keras(byDefault = "Shape.scalar()") long[] shape,
+      @Default("null") @Nullable DType dtype) {
     DType target = Objects.requireNonNullElse(dtype, DType.UINT32);
     if (!target.isUnsignedInteger()) {
       throw invalid("dtype must be an unsigned integer, not " + target);

@@ -46,7 +46,7 @@ public final class Resizing {
    *     size is not two positive numbers, the options both crop and pad, or the images hold complex
    *     numbers, strings or float8
    */
-  @Op
+  @Op(keras = "fill_mode=FillMode.CONSTANT")
   public static Value resize(
       Value images, long[] size, @Default("ResizeOptions.defaults()") ResizeOptions options) {
     if (size.length != 2 || size[0] < 1 || size[1] < 1) {

@@ -41,7 +41,9 @@ public final class Sampling {
    */
   @Op
   public static Value bernoulli(
-      Value key, Input p, @Dims @Default("null") long @Nullable [] shape) {
+      Value key,
+      @Keras(byDefault = "0.5") Input p,
+      @Dims @Default("null") long @Nullable [] shape) {
     Operands chance = Operands.of(p);
     DType dtype =
         chance.get(0) instanceof Value tensor ? RandomKeys.floating(tensor.dtype()) : DType.FLOAT32;
@@ -110,8 +112,8 @@ public final class Sampling {
    * @throws IllegalArgumentException if key is not a uint32 tensor of shape {@code [2]}, or n is
    *     negative or above 2<sup>31</sup> - 1
    */
-  @Op
-  public static Value permutation(Value key, long n) {
+  @Op(keras = "axis=0|-1")
+  public static Value permutation(Value key, @Keras("x") long n) {
     Checks.indexable(n);
     OpContext context = key.context();
     context.withinLimit(TensorType.of(DType.INT32, n));

@@ -208,7 +208,7 @@ public final class Scattering {
    * @throws IllegalArgumentException if segmentIds is not an integer vector with one id for each
    *     row, numSegments is negative, an id is numSegments or more, or data holds strings or float8
    */
-  @Op
+  @Op(keras = "sorted=false|true")
   public static Value segmentSum(
       Value data, Value segmentIds, @Default("null") @Nullable Long numSegments) {
     return segments(OpCode.SUM, data, segmentIds, numSegments, 0);
@@ -228,7 +228,7 @@ public final class Scattering {
    * @throws IllegalStateException if numSegments is null and segmentIds is traced by {@code
    *     compile}
    */
-  @Op
+  @Op(keras = "sorted=false|true")
   public static Value segmentProd(
       Value data, Value segmentIds, @Default("null") @Nullable Long numSegments) {
     return segments(OpCode.PROD, data, segmentIds, numSegments, 1);
@@ -250,7 +250,7 @@ public final class Scattering {
    * @throws IllegalStateException if numSegments is null and segmentIds is traced by {@code
    *     compile}
    */
-  @Op
+  @Op(keras = "sorted=false|true")
   public static Value segmentMax(
       Value data, Value segmentIds, @Default("null") @Nullable Long numSegments) {
     return segments(
@@ -273,7 +273,7 @@ public final class Scattering {
    * @throws IllegalStateException if numSegments is null and segmentIds is traced by {@code
    *     compile}
    */
-  @Op
+  @Op(keras = "sorted=false|true")
   public static Value segmentMin(
       Value data, Value segmentIds, @Default("null") @Nullable Long numSegments) {
     return segments(

@@ -121,7 +121,7 @@ public final class Searching {
    * @return a bool tensor of x1's shape
    * @throws IllegalArgumentException if either tensor holds complex numbers, strings or float8
    */
-  @Op
+  @Op(keras = "assume_unique=false|true")
   public static Value isin(Value x1, Value x2, @Default("false") boolean invert) {
     DType dtype = compared(x1, x2);
     if (x2.size() == 0) {

@@ -163,7 +163,7 @@ public final class Sorting {
    * @throws IllegalArgumentException if k is not from 0 to n, the last axis is too long for int32
    *     indices, or x is a scalar or holds complex numbers, strings or float8
    */
-  @Op(returns = TopK.class)
+  @Op(keras = "sorted=true|false", returns = TopK.class)
   public static List<Value> topK(Value x, int k) {
     Along along = ordered(x, -1);
     if (k < 0 || k > along.length()) {

@@ -208,11 +208,11 @@ public final class Spacing {
   public static Value logspace(
       Input start,
       Input stop,
-      long num,
-      boolean endpoint,
-      double base,
+      @Keras(byDefault = "50") long num,
+      @Keras(byDefault = "true") boolean endpoint,
+      @Keras(byDefault = "10.0") double base,
       @Nullable DType dtype,
-      int axis) {
+      @Keras(byDefault = "0") int axis) {
     Operands ends = Operands.of(start, stop);
     Value exponents = spaced(ends, num, endpoint, DType.FLOAT64, axis);
     return stored(
@@ -228,7 +228,7 @@ public final class Spacing {
    * @return a float32 vector of num elements
    * @throws IllegalArgumentException if num is negative
    */
-  @Op
+  @Op(byName = false)
   public static Value logspace(OpContext context, Number start, Number stop, long num) {
     return logspace(
         new Input.Literal(context, start),
@@ -266,7 +266,12 @@ public final class Spacing {
    */
   @Op
   public static Value geomspace(
-      Input start, Input stop, long num, boolean endpoint, @Nullable DType dtype, int axis) {
+      Input start,
+      Input stop,
+      @Keras(byDefault = "50") long num,
+      @Keras(byDefault = "true") boolean endpoint,
+      @Nullable DType dtype,
+      @Keras(byDefault = "0") int axis) {
     // Powers of the ends, so that the first and the last are exact.
     Operands ends = Operands.of(start, stop);
     DType result = resultType(ends, dtype);
@@ -303,7 +308,7 @@ public final class Spacing {
    * @throws IllegalArgumentException if num is negative, an end is 0, or the ends have opposite
    *     signs
    */
-  @Op
+  @Op(byName = false)
   public static Value geomspace(OpContext context, Number start, Number stop, long num) {
     return geomspace(
         new Input.Literal(context, start),

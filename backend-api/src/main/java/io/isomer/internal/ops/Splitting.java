@@ -32,7 +32,8 @@ public final class Splitting {
    *     divide the axis's length
    */
   @Op
-  public static List<Value> split(Value x, int sections, @Default("0") int axis) {
+  public static List<Value> split(
+      Value x, @Keras("indices_or_sections") int sections, @Default("0") int axis) {
     return cut(
         x,
         axis,
@@ -62,7 +63,8 @@ public final class Splitting {
    *     2<sup>20</sup> parts
    */
   @Op
-  public static List<Value> split(Value x, long[] indices, @Default("0") int axis) {
+  public static List<Value> split(
+      Value x, @Keras("indices_or_sections") long[] indices, @Default("0") int axis) {
     return cut(
         x,
         axis,
@@ -114,7 +116,7 @@ public final class Splitting {
    *     divide the axis's length
    */
   @Op
-  public static List<Value> hsplit(Value x, int sections) {
+  public static List<Value> hsplit(Value x, @Keras("indices_or_sections") int sections) {
     return split(x, sections, splitAxis(x, 1));
   }
 
@@ -129,7 +131,7 @@ public final class Splitting {
    *     parts
    */
   @Op
-  public static List<Value> hsplit(Value x, long[] indices) {
+  public static List<Value> hsplit(Value x, @Keras("indices_or_sections") long[] indices) {
     return split(x, indices, splitAxis(x, 1));
   }
 
@@ -143,7 +145,7 @@ public final class Splitting {
    *     not divide the axis's length
    */
   @Op
-  public static List<Value> vsplit(Value x, int sections) {
+  public static List<Value> vsplit(Value x, @Keras("indices_or_sections") int sections) {
     return split(x, sections, splitAxis(x, 0));
   }
 
@@ -158,7 +160,7 @@ public final class Splitting {
    *     2<sup>20</sup> parts
    */
   @Op
-  public static List<Value> vsplit(Value x, long[] indices) {
+  public static List<Value> vsplit(Value x, @Keras("indices_or_sections") long[] indices) {
     return split(x, indices, splitAxis(x, 0));
   }
 
@@ -172,7 +174,7 @@ public final class Splitting {
    *     not divide the axis's length
    */
   @Op
-  public static List<Value> dsplit(Value x, int sections) {
+  public static List<Value> dsplit(Value x, @Keras("indices_or_sections") int sections) {
     return split(x, sections, splitAxis(x, 2));
   }
 
@@ -187,7 +189,7 @@ public final class Splitting {
    *     2<sup>20</sup> parts
    */
   @Op
-  public static List<Value> dsplit(Value x, long[] indices) {
+  public static List<Value> dsplit(Value x, @Keras("indices_or_sections") long[] indices) {
     return split(x, indices, splitAxis(x, 2));
   }
 

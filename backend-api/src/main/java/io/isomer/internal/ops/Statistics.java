@@ -119,7 +119,7 @@ public final class Statistics {
    * @throws IllegalArgumentException if an axis is out of range or repeated, or x holds strings or
    *     float8
    */
-  @Op
+  @Op(keras = "synchronized=false|true")
   public static List<Value> moments(
       Value x, int @Nullable [] axes, @Default("false") boolean keepdims) {
     DType dtype = Formulas.commonFloat(x);

@@ -39,8 +39,11 @@ public final class Unique {
    *     complex numbers, strings or float8
    * @throws IllegalStateException if x is traced by {@code compile} and the options give no size
    */
-  @Op
-  public static List<Value> unique(Value x, UniqueOptions options) {
+  @Op(keras = "sorted=true|false")
+  public static List<Value> unique(
+      Value x,
+      @Keras("index=return_index, inverse=return_inverse, counts=return_counts")
+          UniqueOptions options) {
     Checks.real(x.dtype());
     Long size = options.size();
     Along along = Along.of(x, options.axis());
@@ -89,7 +92,7 @@ public final class Unique {
    * @throws IllegalStateException if x is traced by {@code compile}, since its values decide the
    *     shape; give a size in {@code UniqueOptions} there
    */
-  @Op
+  @Op(byName = false)
   public static Value unique(Value x) {
     return unique(x, UniqueOptions.defaults()).get(0);
   }

@@ -36,7 +36,7 @@ final class Bounds {
           EXACT.description(),
           (call, p, flushing) ->
               flushing && p.dtype() == DType.FLOAT64 && call.values().get("start") instanceof Tensor
-                  ? Tolerance.within(0, (double) call.arguments().int64("num") * p.tiny())
+                  ? Tolerance.within(0, call.arguments().number("num").doubleValue() * p.tiny())
                   : Tolerance.EXACT);
 
   static final Bound PRODUCT = orComplex(EXACT, false);

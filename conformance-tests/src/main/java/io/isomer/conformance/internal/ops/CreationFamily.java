@@ -3,17 +3,8 @@ package io.isomer.conformance.internal.ops;
 import static io.isomer.conformance.internal.ops.Draw.arguments;
 import static io.isomer.conformance.internal.ops.Draw.list;
 import static io.isomer.conformance.internal.ops.Draw.narrowest;
-import static io.isomer.conformance.internal.ops.Parameter.absent;
-import static io.isomer.conformance.internal.ops.Parameter.data;
-import static io.isomer.conformance.internal.ops.Parameter.dtype;
-import static io.isomer.conformance.internal.ops.Parameter.flag;
-import static io.isomer.conformance.internal.ops.Parameter.integer;
-import static io.isomer.conformance.internal.ops.Parameter.integers;
-import static io.isomer.conformance.internal.ops.Parameter.number;
 
-import io.isomer.Backend;
 import io.isomer.DType;
-import io.isomer.Tensor;
 import io.isomer.conformance.internal.data.HostTensor;
 import java.math.BigInteger;
 import java.util.List;
@@ -29,134 +20,24 @@ final class CreationFamily extends Family {
   }
 
   private void coreOperations() {
-    op(
-        "view",
-        List.of(X, DTYPE),
-        Bounds.BITS,
-        CreationFamily::drawConverted,
-        (k, a) -> k.view(a.x(), a.dtype()));
-    op(
-        "cast",
-        List.of(X, dtype("dtype")),
-        Bounds.CONVERTED,
-        CreationFamily::drawCast,
-        (k, a) -> k.cast(a.x(), (DType) a.get("dtype")));
-    op(
-        "reshape",
-        List.of(X, integers("newshape")),
-        Bounds.BITS,
-        CreationFamily::drawReshape,
-        (k, a) -> k.reshape(a.x(), a.int64s("newshape")));
-    op(
-        "array",
-        List.of(X, DTYPE, integer("ndmin").or(0)),
-        Bounds.CONVERTED,
-        CreationFamily::drawArray,
-        (k, a) -> k.array(a.get("x"), a.dtype(), a.int32("ndmin")));
-    op(
-        "arange",
-        List.of(number("start"), number("stop").optional(), number("step").optional(), DTYPE),
-        Bounds.EXACT,
-        CreationFamily::drawArange,
-        CreationFamily::arange);
-    op(
-        "zeros_like",
-        List.of(X, DTYPE),
-        Bounds.BITS,
-        CreationFamily::drawConverted,
-        (k, a) -> k.zerosLike(a.x(), a.dtype()));
-    op(
-        "full_like",
-        List.of(X, data("fill_value"), DTYPE),
-        Bounds.CONVERTED,
-        CreationFamily::drawFullLike,
-        (k, a) -> k.fullLike(a.x(), a.get("fill_value"), a.dtype()));
+    op("view", Bounds.BITS, CreationFamily::drawConverted);
+    op("cast", Bounds.CONVERTED, CreationFamily::drawCast);
+    op("reshape", Bounds.BITS, CreationFamily::drawReshape);
+    op("array", Bounds.CONVERTED, CreationFamily::drawArray);
+    op("arange", Bounds.EXACT, CreationFamily::drawArange);
+    op("zeros_like", Bounds.BITS, CreationFamily::drawConverted);
+    op("full_like", Bounds.CONVERTED, CreationFamily::drawFullLike);
   }
 
   private void otherCreations() {
-    op(
-        "zeros",
-        List.of(integers("shape"), DTYPE),
-        Bounds.BITS,
-        CreationFamily::drawShaped,
-        (k, a) -> k.zeros(a.shape(), a.dtype()));
-    op(
-        "ones",
-        List.of(integers("shape"), DTYPE),
-        Bounds.BITS,
-        CreationFamily::drawShaped,
-        (k, a) -> k.ones(a.shape(), a.dtype()));
-    op(
-        "full",
-        List.of(integers("shape"), data("fill_value"), DTYPE),
-        Bounds.CONVERTED,
-        CreationFamily::drawFull,
-        (k, a) -> k.full(a.shape(), a.get("fill_value"), a.dtype()));
-    op(
-        "ones_like",
-        List.of(X, DTYPE),
-        Bounds.BITS,
-        CreationFamily::drawConverted,
-        (k, a) -> k.onesLike(a.x(), a.dtype()));
-    op(
-        "eye",
-        List.of(integer("N"), integer("M").optional(), integer("k").or(0), DTYPE),
-        Bounds.BITS,
-        CreationFamily::drawEye,
-        (k, a) -> k.eye(a.int64("N"), a.int64(a.has("M") ? "M" : "N"), a.int64("k"), a.dtype()));
-    op(
-        "linspace",
-        List.of(
-            data("start"),
-            data("stop"),
-            integer("num").or(50),
-            flag("endpoint").or(true),
-            DTYPE,
-            flag("retstep").or(false),
-            integer("axis").or(0)),
-        Bounds.STEPPED,
-        CreationFamily::drawLinspace,
-        (k, a) ->
-            a.flag("retstep")
-                ? k.linspace(
-                    a.operand("start"),
-                    a.operand("stop"),
-                    a.int64("num"),
-                    a.flag("endpoint"),
-                    true,
-                    a.dtype(),
-                    a.int32("axis"))
-                : a.get("start") instanceof Number start
-                        && a.get("stop") instanceof Number stop
-                        && a.int32("axis") == 0
-                    ? k.linspace(start, stop, a.int64("num"), a.flag("endpoint"), a.dtype())
-                    : k.linspace(
-                        a.x(),
-                        a.tensor("stop"),
-                        a.int64("num"),
-                        a.flag("endpoint"),
-                        a.dtype(),
-                        a.int32("axis")));
-    op(
-        "one_hot",
-        List.of(X, integer("num_classes"), integer("axis").or(-1), DTYPE, absent("sparse")),
-        Bounds.BITS,
-        CreationFamily::drawOneHot,
-        (k, a) -> k.oneHot(a.x(), a.int64("num_classes"), a.int32("axis"), a.dtype()));
-    op(
-        "stop_gradient",
-        List.of(data("variable")),
-        Bounds.BITS,
-        ElementwiseFamily::drawUnary,
-        (k, a) -> k.stopGradient(a.x()));
-  }
-
-  private static Tensor arange(Backend k, Arguments a) {
-    // Bytes stand for what is left out, so that they never widen the dtype.
-    Number step = a.has("step") ? a.number("step") : Byte.valueOf((byte) 1);
-    return a.has("stop")
-        ? k.arange(a.number("start"), a.number("stop"), step, a.dtype())
-        : k.arange((byte) 0, a.number("start"), step, a.dtype());
+    op("zeros", Bounds.BITS, CreationFamily::drawShaped);
+    op("ones", Bounds.BITS, CreationFamily::drawShaped);
+    op("full", Bounds.CONVERTED, CreationFamily::drawFull);
+    op("ones_like", Bounds.BITS, CreationFamily::drawConverted);
+    op("eye", Bounds.BITS, CreationFamily::drawEye);
+    op("linspace", Bounds.STEPPED, CreationFamily::drawLinspace);
+    op("one_hot", Bounds.BITS, CreationFamily::drawOneHot);
+    op("stop_gradient", Bounds.BITS, ElementwiseFamily::drawUnary);
   }
 
   static List<@Nullable Object> drawCast(Draw d) {
@@ -205,8 +86,8 @@ final class CreationFamily extends Family {
           d.tensor(dtype, d.broadcastable(dims)),
           d.dim(),
           d.maybe(d.oneIn(2)),
-          null,
           d.seldom(true),
+          null,
           d.axis(dims.length + 1));
     }
     Number start =
@@ -216,6 +97,7 @@ final class CreationFamily extends Family {
         d.between(-999, 999),
         d.invalid() ? -1 : d.length(),
         d.maybe(d.oneIn(2)),
+        null,
         d.maybe(d.dtype()));
   }
 

@@ -1,11 +1,7 @@
 package io.isomer.conformance.internal.ops;
 
 import static io.isomer.conformance.internal.ops.Draw.arguments;
-import static io.isomer.conformance.internal.ops.Parameter.data;
-import static io.isomer.conformance.internal.ops.Parameter.dtype;
-import static io.isomer.conformance.internal.ops.Parameter.integer;
 
-import io.isomer.Backend;
 import io.isomer.DType;
 import io.isomer.conformance.internal.data.HostTensor;
 import java.util.Arrays;
@@ -47,13 +43,13 @@ final class ElementwiseFamily extends Family {
   }
 
   private void arithmetic() {
-    binary("add", Bounds.EXACT, Backend::add);
-    binary("subtract", Bounds.EXACT, Backend::subtract);
-    binary("multiply", Bounds.PRODUCT, Backend::multiply);
-    binary("divide", Bounds.QUOTIENT, Backend::divide);
-    binary("floor_divide", Bounds.REMAINDER, Backend::floorDivide);
-    binary("mod", Bounds.REMAINDER, Backend::mod);
-    binary(
+    row("add", Bounds.EXACT, s -> drawBinary(s.d));
+    row("subtract", Bounds.EXACT, s -> drawBinary(s.d));
+    row("multiply", Bounds.PRODUCT, s -> drawBinary(s.d));
+    row("divide", Bounds.QUOTIENT, s -> drawBinary(s.d));
+    row("floor_divide", Bounds.REMAINDER, s -> drawBinary(s.d));
+    row("mod", Bounds.REMAINDER, s -> drawBinary(s.d));
+    row(
         "power",
         Bounds.function(
             (z, w, size) ->
@@ -62,115 +58,73 @@ final class ElementwiseFamily extends Family {
                     : size
                         * w.modulus()
                         * (1 + Math.hypot(Math.log(z.modulus()), Math.atan2(z.im(), z.re())))),
-        Backend::power);
-    binary("maximum", Bounds.ANY_ZERO, Backend::maximum);
-    binary("minimum", Bounds.ANY_ZERO, Backend::minimum);
-    op(
-        "clip",
-        List.of(X, data("x_min"), data("x_max")),
-        Bounds.ANY_ZERO,
-        ElementwiseFamily::drawClip,
-        (k, a) -> k.clip(a.x(), a.operand("x_min"), a.operand("x_max")));
-    unary("negative", Bounds.EXACT, Backend::negative);
-    unary("abs", Bounds.PRODUCT, Backend::abs);
-    unary("sign", Bounds.SIGN, Backend::sign);
-    unary("square", Bounds.PRODUCT, Backend::square);
-    unary("floor", Bounds.ANY_ZERO, Backend::floor);
-    unary("ceil", Bounds.ANY_ZERO, Backend::ceil);
-    op(
-        "round",
-        List.of(X, integer("decimals").or(0)),
-        Bounds.ANY_ZERO,
-        ElementwiseFamily::drawRound,
-        (k, a) -> k.round(a.x(), a.int32("decimals")));
-    unary("real", Bounds.BITS, Backend::real);
-    unary("imag", Bounds.BITS, Backend::imag);
-    unary("conj", Bounds.EXACT, Backend::conj);
-    op(
-        "complex",
-        List.of(data("real"), data("imag")),
-        Bounds.EXACT,
-        ElementwiseFamily::drawBinary,
-        (k, a) -> k.complex(a.operand("real"), a.operand("imag")));
+        s -> drawBinary(s.d));
+    row("maximum", Bounds.ANY_ZERO, s -> drawBinary(s.d));
+    row("minimum", Bounds.ANY_ZERO, s -> drawBinary(s.d));
+    op("clip", Bounds.ANY_ZERO, ElementwiseFamily::drawClip);
+    op("negative", Bounds.EXACT, ElementwiseFamily::drawUnary);
+    op("abs", Bounds.PRODUCT, ElementwiseFamily::drawUnary);
+    op("sign", Bounds.SIGN, ElementwiseFamily::drawUnary);
+    op("square", Bounds.PRODUCT, ElementwiseFamily::drawUnary);
+    op("floor", Bounds.ANY_ZERO, ElementwiseFamily::drawUnary);
+    op("ceil", Bounds.ANY_ZERO, ElementwiseFamily::drawUnary);
+    op("round", Bounds.ANY_ZERO, ElementwiseFamily::drawRound);
+    op("real", Bounds.BITS, ElementwiseFamily::drawUnary);
+    op("imag", Bounds.BITS, ElementwiseFamily::drawUnary);
+    op("conj", Bounds.EXACT, ElementwiseFamily::drawUnary);
+    op("complex", Bounds.EXACT, ElementwiseFamily::drawBinary);
   }
 
   private void functions() {
-    unary("sqrt", Bounds.FUNCTION, Backend::sqrt);
-    unary("rsqrt", Bounds.FUNCTION, Backend::rsqrt);
-    unary("exp", Bounds.function((z, w, size) -> z.modulus() * size), Backend::exp);
-    unary("expm1", Bounds.function((z, w, size) -> z.modulus() * Math.exp(z.re())), Backend::expm1);
-    unary("log", Bounds.function((z, w, size) -> 1), Backend::log);
-    unary(
+    op("sqrt", Bounds.FUNCTION, ElementwiseFamily::drawUnary);
+    op("rsqrt", Bounds.FUNCTION, ElementwiseFamily::drawUnary);
+    op("exp", Bounds.function((z, w, size) -> z.modulus() * size), ElementwiseFamily::drawUnary);
+    op(
+        "expm1",
+        Bounds.function((z, w, size) -> z.modulus() * Math.exp(z.re())),
+        ElementwiseFamily::drawUnary);
+    op("log", Bounds.function((z, w, size) -> 1), ElementwiseFamily::drawUnary);
+    op(
         "log1p",
         Bounds.function((z, w, size) -> z.modulus() / Math.hypot(1 + z.re(), z.im())),
-        Backend::log1p);
-    unary(
+        ElementwiseFamily::drawUnary);
+    op(
         "sin",
         Bounds.wave((z, w, size) -> z.modulus() * Math.hypot(Math.cos(z.re()), Math.sinh(z.im()))),
-        Backend::sin);
-    unary(
+        ElementwiseFamily::drawUnary);
+    op(
         "cos",
         Bounds.wave((z, w, size) -> z.modulus() * Math.hypot(Math.sin(z.re()), Math.sinh(z.im()))),
-        Backend::cos);
-    unary(
+        ElementwiseFamily::drawUnary);
+    op(
         "tanh",
         Bounds.function(
             (z, w, size) ->
                 z.modulus() / Math.pow(Math.hypot(Math.cos(z.im()), Math.sinh(z.re())), 2)),
-        Backend::tanh);
-    unary("erf", Bounds.FUNCTION, Backend::erf);
+        ElementwiseFamily::drawUnary);
+    op("erf", Bounds.FUNCTION, ElementwiseFamily::drawUnary);
   }
 
   private void logic() {
-    binary("equal", Bounds.EXACT, Backend::equal);
-    binary("not_equal", Bounds.EXACT, Backend::notEqual);
-    binary("less", Bounds.EXACT, Backend::less);
-    binary("less_equal", Bounds.EXACT, Backend::lessEqual);
-    binary("greater", Bounds.EXACT, Backend::greater);
-    binary("greater_equal", Bounds.EXACT, Backend::greaterEqual);
-    unary("isnan", Bounds.EXACT, Backend::isnan);
-    unary("isinf", Bounds.EXACT, Backend::isinf);
-    unary("isfinite", Bounds.EXACT, Backend::isfinite);
-    binary("logical_and", Bounds.EXACT, Backend::logicalAnd);
-    binary("logical_or", Bounds.EXACT, Backend::logicalOr);
-    unary("logical_not", Bounds.EXACT, Backend::logicalNot);
-    op(
-        "where",
-        List.of(data("condition"), data("x1").optional(), data("x2").optional()),
-        Bounds.CONVERTED,
-        ElementwiseFamily::drawWhere,
-        ElementwiseFamily::where);
-    bitwise("bitwise_and", Backend::bitwiseAnd);
-    bitwise("bitwise_or", Backend::bitwiseOr);
-    bitwise("bitwise_xor", Backend::bitwiseXor);
-    op(
-        "bitwise_invert",
-        List.of(X),
-        Bounds.EXACT,
-        ElementwiseFamily::drawInteger,
-        (k, a) -> k.bitwiseInvert(a.x()));
-    bitwise("left_shift", Backend::leftShift);
-    bitwise("right_shift", Backend::rightShift);
-  }
-
-  private void binary(String name, Bound bound, Binary method) {
-    binary(name, bound, s -> drawBinary(s.d), method);
-  }
-
-  private void bitwise(String name, Binary method) {
-    op(
-        name,
-        List.of(X, data("y")),
-        Bounds.EXACT,
-        ElementwiseFamily::drawIntegers,
-        (k, a) -> method.apply(k, a.operand("x"), a.operand("y")));
-  }
-
-  private static Object where(Backend k, Arguments a) {
-    if (a.has("x1") != a.has("x2")) {
-      throw new IllegalArgumentException("where: needs both x1 and x2, or neither");
-    }
-    return a.has("x1") ? k.where(a.x(), a.operand("x1"), a.operand("x2")) : k.where(a.x());
+    row("equal", Bounds.EXACT, s -> drawBinary(s.d));
+    row("not_equal", Bounds.EXACT, s -> drawBinary(s.d));
+    row("less", Bounds.EXACT, s -> drawBinary(s.d));
+    row("less_equal", Bounds.EXACT, s -> drawBinary(s.d));
+    row("greater", Bounds.EXACT, s -> drawBinary(s.d));
+    row("greater_equal", Bounds.EXACT, s -> drawBinary(s.d));
+    op("isnan", Bounds.EXACT, ElementwiseFamily::drawUnary);
+    op("isinf", Bounds.EXACT, ElementwiseFamily::drawUnary);
+    op("isfinite", Bounds.EXACT, ElementwiseFamily::drawUnary);
+    row("logical_and", Bounds.EXACT, s -> drawBinary(s.d));
+    row("logical_or", Bounds.EXACT, s -> drawBinary(s.d));
+    op("logical_not", Bounds.EXACT, ElementwiseFamily::drawUnary);
+    op("where", Bounds.CONVERTED, ElementwiseFamily::drawWhere);
+    op("bitwise_and", Bounds.EXACT, ElementwiseFamily::drawIntegers);
+    op("bitwise_or", Bounds.EXACT, ElementwiseFamily::drawIntegers);
+    op("bitwise_xor", Bounds.EXACT, ElementwiseFamily::drawIntegers);
+    op("bitwise_invert", Bounds.EXACT, ElementwiseFamily::drawInteger);
+    op("left_shift", Bounds.EXACT, ElementwiseFamily::drawIntegers);
+    op("right_shift", Bounds.EXACT, ElementwiseFamily::drawIntegers);
   }
 
   static Object operand(Draw d, DType dtype, long[] dims) {

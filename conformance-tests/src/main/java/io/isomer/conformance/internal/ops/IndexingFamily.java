@@ -2,15 +2,9 @@ package io.isomer.conformance.internal.ops;
 
 import static io.isomer.conformance.internal.ops.Draw.arguments;
 import static io.isomer.conformance.internal.ops.Draw.list;
-import static io.isomer.conformance.internal.ops.Parameter.choice;
-import static io.isomer.conformance.internal.ops.Parameter.data;
-import static io.isomer.conformance.internal.ops.Parameter.integer;
-import static io.isomer.conformance.internal.ops.Parameter.integers;
-import static io.isomer.conformance.internal.ops.Parameter.widths;
 
 import io.isomer.DType;
 import io.isomer.PadMode;
-import io.isomer.Tensor;
 import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.spi.TensorType;
 import java.util.ArrayList;
@@ -25,85 +19,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class IndexingFamily extends Family {
   IndexingFamily() {
-    op(
-        "pad",
-        List.of(
-            X,
-            widths("pad_width"),
-            choice("mode", PadMode.CONSTANT),
-            data("constant_values").optional()),
-        Bounds.PADDED,
-        IndexingFamily::drawPad,
-        (k, a) ->
-            k.pad(
-                a.x(),
-                a.widths("pad_width"),
-                a.choice("mode", PadMode.class),
-                a.optional("constant_values")));
-    op(
-        "slice",
-        List.of(data("inputs"), data("start_indices"), integers("shape")),
-        Bounds.BITS,
-        IndexingFamily::drawSlice,
-        (k, a) ->
-            a.get("start_indices") instanceof Tensor starts
-                ? k.slice(a.x(), starts, a.int64s("shape"))
-                : a.listsTensors("start_indices")
-                    ? k.slice(a.x(), a.operands("start_indices"), a.int64s("shape"))
-                    : k.slice(a.x(), a.int64s("start_indices"), a.int64s("shape")));
-    op(
-        "slice_update",
-        List.of(data("inputs"), data("start_indices"), data("updates")),
-        Bounds.CONVERTED,
-        IndexingFamily::drawSliceUpdate,
-        (k, a) ->
-            a.get("start_indices") instanceof Tensor starts
-                ? k.sliceUpdate(a.x(), starts, a.tensor("updates"))
-                : a.listsTensors("start_indices")
-                    ? k.sliceUpdate(a.x(), a.operands("start_indices"), a.tensor("updates"))
-                    : k.sliceUpdate(a.x(), a.int64s("start_indices"), a.tensor("updates")));
-    op(
-        "take",
-        List.of(X, data("indices"), integer("axis").optional()),
-        Bounds.BITS,
-        IndexingFamily::drawTake,
-        (k, a) -> k.take(a.x(), a.tensor("indices"), a.axis()));
-    op(
-        "take_along_axis",
-        List.of(X, data("indices"), integer("axis").optional()),
-        Bounds.BITS,
-        IndexingFamily::drawTakeAlongAxis,
-        (k, a) -> k.takeAlongAxis(a.x(), a.tensor("indices"), a.axis()));
-    op(
-        "tril",
-        List.of(X, integer("k").or(0)),
-        Bounds.BITS,
-        IndexingFamily::drawTriangle,
-        (k, a) -> k.tril(a.x(), a.int64("k")));
-    op(
-        "triu",
-        List.of(X, integer("k").or(0)),
-        Bounds.BITS,
-        IndexingFamily::drawTriangle,
-        (k, a) -> k.triu(a.x(), a.int64("k")));
-    op(
-        "get_item",
-        List.of(X, data("key")),
-        Bounds.BITS,
-        IndexingFamily::drawGetItem,
-        (k, a) ->
-            a.get("key") instanceof List<?> parts
-                ? k.getItem(a.x(), parts.toArray())
-                : k.getItem(a.x(), a.get("key")));
-    op(
-        "set_item",
-        List.of(X, data("value"), data("key")),
-        Bounds.CONVERTED,
-        IndexingFamily::drawSetItem,
-        (k, a) ->
-            a.get("key") instanceof List<?> parts
-                ? k.setItem(a.x(), a.tensor("value"), parts.toArray())
-                : k.setItem(a.x(), a.tensor("value"), a.get("key")));
+    op("pad", Bounds.PADDED, IndexingFamily::drawPad);
+    op("slice", Bounds.BITS, IndexingFamily::drawSlice);
+    op("slice_update", Bounds.CONVERTED, IndexingFamily::drawSliceUpdate);
+    op("take", Bounds.BITS, IndexingFamily::drawTake);
+    op("take_along_axis", Bounds.BITS, IndexingFamily::drawTakeAlongAxis);
+    op("tril", Bounds.BITS, IndexingFamily::drawTriangle);
+    op("triu", Bounds.BITS, IndexingFamily::drawTriangle);
+    op("get_item", Bounds.BITS, IndexingFamily::drawGetItem);
+    op("set_item", Bounds.CONVERTED, IndexingFamily::drawSetItem);
     smooth("pad", "slice", "slice_update", "take", "take_along_axis", "tril", "triu", "get_item");
     smooth("set_item");
   }

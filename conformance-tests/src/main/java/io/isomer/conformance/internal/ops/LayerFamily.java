@@ -2,19 +2,10 @@ package io.isomer.conformance.internal.ops;
 
 import static io.isomer.conformance.internal.ops.Draw.arguments;
 import static io.isomer.conformance.internal.ops.Draw.list;
-import static io.isomer.conformance.internal.ops.Parameter.choice;
-import static io.isomer.conformance.internal.ops.Parameter.data;
-import static io.isomer.conformance.internal.ops.Parameter.dtype;
-import static io.isomer.conformance.internal.ops.Parameter.flag;
-import static io.isomer.conformance.internal.ops.Parameter.integers;
-import static io.isomer.conformance.internal.ops.Parameter.number;
 
-import io.isomer.Backend;
-import io.isomer.ConvOptions;
 import io.isomer.DType;
 import io.isomer.DataFormat;
 import io.isomer.Padding;
-import io.isomer.PoolOptions;
 import io.isomer.conformance.internal.data.HostTensor;
 import java.util.Arrays;
 import java.util.List;
@@ -41,105 +32,27 @@ final class LayerFamily extends Family {
   }
 
   private void productsAndActivations() {
-    op(
-        "matmul",
-        List.of(data("x1"), data("x2")),
-        SumBounds.products(a -> a.x().shape().get(-1)),
-        LayerFamily::drawMatmul,
-        (k, a) -> k.matmul(a.x(), a.tensor("x2")));
-    unary("relu", Bounds.ANY_ZERO, Backend::relu);
-    unary("sigmoid", Bounds.FUNCTION, Backend::sigmoid);
-    unary("silu", Bounds.SILU, Backend::silu);
-    op(
-        "gelu",
-        List.of(X, flag("approximate").or(true)),
-        Bounds.GELU,
-        LayerFamily::drawGelu,
-        (k, a) -> k.gelu(a.x(), a.flag("approximate")));
-    op(
-        "softmax",
-        List.of(X, integers("axis").or(-1).orNull()),
-        Bounds.SOFTMAX,
-        ReductionFamily::drawOverAxes,
-        (k, a) -> k.softmax(a.x(), a.axes()));
-    op(
-        "log_softmax",
-        List.of(X, integers("axis").or(-1).orNull()),
-        Bounds.LOG_SOFTMAX,
-        ReductionFamily::drawOverAxes,
-        (k, a) -> k.logSoftmax(a.x(), a.axes()));
+    op("matmul", SumBounds.products(a -> a.x().shape().get(-1)), LayerFamily::drawMatmul);
+    op("relu", Bounds.ANY_ZERO, ElementwiseFamily::drawUnary);
+    op("sigmoid", Bounds.FUNCTION, ElementwiseFamily::drawUnary);
+    op("silu", Bounds.SILU, ElementwiseFamily::drawUnary);
+    op("gelu", Bounds.GELU, LayerFamily::drawGelu);
+    op("softmax", Bounds.SOFTMAX, ReductionFamily::drawOverAxes);
+    op("log_softmax", Bounds.LOG_SOFTMAX, ReductionFamily::drawOverAxes);
     op(
         "layer_normalization",
-        List.of(
-            X,
-            data("gamma").optional(),
-            data("beta").optional(),
-            integers("axis").or(-1),
-            number("epsilon").or(1e-7),
-            flag("rms_scaling").or(false)),
         MeasuredBounds.unless(a -> !a.flag("rms_scaling"), SumBounds.NORMALIZATION, "rms_scaling"),
-        LayerFamily::drawNormalization,
-        (k, a) ->
-            k.layerNormalization(
-                a.x(),
-                a.optionalTensor("gamma"),
-                a.optionalTensor("beta"),
-                a.int32s("axis"),
-                a.real("epsilon"),
-                a.flag("rms_scaling")));
+        LayerFamily::drawNormalization);
   }
 
   private void windows() {
     op(
         "conv",
-        List.of(
-            data("inputs"),
-            data("kernel"),
-            integers("strides").or(1),
-            choice("padding", Padding.VALID),
-            choice("data_format", DataFormat.CHANNELS_LAST),
-            integers("dilation_rate").or(1)),
         SumBounds.convolution(
             a -> (double) a.tensor("kernel").size() / a.tensor("kernel").shape().get(-1)),
-        LayerFamily::drawConv,
-        (k, a) -> k.conv(a.x(), a.tensor("kernel"), convOptions(a)));
-    op(
-        "max_pool",
-        List.of(
-            data("inputs"),
-            integers("pool_size"),
-            integers("strides").optional(),
-            choice("padding", Padding.VALID),
-            choice("data_format", DataFormat.CHANNELS_LAST)),
-        Bounds.ANY_ZERO,
-        LayerFamily::drawPool,
-        (k, a) -> k.maxPool(a.x(), poolOptions(a)));
-    op(
-        "average_pool",
-        List.of(
-            data("inputs"),
-            integers("pool_size"),
-            integers("strides").optional(),
-            choice("padding", Padding.VALID),
-            choice("data_format", DataFormat.CHANNELS_LAST)),
-        SumBounds.averages(LayerFamily::windowSize),
-        LayerFamily::drawPool,
-        (k, a) -> k.averagePool(a.x(), poolOptions(a)));
-  }
-
-  static ConvOptions convOptions(Arguments a) {
-    return ConvOptions.defaults()
-        .withStrides(a.int32s("strides"))
-        .withPadding(a.choice("padding", Padding.class))
-        .withDataFormat(a.choice("data_format", DataFormat.class))
-        .withDilationRate(a.int32s("dilation_rate"));
-  }
-
-  private static PoolOptions poolOptions(Arguments a) {
-    return PoolOptions.size(a.int32s("pool_size"))
-        .withStrides(a.int32s(a.has("strides") ? "strides" : "pool_size"))
-        .withPadding(a.choice("padding", Padding.class))
-        .withDataFormat(a.choice("data_format", DataFormat.class));
+        LayerFamily::drawConv);
+    op("max_pool", Bounds.ANY_ZERO, LayerFamily::drawPool);
+    op("average_pool", SumBounds.averages(LayerFamily::windowSize), LayerFamily::drawPool);
   }
 
   private static double windowSize(Arguments a) {

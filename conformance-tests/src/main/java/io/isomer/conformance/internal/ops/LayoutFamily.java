@@ -2,9 +2,6 @@ package io.isomer.conformance.internal.ops;
 
 import static io.isomer.conformance.internal.ops.Draw.arguments;
 import static io.isomer.conformance.internal.ops.Draw.list;
-import static io.isomer.conformance.internal.ops.Parameter.integer;
-import static io.isomer.conformance.internal.ops.Parameter.integers;
-import static io.isomer.conformance.internal.ops.Parameter.tensors;
 
 import io.isomer.conformance.internal.data.HostTensor;
 import java.util.ArrayList;
@@ -16,69 +13,16 @@ import org.jspecify.annotations.Nullable;
 /** The rows for the operations that rearrange whole tensors, and their random arguments. */
 final class LayoutFamily extends Family {
   LayoutFamily() {
-    op(
-        "transpose",
-        List.of(X, integers("axes").optional()),
-        Bounds.BITS,
-        LayoutFamily::drawTranspose,
-        (k, a) -> a.has("axes") ? k.transpose(a.x(), a.int32s("axes")) : k.transpose(a.x()));
-    op(
-        "expand_dims",
-        List.of(X, integers("axis")),
-        Bounds.BITS,
-        LayoutFamily::drawExpandDims,
-        (k, a) -> k.expandDims(a.x(), a.int32s("axis")));
-    op(
-        "squeeze",
-        List.of(X, integers("axis").optional()),
-        Bounds.BITS,
-        LayoutFamily::drawOverAxes,
-        (k, a) -> a.has("axis") ? k.squeeze(a.x(), a.int32s("axis")) : k.squeeze(a.x()));
-    op(
-        "broadcast_to",
-        List.of(X, integers("shape")),
-        Bounds.BITS,
-        LayoutFamily::drawBroadcastTo,
-        (k, a) -> k.broadcastTo(a.x(), a.int64s("shape")));
-    op(
-        "concatenate",
-        List.of(tensors("xs"), integer("axis").or(0)),
-        Bounds.CONVERTED,
-        LayoutFamily::drawConcatenate,
-        (k, a) -> k.concatenate(a.tensors("xs"), a.int32("axis")));
-    op(
-        "stack",
-        List.of(tensors("x"), integer("axis").or(0)),
-        Bounds.CONVERTED,
-        LayoutFamily::drawStack,
-        (k, a) -> k.stack(a.tensors("x"), a.int32("axis")));
-    op(
-        "split",
-        List.of(X, integers("indices_or_sections"), integer("axis").or(0)),
-        Bounds.BITS,
-        LayoutFamily::drawSplit,
-        (k, a) ->
-            a.get("indices_or_sections") instanceof List
-                ? k.split(a.x(), a.int64s("indices_or_sections"), a.int32("axis"))
-                : k.split(a.x(), a.int32("indices_or_sections"), a.int32("axis")));
-    op(
-        "tile",
-        List.of(X, integers("repeats")),
-        Bounds.BITS,
-        LayoutFamily::drawTile,
-        (k, a) -> k.tile(a.x(), a.int64s("repeats")));
-    op(
-        "flip",
-        List.of(X, integers("axis").optional()),
-        Bounds.BITS,
-        LayoutFamily::drawOverAxes,
-        (k, a) -> a.has("axis") ? k.flip(a.x(), a.int32s("axis")) : k.flip(a.x()));
-    op(
-        "swapaxes",
-        List.of(X, integer("axis1"), integer("axis2")),
-        Bounds.BITS,
-        LayoutFamily::drawSwapaxes,
-        (k, a) -> k.swapaxes(a.x(), a.int32("axis1"), a.int32("axis2")));
+    op("transpose", Bounds.BITS, LayoutFamily::drawTranspose);
+    op("expand_dims", Bounds.BITS, LayoutFamily::drawExpandDims);
+    op("squeeze", Bounds.BITS, LayoutFamily::drawOverAxes);
+    op("broadcast_to", Bounds.BITS, LayoutFamily::drawBroadcastTo);
+    op("concatenate", Bounds.CONVERTED, LayoutFamily::drawConcatenate);
+    op("stack", Bounds.CONVERTED, LayoutFamily::drawStack);
+    op("split", Bounds.BITS, LayoutFamily::drawSplit);
+    op("tile", Bounds.BITS, LayoutFamily::drawTile);
+    op("flip", Bounds.BITS, LayoutFamily::drawOverAxes);
+    op("swapaxes", Bounds.BITS, LayoutFamily::drawSwapaxes);
     smooth(
         "transpose",
         "expand_dims",

@@ -1,39 +1,49 @@
 package io.isomer.conformance.internal.ops;
 
 import io.isomer.Backend;
+import io.isomer.OpRegistry;
+import io.isomer.Tensor;
 import io.isomer.conformance.internal.data.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One row of the table of operations.
  *
  * @param name the name in {@code keras.ops}
- * @param parameters the arguments, in Keras's order
+ * @param parameters the arguments, as {@link OpRegistry} lists them
  * @param bound how far two backends may differ
  * @param generator draws random arguments, in that order, with null for one left out
- * @param invocation makes the call, and returns a tensor or a list of them
  * @param smooth whether finite differences give its gradient
  */
 public record OpSpec(
-    String name,
-    List<Parameter> parameters,
-    Bound bound,
-    Generator generator,
-    BiFunction<Backend, Arguments, Object> invocation,
-    boolean smooth) {
+    String name, List<Parameter> parameters, Bound bound, Generator generator, boolean smooth) {
   /** Draws the arguments of one call. */
   @FunctionalInterface
   public interface Generator {
     List<@Nullable Object> draw(Draw draw);
   }
 
-  /** Calls the operation with arguments whose tensors are on the backend. */
+  /** Calls the operation with tensors of the backend, and returns a tensor or a list of them. */
   public Object invoke(Backend backend, Map<String, @Nullable Object> values) {
-    return invocation.apply(backend, new Arguments(backend, this, values));
+    Map<String, @Nullable Object> arguments = new LinkedHashMap<>(values);
+    for (Parameter parameter : parameters) {
+      // The reader leaves the name of an option unread in a case that may expect an error.
+      if (parameter.isChoice() && values.get(parameter.name()) instanceof String text) {
+        arguments.put(parameter.name(), parameter.read(text));
+      }
+    }
+    List<Tensor> results = OpRegistry.call(backend, name, arguments);
+    // Python returns some lone results by themselves, and case files follow it.
+    boolean isList =
+        switch (name) {
+          case "linspace", "svd", "unique" -> results.size() > 1;
+          case "where" -> values.get("x1") == null;
+          default -> OpRegistry.returnsList(name);
+        };
+    return isList ? results : results.get(0);
   }
 
   /** Random arguments, by name. */
@@ -58,8 +68,8 @@ public record OpSpec(
         return parameter;
       }
     }
-    if (parameters.contains(Parameter.LENGTHS)) {
-      return Parameter.integer(wanted);
+    if (parameters.stream().anyMatch(parameter -> parameter.name().startsWith("**"))) {
+      return new Parameter(wanted, Parameter.Kind.INT, true, null, false);
     }
     List<String> names = parameters.stream().map(Parameter::name).toList();
     throw new IllegalArgumentException(

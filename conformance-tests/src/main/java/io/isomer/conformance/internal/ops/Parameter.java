@@ -1,13 +1,17 @@
 package io.isomer.conformance.internal.ops;
 
+import io.isomer.OpRegistry;
 import io.isomer.ScatterReduction;
 import io.isomer.conformance.internal.data.DTypeNames;
 import io.isomer.conformance.internal.data.Text;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,73 +49,55 @@ public record Parameter(
     }
   }
 
-  /** Stands for further integers under any names. */
-  static final Parameter LENGTHS = integer("**axes_lengths").optional();
-
-  static Parameter numbers(String name) {
-    return new Parameter(name, Kind.NUMBERS, true, null, false);
+  /** What a case file may write for a parameter follows from the Java types that it takes. */
+  static Parameter of(OpRegistry.Parameter parameter) {
+    Kind kind =
+        parameter.allowed().equals(List.of(false))
+            ? Kind.OFF
+            : parameter.types().stream()
+                .map(Parameter::kindOf)
+                .reduce(Parameter::either)
+                .orElseThrow();
+    return new Parameter(
+        parameter.name(),
+        kind,
+        parameter.required(),
+        parameter.defaultValue(),
+        parameter.takesNull());
   }
 
-  static Parameter text(String name) {
-    return new Parameter(name, Kind.TEXT, true, null, false);
+  private static Kind kindOf(Class<?> type) {
+    return switch (type.getSimpleName()) {
+      case "Tensor", "Operand", "Operand[]", "Object", "Object[]" -> Kind.DATA;
+      case "Tensor[]" -> Kind.TENSORS;
+      case "Number", "double" -> Kind.NUMBER;
+      case "double[]" -> Kind.NUMBERS;
+      case "String" -> Kind.TEXT;
+      case "int", "long", "Map" -> Kind.INT;
+      case "int[]", "long[]", "Shape" -> Kind.INTS;
+      case "int[][]", "long[][]" -> Kind.WIDTHS;
+      case "boolean" -> Kind.FLAG;
+      case "DType" -> Kind.DTYPE;
+      case "ScatterReduction" -> Kind.REDUCTION;
+      default -> {
+        if (!type.isEnum()) {
+          throw new IllegalStateException("a case file cannot spell a " + type.getName());
+        }
+        yield Kind.CHOICE;
+      }
+    };
   }
 
-  static Parameter other(String name) {
-    return new Parameter(name, Kind.OTHER, true, null, false);
-  }
-
-  static Parameter data(String name) {
-    return new Parameter(name, Kind.DATA, true, null, false);
-  }
-
-  static Parameter tensors(String name) {
-    return new Parameter(name, Kind.TENSORS, true, null, false);
-  }
-
-  static Parameter number(String name) {
-    return new Parameter(name, Kind.NUMBER, true, null, false);
-  }
-
-  static Parameter integer(String name) {
-    return new Parameter(name, Kind.INT, true, null, false);
-  }
-
-  static Parameter integers(String name) {
-    return new Parameter(name, Kind.INTS, true, null, false);
-  }
-
-  static Parameter widths(String name) {
-    return new Parameter(name, Kind.WIDTHS, true, null, false);
-  }
-
-  static Parameter flag(String name) {
-    return new Parameter(name, Kind.FLAG, true, null, false);
-  }
-
-  static Parameter dtype(String name) {
-    return new Parameter(name, Kind.DTYPE, true, null, false);
-  }
-
-  /** An option of Keras's that Isomer lacks, and that must stay false. */
-  static Parameter absent(String name) {
-    return new Parameter(name, Kind.OFF, false, false, false);
-  }
-
-  /** One of an enum's constants, by its name in lower case. */
-  static Parameter choice(String name, Enum<?> fallback) {
-    return new Parameter(name, Kind.CHOICE, false, fallback, false);
-  }
-
-  Parameter optional() {
-    return new Parameter(name, kind, false, null, false);
-  }
-
-  Parameter or(Object value) {
-    return new Parameter(name, kind, false, value, false);
-  }
-
-  Parameter orNull() {
-    return new Parameter(name, kind, required, fallback, true);
+  /** The kind that takes the values of two overloads. */
+  private static Kind either(Kind first, Kind second) {
+    Set<Kind> both = EnumSet.of(first, second);
+    if (both.equals(EnumSet.of(Kind.NUMBER, Kind.TEXT))) {
+      return Kind.OTHER;
+    }
+    return Stream.of(Kind.DATA, Kind.WIDTHS, Kind.INTS, Kind.NUMBERS, Kind.NUMBER)
+        .filter(both::contains)
+        .findFirst()
+        .orElse(first);
   }
 
   /** Whether it carries elements, rather than an option. */

@@ -2,24 +2,15 @@ package io.isomer.conformance.internal.ops;
 
 import static io.isomer.conformance.internal.ops.Draw.arguments;
 import static io.isomer.conformance.internal.ops.Draw.list;
-import static io.isomer.conformance.internal.ops.Parameter.data;
-import static io.isomer.conformance.internal.ops.Parameter.integer;
-import static io.isomer.conformance.internal.ops.Parameter.integers;
-import static io.isomer.conformance.internal.ops.Parameter.number;
 
 import io.isomer.DType;
-import io.isomer.Tensor;
 import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.conformance.internal.data.Tolerance;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.tensorflow.ndarray.Shape;
 
 /** The rows for random numbers, and their random arguments. */
 final class RandomFamily extends Family {
-  private static final Parameter KEY = data("key");
-  private static final Parameter SHAPE = integers("shape").or(List.of());
-  private static final Parameter OPTIONAL_SHAPE = integers("shape").optional();
   private static final List<DType> FLOATS =
       List.of(DType.FLOAT32, DType.FLOAT64, DType.FLOAT16, DType.BFLOAT16);
 
@@ -49,42 +40,26 @@ final class RandomFamily extends Family {
   }
 
   private void keysAndBits() {
-    op(
-        "random.key",
-        List.of(integer("seed")),
-        Bounds.EXACT,
-        d -> arguments(d.number(DType.INT64).longValue()),
-        (k, a) -> k.random().key(a.int64("seed")));
-    op(
-        "random.split",
-        List.of(KEY, integer("num").or(2)),
-        Bounds.EXACT,
-        d -> arguments(key(d), d.maybe(d.length())),
-        (k, a) -> k.random().split(a.x(), a.int64("num")));
+    op("random.key", Bounds.EXACT, d -> arguments(d.number(DType.INT64).longValue()));
+    op("random.split", Bounds.EXACT, d -> arguments(key(d), d.maybe(d.length())));
     op(
         "random.fold_in",
-        List.of(KEY, data("data")),
         Bounds.EXACT,
         d ->
             arguments(
                 key(d),
-                d.oneIn(3) ? d.tensor(d.integerDtype()) : d.between(d.invalid() ? -9 : 0, 1 << 30)),
-        (k, a) ->
-            a.get("data") instanceof Tensor data
-                ? k.random().foldIn(a.x(), data)
-                : k.random().foldIn(a.x(), a.int64("data")));
+                d.oneIn(3)
+                    ? d.tensor(d.integerDtype())
+                    : d.between(d.invalid() ? -9 : 0, 1 << 30)));
     op(
         "random.bits",
-        List.of(KEY, SHAPE, DTYPE),
         Bounds.EXACT,
-        d -> arguments(key(d), list(d.shape()), d.maybe(d.integerDtype())),
-        (k, a) -> k.random().bits(a.x(), a.shape(), a.dtype()));
+        d -> arguments(key(d), list(d.shape()), d.maybe(d.integerDtype())));
   }
 
   private void distributions() {
     op(
         "random.uniform",
-        List.of(KEY, SHAPE, DTYPE, data("minval").or(0), data("maxval").or(1)),
         Bounds.ANY_ZERO,
         d ->
             arguments(
@@ -92,45 +67,19 @@ final class RandomFamily extends Family {
                 list(d.shape()),
                 floats(d),
                 d.maybe(d.between(-30, 0) / 10.0),
-                d.maybe(d.between(1, 99) / 10.0)),
-        (k, a) ->
-            k.random()
-                .uniform(a.x(), a.shape(), a.dtype(), a.operand("minval"), a.operand("maxval")));
-    op(
-        "random.randint",
-        List.of(KEY, integers("shape"), data("minval"), data("maxval"), DTYPE),
-        Bounds.EXACT,
-        RandomFamily::drawRandint,
-        (k, a) ->
-            k.random()
-                .randint(a.x(), a.shape(), a.operand("minval"), a.operand("maxval"), a.dtype()));
+                d.maybe(d.between(1, 99) / 10.0)));
+    op("random.randint", Bounds.EXACT, RandomFamily::drawRandint);
     op(
         "random.bernoulli",
-        List.of(KEY, data("p").or(0.5), OPTIONAL_SHAPE),
         Bounds.EXACT,
         d ->
             d.oneIn(2)
                 ? arguments(key(d), d.between(0, 10) / 10.0, list(d.shape()))
-                : arguments(key(d), d.input(d.pick(FLOATS))),
-        (k, a) -> k.random().bernoulli(a.x(), a.operand("p"), shape(a, "shape")));
-    op(
-        "random.permutation",
-        List.of(KEY, X, integer("axis").or(0)),
-        Bounds.BITS,
-        RandomFamily::drawPermutation,
-        (k, a) ->
-            a.get("x") instanceof Number
-                ? k.random().permutation(a.x(), a.int64("x"))
-                : k.random().permutation(a.x(), a.tensor("x"), a.int32("axis")));
-    op(
-        "random.normal",
-        List.of(KEY, SHAPE, DTYPE),
-        NORMAL,
-        d -> arguments(key(d), list(d.shape()), floats(d)),
-        (k, a) -> k.random().normal(a.x(), a.shape(), a.dtype()));
+                : arguments(key(d), d.input(d.pick(FLOATS))));
+    op("random.permutation", Bounds.BITS, RandomFamily::drawPermutation);
+    op("random.normal", NORMAL, d -> arguments(key(d), list(d.shape()), floats(d)));
     op(
         "random.truncated_normal",
-        List.of(KEY, data("lower"), data("upper"), OPTIONAL_SHAPE, DTYPE),
         TRUNCATED,
         d -> {
           int centre = d.oneIn(3) ? d.between(-50, 50) : 0;
@@ -140,31 +89,9 @@ final class RandomFamily extends Family {
               centre + d.between(6, 30) / 10.0,
               list(d.shape()),
               floats(d));
-        },
-        (k, a) ->
-            k.random()
-                .truncatedNormal(
-                    a.x(), a.operand("lower"), a.operand("upper"), shape(a, "shape"), a.dtype()));
-    op(
-        "random.categorical",
-        List.of(KEY, data("logits"), integer("axis").or(-1), OPTIONAL_SHAPE),
-        Bounds.EXACT,
-        RandomFamily::drawCategorical,
-        (k, a) ->
-            k.random().categorical(a.x(), a.tensor("logits"), a.int32("axis"), shape(a, "shape")));
-    op(
-        "random.dropout",
-        List.of(KEY, X, number("rate"), integers("noise_shape").optional()),
-        Bounds.EXACT,
-        RandomFamily::drawDropout,
-        (k, a) ->
-            k.random()
-                .dropout(
-                    a.x(), a.tensor("x"), a.number("rate").doubleValue(), shape(a, "noise_shape")));
-  }
-
-  private static @Nullable Shape shape(Arguments a, String name) {
-    return a.has(name) ? Shape.of(a.int64s(name)) : null;
+        });
+    op("random.categorical", Bounds.EXACT, RandomFamily::drawCategorical);
+    op("random.dropout", Bounds.EXACT, RandomFamily::drawDropout);
   }
 
   private static HostTensor key(Draw d) {

@@ -1,15 +1,8 @@
 package io.isomer.conformance.internal.ops;
 
 import static io.isomer.conformance.internal.ops.Draw.arguments;
-import static io.isomer.conformance.internal.ops.Parameter.dtype;
-import static io.isomer.conformance.internal.ops.Parameter.flag;
-import static io.isomer.conformance.internal.ops.Parameter.integer;
-import static io.isomer.conformance.internal.ops.Parameter.integers;
-import static io.isomer.conformance.internal.ops.Parameter.number;
 
-import io.isomer.Backend;
 import io.isomer.DType;
-import io.isomer.TopK;
 import io.isomer.conformance.internal.data.HostTensor;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,89 +11,22 @@ import org.jspecify.annotations.Nullable;
 /** The rows for reductions, searches and sorts, and their random arguments. */
 final class ReductionFamily extends Family {
   ReductionFamily() {
-    reduction("sum", SumBounds.SUM, Backend::sum);
-    op(
-        "prod",
-        List.of(X, integers("axis").optional(), flag("keepdims").or(false), DTYPE),
-        SumBounds.PRODUCT,
-        ReductionFamily::drawProd,
-        (k, a) -> k.prod(a.x(), a.axes(), a.keepdims(), a.dtype()));
-    reduction("mean", SumBounds.MEAN, Backend::mean);
-    reduction("var", SumBounds.VARIANCE, Backend::var);
-    op(
-        "max",
-        List.of(
-            X,
-            integers("axis").optional(),
-            flag("keepdims").or(false),
-            number("initial").optional()),
-        Bounds.ANY_ZERO,
-        ReductionFamily::drawExtreme,
-        (k, a) ->
-            a.has("initial")
-                ? k.max(a.x(), a.axes(), a.keepdims(), a.number("initial"))
-                : k.max(a.x(), a.axes(), a.keepdims()));
-    op(
-        "min",
-        List.of(
-            X,
-            integers("axis").optional(),
-            flag("keepdims").or(false),
-            number("initial").optional()),
-        Bounds.ANY_ZERO,
-        ReductionFamily::drawExtreme,
-        (k, a) ->
-            a.has("initial")
-                ? k.min(a.x(), a.axes(), a.keepdims(), a.number("initial"))
-                : k.min(a.x(), a.axes(), a.keepdims()));
-    reduction("all", Bounds.EXACT, Backend::all);
-    reduction("any", Bounds.EXACT, Backend::any);
-    reduction("logsumexp", Bounds.LOGSUMEXP, Backend::logsumexp);
-    op(
-        "argmax",
-        List.of(X, integer("axis").optional(), flag("keepdims").or(false)),
-        Bounds.EXACT,
-        ReductionFamily::drawSearch,
-        (k, a) -> k.argmax(a.x(), a.axis(), a.keepdims()));
-    op(
-        "argmin",
-        List.of(X, integer("axis").optional(), flag("keepdims").or(false)),
-        Bounds.EXACT,
-        ReductionFamily::drawSearch,
-        (k, a) -> k.argmin(a.x(), a.axis(), a.keepdims()));
-    op(
-        "cumsum",
-        List.of(X, integer("axis").optional(), DTYPE),
-        SumBounds.SUM,
-        ReductionFamily::drawCumsum,
-        (k, a) -> k.cumsum(a.x(), a.axis(), a.dtype()));
-    op(
-        "sort",
-        List.of(X, integer("axis").or(-1).orNull()),
-        Bounds.ANY_ZERO,
-        ReductionFamily::drawAlongAxis,
-        (k, a) -> k.sort(a.x(), a.axis()));
-    op(
-        "argsort",
-        List.of(X, integer("axis").or(-1).orNull()),
-        Bounds.EXACT,
-        ReductionFamily::drawAlongAxis,
-        (k, a) -> k.argsort(a.x(), a.axis()));
-    // A sorted result is a valid answer to sorted=false too.
-    op(
-        "top_k",
-        List.of(X, integer("k"), flag("sorted").or(true)),
-        Bounds.ANY_ZERO,
-        ReductionFamily::drawTopK,
-        (k, a) -> {
-          TopK top = k.topK(a.x(), a.int32("k"));
-          return List.of(top.values(), top.indices());
-        });
+    row("sum", SumBounds.SUM, s -> drawReduction(s.d));
+    op("prod", SumBounds.PRODUCT, ReductionFamily::drawProd);
+    row("mean", SumBounds.MEAN, s -> drawReduction(s.d));
+    row("var", SumBounds.VARIANCE, s -> drawReduction(s.d));
+    op("max", Bounds.ANY_ZERO, ReductionFamily::drawExtreme);
+    op("min", Bounds.ANY_ZERO, ReductionFamily::drawExtreme);
+    row("all", Bounds.EXACT, s -> drawReduction(s.d));
+    row("any", Bounds.EXACT, s -> drawReduction(s.d));
+    row("logsumexp", Bounds.LOGSUMEXP, s -> drawReduction(s.d));
+    op("argmax", Bounds.EXACT, ReductionFamily::drawSearch);
+    op("argmin", Bounds.EXACT, ReductionFamily::drawSearch);
+    op("cumsum", SumBounds.SUM, ReductionFamily::drawCumsum);
+    op("sort", Bounds.ANY_ZERO, ReductionFamily::drawAlongAxis);
+    op("argsort", Bounds.EXACT, ReductionFamily::drawAlongAxis);
+    op("top_k", Bounds.ANY_ZERO, ReductionFamily::drawTopK);
     smooth("sum", "prod", "mean", "var", "max", "min", "logsumexp", "cumsum", "sort", "top_k");
-  }
-
-  private void reduction(String name, Bound bound, Reduction method) {
-    reduction(name, bound, s -> drawReduction(s.d), method);
   }
 
   static List<@Nullable Object> drawOverAxes(Draw d) {

@@ -2,10 +2,6 @@ package io.isomer.conformance.internal.ops;
 
 import static io.isomer.conformance.internal.ops.Draw.arguments;
 import static io.isomer.conformance.internal.ops.Draw.list;
-import static io.isomer.conformance.internal.ops.Parameter.data;
-import static io.isomer.conformance.internal.ops.Parameter.flag;
-import static io.isomer.conformance.internal.ops.Parameter.integer;
-import static io.isomer.conformance.internal.ops.Parameter.integers;
 
 import io.isomer.DType;
 import io.isomer.ScatterReduction;
@@ -19,40 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows for the operations that send values to places, and their random arguments. */
 final class ScatterFamily extends Family {
-  private static final Parameter REDUCTION =
-      new Parameter("reduction", Parameter.Kind.REDUCTION, false, null, false);
 
   ScatterFamily() {
-    op(
-        "scatter",
-        List.of(data("indices"), data("values"), integers("shape")),
-        SumBounds.scattered(a -> a.x().size(), "values"),
-        ScatterFamily::drawScatter,
-        (k, a) -> k.scatter(a.x(), a.tensor("values"), a.int64s("shape")));
-    op(
-        "scatter_update",
-        List.of(data("inputs"), data("indices"), data("updates"), REDUCTION),
-        updateBound(),
-        ScatterFamily::drawUpdate,
-        (k, a) ->
-            k.scatterUpdate(
-                a.x(),
-                a.tensor("indices"),
-                a.tensor("updates"),
-                a.ifGiven("reduction", name -> a.choice(name, ScatterReduction.class))));
+    op("scatter", SumBounds.scattered(a -> a.x().size(), "values"), ScatterFamily::drawScatter);
+    op("scatter_update", updateBound(), ScatterFamily::drawUpdate);
     op(
         "segment_sum",
-        List.of(
-            data("data"),
-            data("segment_ids"),
-            integer("num_segments").optional(),
-            flag("sorted").or(false)),
         SumBounds.scattered(a -> a.tensor("segment_ids").size(), "data"),
-        ScatterFamily::drawSegments,
-        (k, a) ->
-            a.has("num_segments")
-                ? k.segmentSum(a.x(), a.tensor("segment_ids"), a.int64("num_segments"))
-                : k.segmentSum(a.x(), a.tensor("segment_ids")));
+        ScatterFamily::drawSegments);
     smooth("scatter", "scatter_update", "segment_sum");
   }
 
