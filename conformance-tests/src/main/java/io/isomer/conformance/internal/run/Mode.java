@@ -12,10 +12,10 @@ public enum Mode {
 
   /**
    * How many cases to run on one backend. TensorFlow never frees XLA's code, and so stops using XLA
-   * on a backend that has compiled a few hundred functions.
+   * on a backend that has compiled a few hundred functions. A case may compile several.
    */
   public int casesPerBackend() {
-    return this == LARGE ? 100 : Integer.MAX_VALUE;
+    return this == LARGE ? 25 : Integer.MAX_VALUE;
   }
 
   /** The same for fuzzed programs, each of which is several cases. */
