@@ -9,6 +9,7 @@ import io.isomer.Tape;
 import io.isomer.Tensor;
 import io.isomer.ValueAndGrad;
 import io.isomer.ValueAndTangent;
+import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.EngineHost;
 import io.isomer.internal.runtime.Lineage;
 import io.isomer.internal.runtime.OpContext;
@@ -82,7 +83,7 @@ public final class Differentiation {
         Tape inner = new ThreadTape(host, call)) {
       List<Tensor> own = watchedCopies(host, call, inner, primals);
       List<Tensor> results = resultsOf(host, call, function, own);
-      List<Tensor> zeros = changed(host, call, results, "a result", Value::zerosLike);
+      List<Tensor> zeros = changed(host, call, results, "a result", Constants::zerosLike);
       List<Tensor> cotangents = zeros.stream().filter(each -> each.dtype().isFloat()).toList();
       try (Tape outer = new ThreadTape(host, call)) {
         outer.watch(cotangents);

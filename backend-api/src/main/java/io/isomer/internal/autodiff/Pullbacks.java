@@ -2,6 +2,7 @@ package io.isomer.internal.autodiff;
 
 import io.isomer.BackwardFunction;
 import io.isomer.internal.runtime.Actions;
+import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Trace;
@@ -141,7 +142,10 @@ public final class Pullbacks {
   /** Replaces each missing gradient by zeros like the value at the same index. */
   public static List<Value> orZeros(List<@Nullable Value> gradients, List<Value> likes) {
     return IntStream.range(0, likes.size())
-        .mapToObj(i -> Objects.requireNonNullElseGet(gradients.get(i), likes.get(i)::zerosLike))
+        .mapToObj(
+            i ->
+                Objects.requireNonNullElseGet(
+                    gradients.get(i), () -> Constants.zerosLike(likes.get(i))))
         .toList();
   }
 }

@@ -5,6 +5,7 @@ import static io.isomer.internal.types.Checks.invalid;
 import io.isomer.DType;
 import io.isomer.internal.autodiff.Pullback;
 import io.isomer.internal.autodiff.Pullbacks;
+import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
@@ -88,7 +89,8 @@ final class FlowGradients {
       BitSet fixed = where(changing, inputs.size(), wanted::get);
       BitSet seeded = where(carried, results.size(), i -> cotangents.get(i) != null);
       List<Value> seeds = Pullbacks.orZeros(cotangents, results);
-      List<Value> zeros = Lists.map(picked(inputs, fixed), like -> widened(like.zerosLike()));
+      List<Value> zeros =
+          Lists.map(picked(inputs, fixed), like -> widened(Constants.zerosLike(like)));
       List<Value> carry = Lists.join(picked(seeds, floats), zeros);
       List<Value> xs =
           Lists.join(

@@ -37,4 +37,9 @@ public final class Constants {
     return context.run(
         OpCode.RANGE, TensorType.of(DType.INT64, count), new Attributes.IntegerRange(start, 1));
   }
+
+  /** Zeros of the same type, on the same device. */
+  public static Value zerosLike(Value like) {
+    return like.spec().zeros(like.context());
+  }
 }

@@ -283,11 +283,6 @@ public final class Value implements Input {
     return take(OpCode.GATHER_ALONG_AXIS, indices, axis);
   }
 
-  /** Zeros of the same type, on the same device. */
-  public Value zerosLike() {
-    return spec().zeros(context);
-  }
-
   /** A scalar of this value's dtype. */
   public Value constant(Object literal) {
     return Constants.scalar(context, dtype(), literal);
