@@ -34,13 +34,15 @@ import org.junit.jupiter.api.Test;
 /** Generates docs/operations.md, by calling each operation on each dtype. */
 class OperationsPageTest {
   private static final Path PAGE = Path.of("../docs/operations.md");
+  private static final String UNLISTED = "random\\..*|bartlett|blackman|hamming|hanning|kaiser";
   private static final String HEAD =
       """
       # Operations
 
       Each cell is the dtype of the result when the operands have the column's dtype, or when a creation asks for it: `=` is
-      that dtype itself, and a blank means that the call is refused. Both backends give the same table. A bound is how far a
-      float result may be off; the [specification](specification.md) defines its terms and gives the rules.
+      that dtype itself, and a blank means that the call throws. Both backends give the same table. It leaves out `random`, and
+      windows such as `hanning`, which take only a length. A bound is the largest error that a float result may have; the
+      [specification](specification.md) defines its terms and gives the rules.
 
       This page is generated, and a test fails when it is stale. To write it again:
       `mvn -pl conformance-tests -am test -Dtest=OperationsPageTest -Dsurefire.failIfNoSpecifiedTests=false -Disomer.updateDocs`
@@ -62,13 +64,32 @@ class OperationsPageTest {
     assertThat(generate("tensorflow")).isEqualTo(page);
   }
 
+  @Test
+  void theReadmeCountsWhatThePageShows() throws IOException {
+    List<String[]> rows =
+        Files.readAllLines(PAGE).stream()
+            .filter(line -> line.startsWith("| "))
+            .map(line -> line.split("\\|"))
+            .filter(cells -> cells.length == DType.values().length + 2)
+            .skip(1)
+            .toList();
+    String readme = Files.readString(Path.of("../README.md"));
+
+    assertThat(readme).contains("[" + rows.size() + " operations]");
+    for (DType dtype : DType.values()) {
+      long count = rows.stream().filter(cells -> !cells[dtype.ordinal() + 2].isBlank()).count();
+      String name = dtype.isInteger() ? "int8 to int64" : dtype.toString();
+      assertThat(readme).containsPattern("(?m)^\\|[^|]* " + name + "\\b[^|]*\\| " + count + " \\|");
+    }
+  }
+
   private static String generate(String backendName) {
     StringBuilder page = new StringBuilder(HEAD);
     page.append(row("operation", Arrays.stream(DType.values()).map(OperationsPageTest::shortName)));
     page.append("|---".repeat(DType.values().length + 1)).append("|\n");
     try (Backend backend = Backends.load(backendName)) {
       for (OpSpec spec :
-          Operations.all().stream().filter(each -> !each.name().startsWith("random.")).toList()) {
+          Operations.all().stream().filter(each -> !each.name().matches(UNLISTED)).toList()) {
         page.append(row(spec.name(), cells(backend, spec)));
       }
     }
@@ -166,7 +187,7 @@ class OperationsPageTest {
           ofOneElement(
               parameter.name().equals("condition")
                   ? DType.BOOL
-                  : parameter.name().equals("indices")
+                  : (parameter.name().equals("indices") && !spec.name().equals("unravel_index"))
                           || spec.name().matches("one_hot|multi_hot")
                           || (spec.name() + parameter.name()).equals("ldexpx2")
                       ? DType.INT32
@@ -185,7 +206,7 @@ class OperationsPageTest {
 
   private static HostTensor ofOneElement(DType dtype, int rank, boolean isIndex) {
     TensorType type = TensorType.of(dtype, LongStream.generate(() -> 1).limit(rank).toArray());
-    return isIndex ? HostTensor.ofParts(type, part -> 0) : filled(type);
+    return isIndex && dtype.isInteger() ? HostTensor.ofParts(type, part -> 0) : filled(type);
   }
 
   private static HostTensor filled(TensorType type) {

@@ -2,15 +2,18 @@ package io.isomer.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,20 +22,28 @@ import org.junit.jupiter.params.provider.CsvSource;
 class GuideTest {
   private static final Pattern BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
   private static final Pattern IMPORT = Pattern.compile("(?m)^import .*");
-  private static final Pattern CLAIM = Pattern.compile("(?m)^(.*); +// = (.*)");
+
+  /** A statement, and its value or the message that it throws. */
+  private static final Pattern CLAIM = Pattern.compile("(?m)^(.*);\\s+// (=|throws) (.*)");
+
+  /** A call in the last column of a table. */
+  private static final Pattern CALL = Pattern.compile("(?m)`(\\w[^`|\n]*\\))`(?=[^|\n]*\\|$)");
+
+  @TempDir Path folder;
 
   @ParameterizedTest
   @CsvSource({
     "guide, reference",
     "guide, tensorflow",
     "compiling, reference",
-    "compiling, tensorflow"
+    "compiling, tensorflow",
+    "from-python, reference",
+    "from-python, tensorflow"
   })
-  void everyValueIsTheOneThatItsCommentGives(String page, String backend, @TempDir Path folder)
-      throws Exception {
+  void everyValueIsTheOneThatItsCommentGives(String page, String backend) throws Exception {
     String code =
         BLOCK
-            .matcher(Files.readString(Path.of("../docs/" + page + ".md")))
+            .matcher(read(page))
             .results()
             .map(block -> block.group(1))
             .collect(Collectors.joining())
@@ -40,6 +51,61 @@ class GuideTest {
             .replace(
                 "createTempDirectory(",
                 "createTempDirectory(Path.of(\"" + folder.toString().replace('\\', '/') + "\"), ");
+    List<String> claimed = CLAIM.matcher(code).results().map(claim -> claim.group(3)).toList();
+
+    assertThat(run(CLAIM.matcher(code).replaceAll(GuideTest::observe)))
+        .isNotEmpty()
+        .zipSatisfy(
+            claimed,
+            (seen, claim) -> {
+              if (claim.endsWith("...")) {
+                assertThat(seen).startsWith(claim.substring(0, claim.length() - 3));
+              } else {
+                assertThat(seen).isEqualTo(claim);
+              }
+            });
+  }
+
+  @Test
+  void everyCallInTheTableOfNamesRuns() throws Exception {
+    String calls =
+        CALL.matcher(read("from-python"))
+            .results()
+            .map(call -> "seen.add(\"\" + " + call.group(1).replace("gpu:0", "cpu:0") + ");\n")
+            .collect(Collectors.joining());
+    String program =
+        """
+        import io.isomer.*;
+        import java.util.*;
+        import java.util.function.UnaryOperator;
+        import org.tensorflow.ndarray.Shape;
+
+        try (Backend k = Backends.load("reference"); Tape tape = k.tape()) {
+          float[][] data = {{1}};
+          Tensor x = k.array(data), a = x, b = x, w = x, logits = x, v = k.ones(1);
+          Tensor y = k.array(new int[] {0}), ids = y, i = y.reshape(1, 1), key = k.random().key(0);
+          UnaryOperator<Tensor> f = k::exp;
+          UnaryOperator<List<Tensor>> model = in -> in;
+          tape.watch(w);
+          Tensor loss = k.sum(w);
+          %s
+        }
+        """;
+    assertThat(run(program.formatted(calls))).hasSizeGreaterThan(25);
+  }
+
+  private static String read(String page) throws IOException {
+    return Files.readString(Path.of("../docs/" + page + ".md"));
+  }
+
+  private static String observe(MatchResult claim) {
+    return claim.group(2).equals("=")
+        ? "seen.add(\"\" + $1);"
+        : "try { $1; } catch (RuntimeException e) { seen.add(e.getMessage()); }";
+  }
+
+  /** Gives what the statements add to the list {@code seen}. */
+  private List<String> run(String code) throws Exception {
     String source =
         """
         %s
@@ -55,11 +121,9 @@ class GuideTest {
                 IMPORT
                     .matcher(code)
                     .results()
-                    .map(line -> line.group())
+                    .map(MatchResult::group)
                     .collect(Collectors.joining()),
-                CLAIM
-                    .matcher(IMPORT.matcher(code).replaceAll(""))
-                    .replaceAll("seen.add(\"\" + $1);"));
+                IMPORT.matcher(code).replaceAll(""));
     Path file = Files.writeString(folder.resolve("Guide.java"), source);
     assertThat(
             ToolProvider.getSystemJavaCompiler()
@@ -75,8 +139,7 @@ class GuideTest {
 
     try (URLClassLoader loader = new URLClassLoader(new URL[] {folder.toUri().toURL()})) {
       Object seen = ((Callable<?>) loader.loadClass("Guide").getConstructor().newInstance()).call();
-      List<String> claimed = CLAIM.matcher(code).results().map(claim -> claim.group(2)).toList();
-      assertThat(claimed).isNotEmpty().isEqualTo(seen);
+      return ((List<?>) seen).stream().map(String::valueOf).toList();
     }
   }
 }
