@@ -144,7 +144,7 @@ enum Family {
    * Random numbers from keys, as in {@code jax.random}. Get it from {@link Backend#random()}.
    *
    * <p>There is no state: equal arguments give equal results, on every backend. So use a key once,
-   * and derive new ones with {@link #split} or {@link #foldIn}. A key is a uint32 tensor of shape
+   * and derive new ones with {@code split} or {@code foldIn}. A key is a uint32 tensor of shape
    * (2), and results are on its device. They are JAX's bit for bit, except for the rounding of the
    * two normals, and of a uniform range whose width is not a power of two, and where JAX's
    * distribution is wrong: rare events, 16-bit floats, and a uniform that rounds up to {@code

@@ -51,8 +51,8 @@ public final class LeastSquares {
   }
 
   /**
-   * As {@link #reducedSvd}, in float64. If x is that already, a second pass starts from columns
-   * that are nearly orthogonal, where each one's error is in proportion to its own length.
+   * As {@code reducedSvd}, in float64. If x is that already, a second pass starts from columns that
+   * are nearly orthogonal, where each one's error is in proportion to its own length.
    */
   private static List<Value> preciseSvd(Value x) {
     if (x.dim(-2) < x.dim(-1)) {
