@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param scale the factor on the scores. Null, the default, means {@code 1 / sqrt(headDim)}
  * @param causal whether query i attends only to keys 0 to i; false by default
  * @param softCap turns a score s into {@code softCap * tanh(s / softCap)} before the bias is added.
- *     Null, the default, means no cap
+ *     It must be positive. Null, the default, means no cap
  */
 public record AttentionOptions(
     @Nullable Tensor bias,

@@ -3,6 +3,7 @@ package io.isomer.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.isomer.AttentionOptions;
 import io.isomer.Compiled;
 import io.isomer.DType;
 import io.isomer.Literal;
@@ -88,6 +89,9 @@ class EdgeArgumentsTest extends OnBothBackends {
   void activationsRejectParametersOutsideTheirDomain() {
     assertThrowsEagerAndCompiled(x -> k.celu(x, 0), k.zeros(2), "alpha");
     assertThrowsEagerAndCompiled(x -> k.softShrink(x, -1), k.zeros(2), "threshold");
+    AttentionOptions capped = AttentionOptions.defaults().withSoftCap(0.0);
+    assertThrowsEagerAndCompiled(
+        x -> k.dotProductAttention(x, x, x, capped), k.zeros(1, 1, 1, 1), "soft cap");
   }
 
   @Test

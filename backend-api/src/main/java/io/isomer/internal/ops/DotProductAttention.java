@@ -100,11 +100,15 @@ public final class DotProductAttention {
     if (given != null) {
       inputs.add(Logic.truth(aligned(checkedMask(given), scores)));
     }
+    double softCap = Objects.requireNonNullElse(options.softCap(), Double.POSITIVE_INFINITY);
+    if (!(softCap > 0)) {
+      throw invalid("the soft cap is " + softCap + ", but must be positive: pass null for none");
+    }
     Attributes.Attention how =
         new Attributes.Attention(
             Objects.requireNonNullElse(options.scale(), 1 / Math.sqrt((double) query.dim(3))),
             options.causal(),
-            Objects.requireNonNullElse(options.softCap(), Double.POSITIVE_INFINITY));
+            softCap);
     return Attention.of(how, inputs.toArray(Value[]::new)).cast(dtype);
   }
 
