@@ -95,6 +95,12 @@ class EdgeArgumentsTest extends OnBothBackends {
   }
 
   @Test
+  void saturatedTanhGivesNoGradientToTheLargestCotangent() {
+    var gradient = k.grad(in -> k.sum(k.tanh(in.get(0)).times(Float.MAX_VALUE)));
+    assertThat(gradient.apply(List.of(k.array(new float[] {100}))).get(0).toFloat()).isZero();
+  }
+
+  @Test
   void fmodKeepsTheSignOfZero() {
     Tensor remainder = k.fmod(k.array(new float[] {-0f, 0f, -4}), 2);
     assertThat(k.signbit(remainder).toBooleanArray()).containsExactly(true, false, true);

@@ -137,7 +137,7 @@ final class MathPrims {
 
   private static Value tanhVjp(VjpContext s, int input) {
     Value y = s.y();
-    return s.g().times(y.plus(1)).times(y.constant(1).minus(y));
+    return s.g().times(y.plus(1).times(y.constant(1).minus(y)));
   }
 
   /** Where 1 - erf would cancel, Laplace's continued fraction takes over. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.isomer.conformance.internal.kit.Check;
 import java.util.List;
 import java.util.function.Predicate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -31,6 +32,7 @@ class EverywhereTest {
   }
 
   @Test
+  @Tag("long")
   void xlaGivesTheRightAnswers() {
     Predicate<Check> sample =
         check ->
