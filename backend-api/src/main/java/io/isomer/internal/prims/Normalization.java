@@ -12,6 +12,7 @@ import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -61,8 +62,10 @@ public final class Normalization {
     }
 
     private static boolean isAtMost(Value x, double most) {
-      Value largest = x.detached().reduce(OpCode.MAX, Shapes.axes(null, x.rank()), false);
-      return new Reader(largest).doubles()[0] <= most;
+      // Reading a few rows is quicker than one more op.
+      Value read =
+          x.size() <= 256 ? x : x.detached().reduce(OpCode.MAX, Shapes.axes(null, x.rank()), false);
+      return Arrays.stream(new Reader(read).doubles()).allMatch(each -> each <= most);
     }
 
     private static Rows scaled(Value rows, Value meanSquare, double epsilon) {
