@@ -84,10 +84,11 @@ class ReleaseTest {
     doThrow(new IllegalStateException("broken"))
         .when(engine)
         .execute(argThat(op -> op.code() == OpCode.RSQRT), any(), any());
-    // The decomposition reads the largest variance, to see whether it must scale the rows.
+    // The decomposition reads the variances, to see whether it must scale the rows.
     doAnswer(
             call -> {
-              call.<Engine.Sink>getArgument(4).accept(0, ByteBuffer.allocate(Float.BYTES));
+              int length = call.<Long>getArgument(3).intValue();
+              call.<Engine.Sink>getArgument(4).accept(0, ByteBuffer.allocate(length));
               return null;
             })
         .when(engine)
