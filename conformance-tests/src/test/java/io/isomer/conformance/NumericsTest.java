@@ -98,6 +98,17 @@ class NumericsTest extends OnBothBackends {
   }
 
   @Test
+  void aMatrixFunctionThatIsZeroAtATieHasAGradientOfNaN() {
+    UnaryOperator<Tensor> logarithm =
+        a -> {
+          List<Tensor> factors = k.linalg().eigh(a);
+          return factors.get(1).times(k.log(factors.get(0))).matmul(k.transpose(factors.get(1)));
+        };
+    assertThat(bothWays(gradient(logarithm), k.diag(k.array(new float[] {1, 1, 2}))))
+        .allSatisfy(got -> assertThat(got).containsOnly(Double.NaN));
+  }
+
+  @Test
   void lowRankAndGradedMatricesGetOrthonormalFactorsThatRebuildThem() {
     for (DType dtype : List.of(DType.FLOAT32, DType.FLOAT64)) {
       boolean single = dtype == DType.FLOAT32;

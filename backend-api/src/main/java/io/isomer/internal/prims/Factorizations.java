@@ -168,8 +168,7 @@ final class Factorizations {
     return conj(left.matmul(adjoint(v)))
         .plus(nanUnlessZero(g.get(1), open))
         .plus(nanUnlessZero(g.get(2), tied))
-        .plus(ofUnequal(g.get(0), ties.and(usesVectors)))
-        .plus(nanUnlessZero(g.get(0).withAxis(-2), open.and(row.isEqual(0)).and(usesVectors)));
+        .plus(ofTiedValues(g.get(0), tied.or(open.and(row.isEqual(0))), usesVectors));
   }
 
   private static Value eighVjp(VjpContext s, int input) {
@@ -198,15 +197,19 @@ final class Factorizations {
         .plus(g.get(0).withAxis(-2).onlyWhere(Matrices.onDiagonal(v)))
         .matmul(v)
         .plus(nanUnlessZero(g.get(1), tied))
-        .plus(ofUnequal(g.get(0), ties.and(usesVectors.or(noise(row).isEqual(0)))))
-        .plus(nanUnlessZero(g.get(0).withAxis(-2), tied.and(row.isEqual(0)).and(usesVectors)));
+        .plus(ofTiedValues(g.get(0), tied, usesVectors))
+        .plus(ofUnequal(g.get(0), ties.and(noise(row).isEqual(0))));
   }
 
   /**
    * A function such as V f(w) Vᴴ uses tied vectors even where f(w) is 0, which hides their
-   * cotangent. It shows in that of the values: at a value of 0, or here, in being unequal for a
-   * pair. Where no vector is used, such cotangents give a subgradient.
+   * cotangent. It shows in that of their values. Where no vector is used, that gives a subgradient.
    */
+  private static Value ofTiedValues(Value ofValues, Value tied, Value usesVectors) {
+    return nanUnlessZero(ofValues.withAxis(-2), tied.and(usesVectors));
+  }
+
+  /** A matrix of zeros hides the cotangent of every vector, so unequal ones of values must tell. */
   private static Value ofUnequal(Value ofValues, Value pairs) {
     Value g = ofValues.withAxis(-2);
     Value differences = g.minus(g.transposed());
