@@ -71,7 +71,11 @@ class GpuKernelsTest {
                 device -> device.equals("cpu:1") ? card : null))) {
       CaseRunner runner = new CaseRunner(k.on("cpu:1"));
       for (Case each : CaseReader.builtIn()) {
-        onHost.set(CORE.contains(each.op()) ? CORE_ON_HOST : OTHERS_ON_HOST);
+        boolean onlyCore =
+            CORE.contains(each.op())
+                && each.program().lets().values().stream()
+                    .allMatch(call -> CORE.contains(call.spec().name()));
+        onHost.set(onlyCore ? CORE_ON_HOST : OTHERS_ON_HOST);
         Result result = runner.check(each);
         if (!result.passed()) {
           FAILURES.add(each.id() + ": " + result.message());
