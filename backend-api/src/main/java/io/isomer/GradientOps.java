@@ -3,7 +3,6 @@ package io.isomer;
 import io.isomer.internal.autodiff.Differentiation;
 import io.isomer.internal.calls.Calls;
 import io.isomer.internal.ops.VariableImpl;
-import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
 import java.util.Collections;
 import java.util.List;
@@ -115,7 +114,7 @@ public interface GradientOps {
    * @return a tensor that shares its storage
    */
   default Tensor stopGradient(Tensor variable) {
-    return Calls.run(this, "stop_gradient", variable, Value::detached);
+    return Calls.run(this, "stop_gradient", context -> context.use(variable, "x").detached());
   }
 
   /**

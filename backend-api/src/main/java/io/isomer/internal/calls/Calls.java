@@ -36,13 +36,6 @@ public final class Calls {
     return inContext(receiver, name, context -> context.result(definition.apply(context)));
   }
 
-  /** An operation whose only tensor is {@code x}. */
-  public static Tensor run(
-      Object receiver, String name, Tensor x, UnaryOperator<Value> definition) {
-    return inContext(
-        receiver, name, context -> context.result(definition.apply(context.use(x, "x"))));
-  }
-
   public static List<Tensor> runForMany(
       Object receiver, String name, Function<OpContext, List<Value>> definition) {
     return inContext(receiver, name, context -> context.results(definition.apply(context)));

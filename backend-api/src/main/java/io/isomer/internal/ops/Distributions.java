@@ -9,6 +9,7 @@ import io.isomer.internal.runtime.Input;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Checks;
 import io.isomer.internal.types.Literals;
+import io.isomer.internal.types.Promotion;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.TensorType;
 import java.math.BigInteger;
@@ -221,7 +222,7 @@ public final class Distributions {
         ? Math.max(literal(ends, 0), -literal(ends, 1)) > NormalTail.START
         : !Batch.isNever(inTail)) {
       // The lower tail is the mirror image of the upper. A fraction of 0 stands for its whole step.
-      Value share = fraction.maximum(fraction.constant(Formulas.epsilon(target) / 2));
+      Value share = fraction.maximum(fraction.constant(Promotion.epsilon(target) / 2));
       Value size =
           NormalTail.quantile(
               above.select(low, high.negative()).unless(inTail.not(), 3).cast(DType.FLOAT64),

@@ -144,11 +144,6 @@ final class Formulas {
     };
   }
 
-  /** The spacing at 1 of the floats in which a dtype is computed. */
-  static double epsilon(DType dtype) {
-    return dtype.realPart() == DType.FLOAT64 ? Math.ulp(1.0) : Math.ulp(1f);
-  }
-
   static void requireRank(Value x, int least, int most, String name) {
     if (x.rank() < least || x.rank() > most) {
       throw invalid(

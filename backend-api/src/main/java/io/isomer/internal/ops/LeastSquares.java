@@ -5,6 +5,7 @@ import static io.isomer.internal.types.Checks.invalid;
 import io.isomer.DType;
 import io.isomer.internal.prims.Matrices;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Promotion;
 import io.isomer.spi.OpCode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,7 @@ public final class LeastSquares {
   private static double noise(Value x) {
     long shorter = Math.min(x.dim(-2), x.dim(-1));
     return (double) Math.min(Math.max(x.dim(-2), x.dim(-1)), 2 * shorter)
-        * Formulas.epsilon(Formulas.commonFloat(x));
+        * Promotion.epsilon(Formulas.commonFloat(x));
   }
 
   /** Whether the long sums of a kernel could leave more than {@link #noise}. */
@@ -143,7 +144,7 @@ public final class LeastSquares {
     Value inverse =
         pseudoInverse(
             batch.matrices(),
-            rcond == null ? noise(batch.matrices()) : rcond < 0 ? Formulas.epsilon(dtype) : rcond);
+            rcond == null ? noise(batch.matrices()) : rcond < 0 ? Promotion.epsilon(dtype) : rcond);
     Value sides = b.cast(dtype).cast(inverse.dtype());
     Value x = TensorProducts.matmul(inverse, sides);
     // The inverse has errors in proportion to its condition. Solving for the residual takes most

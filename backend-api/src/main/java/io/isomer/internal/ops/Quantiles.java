@@ -40,7 +40,7 @@ public final class Quantiles {
       Value x,
       @OneOrMany @Default("null") int @Nullable [] axis,
       @Default("false") boolean keepdims) {
-    return quantile(x, half(x), axis, QuantileMethod.LINEAR, keepdims);
+    return quantile(x, scalar(x, 0.5), axis, QuantileMethod.LINEAR, keepdims);
   }
 
   /**
@@ -63,7 +63,7 @@ public final class Quantiles {
       Value x,
       @OneOrMany @Default("null") int @Nullable [] axis,
       @Default("false") boolean keepdims) {
-    return nanquantile(x, half(x), axis, QuantileMethod.LINEAR, keepdims);
+    return nanquantile(x, scalar(x, 0.5), axis, QuantileMethod.LINEAR, keepdims);
   }
 
   /**
@@ -115,8 +115,7 @@ public final class Quantiles {
    */
   @Op(byName = false)
   public static Value quantile(Value x, double q) {
-    return quantile(
-        x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
+    return quantile(x, scalar(x, q), null, QuantileMethod.LINEAR, false);
   }
 
   /**
@@ -168,8 +167,7 @@ public final class Quantiles {
    */
   @Op(byName = false)
   public static Value nanquantile(Value x, double q) {
-    return nanquantile(
-        x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
+    return nanquantile(x, scalar(x, q), null, QuantileMethod.LINEAR, false);
   }
 
   /**
@@ -221,8 +219,7 @@ public final class Quantiles {
    */
   @Op(byName = false)
   public static Value percentile(Value x, double q) {
-    return percentile(
-        x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
+    return percentile(x, scalar(x, q), null, QuantileMethod.LINEAR, false);
   }
 
   /**
@@ -274,12 +271,11 @@ public final class Quantiles {
    */
   @Op(byName = false)
   public static Value nanpercentile(Value x, double q) {
-    return nanpercentile(
-        x, Constants.scalar(x.context(), DType.FLOAT64, q), null, QuantileMethod.LINEAR, false);
+    return nanpercentile(x, scalar(x, q), null, QuantileMethod.LINEAR, false);
   }
 
-  private static Value half(Value x) {
-    return Constants.scalar(x.context(), DType.FLOAT64, 0.5);
+  private static Value scalar(Value x, double q) {
+    return Constants.scalar(x.context(), DType.FLOAT64, q);
   }
 
   private static Value share(Value q, int whole) {
@@ -324,7 +320,7 @@ public final class Quantiles {
           case LOWER -> at.apply(OpCode.FLOOR);
           case HIGHER -> at.apply(OpCode.CEIL);
           case NEAREST -> at.apply(OpCode.ROUND);
-          case MIDPOINT -> between(at.apply(OpCode.FLOOR), at.apply(OpCode.CEIL), half(x));
+          case MIDPOINT -> between(at.apply(OpCode.FLOOR), at.apply(OpCode.CEIL), scalar(x, 0.5));
           case LINEAR ->
               between(
                   at.apply(OpCode.FLOOR),

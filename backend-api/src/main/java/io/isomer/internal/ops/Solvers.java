@@ -7,6 +7,7 @@ import io.isomer.DType;
 import io.isomer.internal.autodiff.Pullbacks;
 import io.isomer.internal.prims.Matrices;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Promotion;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
 import java.util.Arrays;
@@ -53,7 +54,7 @@ public final class Solvers {
 
     /** A pivot within rounding of 0 counts as 0, since backends would differ on whether it is. */
     Value singular() {
-      return cancelledTo(4 * Formulas.epsilon(matrices.dtype()));
+      return cancelledTo(4 * Promotion.epsilon(matrices.dtype()));
     }
 
     /** The determinant of the input is that of the scaled matrix, times 2 to this. */
@@ -97,7 +98,7 @@ public final class Solvers {
     Elimination done = Elimination.of(batch.matrices());
     Value det = done.determinant();
     if (x.size() > 0 && (x.context().trace() != null || Pullbacks.isRecorded(List.of(x)))) {
-      Value near = done.cancelledTo(Math.sqrt(Formulas.epsilon(det.dtype())));
+      Value near = done.cancelledTo(Math.sqrt(Promotion.epsilon(det.dtype())));
       if (!Batch.isNever(near)) {
         Value flagged = batch.matrices().onlyWhere(near.withAxis(-1).withAxis(-1));
         det = near.select(det.detached().plus(expansion(flagged).cast(det.dtype())), det);

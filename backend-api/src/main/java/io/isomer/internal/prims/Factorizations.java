@@ -16,6 +16,7 @@ import static io.isomer.internal.prims.Vjp.vjp;
 import io.isomer.DType;
 import io.isomer.internal.dense.OnHost;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Promotion;
 import io.isomer.internal.types.Shapes;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
@@ -229,7 +230,7 @@ final class Factorizations {
   }
 
   private static double rounding(Value x) {
-    return TIED * Matrices.epsilon(x.dtype());
+    return TIED * Promotion.epsilon(x.dtype());
   }
 
   private static Value sizes(Value x) {

@@ -28,11 +28,6 @@ public final class Matrices {
     return dtype.isComplex() ? DType.COMPLEX128 : DType.FLOAT64;
   }
 
-  /** The spacing at 1 of the floats in which a dtype is computed. */
-  static double epsilon(DType dtype) {
-    return dtype.realPart() == DType.FLOAT64 ? Math.ulp(1.0) : Math.ulp(1f);
-  }
-
   /**
    * For a derivative that does not exist: NaN for each matrix in which x has a flagged element that
    * is not 0, and else 0. It is linear, by way of an overflow, so its gradient behaves alike: NaN

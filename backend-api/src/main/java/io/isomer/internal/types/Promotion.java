@@ -92,4 +92,9 @@ public final class Promotion {
   private static int kind(DType dtype) {
     return dtype == DType.BOOL ? 0 : dtype.isInteger() ? 1 : 2;
   }
+
+  /** The machine epsilon of the float that a dtype is computed in: float64's, or else float32's. */
+  public static double epsilon(DType dtype) {
+    return dtype.realPart() == DType.FLOAT64 ? Math.ulp(1.0) : Math.ulp(1f);
+  }
 }
