@@ -44,6 +44,7 @@
     <formatter.version>1.28.0</formatter.version>
     <!-- Tests run much code briefly, where the optimising compiler costs more than it gains. -->
     <short.runs>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</short.runs>
+    <type.checks>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.isomer</type.checks>
     <excludedGroups>long</excludedGroups>
     <argLine>${short.runs} -Xmx3g --enable-native-access=ALL-UNNAMED</argLine>
   </properties>
@@ -274,7 +275,32 @@
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.isomer</arg>
+                    <arg>${type.checks}</arg>
+                  </compilerArgs>
+                  <annotationProcessorPaths combine.children="append">
+                    <path>
+                      <groupId>com.google.errorprone</groupId>
+                      <artifactId>error_prone_core</artifactId>
+                      <version>2.42.0</version>
+                    </path>
+                    <path>
+                      <groupId>com.uber.nullaway</groupId>
+                      <artifactId>nullaway</artifactId>
+                      <version>0.13.2</version>
+                    </path>
+                  </annotationProcessorPaths>
+                </configuration>
+              </execution>
+              <!-- The reference's package on the Vector API: the same, but for -Werror. -->
+              <execution>
+                <id>vector</id>
+                <configuration>
+                  <showWarnings>true</showWarnings>
+                  <compilerArgs>
+                    <arg>-Xlint:all</arg>
+                    <arg>-XDcompilePolicy=simple</arg>
+                    <arg>--should-stop=ifError=FLOW</arg>
+                    <arg>${type.checks}</arg>
                   </compilerArgs>
                   <annotationProcessorPaths combine.children="append">
                     <path>

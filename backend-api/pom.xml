@@ -71,6 +71,9 @@
                 <root>${project.basedir}/src/test/java</root>
                 <root>${project.basedir}/../backend-reference/src/main/java/io</root>
               </compileSourceRoots>
+              <testExcludes>
+                <exclude>**/vector/**</exclude>
+              </testExcludes>
             </configuration>
           </execution>
         </executions>

@@ -23,4 +23,41 @@
       <artifactId>isomer-backend-api</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <excludes>
+                <exclude>**/vector/**</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <!-- Apart, since javac always warns of an incubator module, and the rest has -Werror. -->
+          <execution>
+            <id>vector</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>module-info.java</include>
+                <include>**/vector/**</include>
+              </includes>
+              <useIncrementalCompilation>false</useIncrementalCompilation>
+              <compilerArgs combine.children="append">
+                <arg>--add-modules=jdk.incubator.vector</arg>
+                <arg>--add-reads=io.isomer.reference=jdk.incubator.vector</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

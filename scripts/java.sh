@@ -34,6 +34,6 @@ run_java() {
   fi
   # Standard output is for results only.
   exec "$java" "${heap[@]}" -Xlog:disable -Xlog:all=warning:stderr \
-    -XX:+DisplayVMOutputToStderr "${native_access[@]}" "-Disomer.terminal=$terminal" \
+    -XX:+DisplayVMOutputToStderr "${native_access[@]}" --add-modules=jdk.incubator.vector "-Disomer.terminal=$terminal" \
     ${user_options[@]+"${user_options[@]}"} -cp "$class_path" "$@"
 }

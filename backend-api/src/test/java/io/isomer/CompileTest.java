@@ -6,11 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.tensorflow.ndarray.Shape;
@@ -58,29 +56,19 @@ class CompileTest extends OnReference {
   }
 
   @Test
-  void theCacheIsBoundedAndWarnsOnce() {
-    List<String> warnings = new ArrayList<>();
-    Logger logger = Logger.getLogger("io.isomer");
-    logger.setFilter(record -> !warnings.add(record.getMessage()));
-    AtomicInteger traces = new AtomicInteger();
+  void theCacheIsBoundedAndKeepsACommonShapeThroughABurstOfRareOnes() {
+    List<Long> traced = new ArrayList<>();
     try (Compiled twice =
         k.compile(
             in -> {
-              traces.incrementAndGet();
+              traced.add(in.get(0).size());
               return List.of(in.get(0).times(2));
             },
-            CompileOptions.defaults().withCacheSize(2))) {
-      IntStream.of(1, 2, 1, 2).forEach(length -> twice.apply(List.of(k.ones(length))));
-      assertThat(traces).hasValue(3);
-      assertThat(warnings).isEmpty();
-      IntStream.of(3, 2, 1, 4).forEach(length -> twice.apply(List.of(k.ones(length))));
-      assertThat(traces).hasValue(6);
-      assertThat(warnings)
-          .singleElement()
-          .asString()
-          .contains("keeps being traced", "withCacheSize");
-    } finally {
-      logger.setFilter(null);
+            CompileOptions.defaults().withCacheSize(4))) {
+      IntStream.range(0, 100).forEach(i -> twice.apply(List.of(k.ones(1))));
+      IntStream.of(2, 3, 4, 5, 6, 7, 8, 9, 1, 9, 2)
+          .forEach(length -> twice.apply(List.of(k.ones(length))));
+      assertThat(traced).containsExactly(1L, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L, 2L);
     }
   }
 

@@ -287,7 +287,31 @@ public enum OpCode {
    * multiple of the key's. Any further ones are a float bias and then a bool mask that is true
    * where a key is seen. Those have rank 4, and broadcast to {@code [batch, heads, queries, keys]}.
    */
-  ATTENTION;
+  ATTENTION,
+  /** The gradient of {@link #SOFTMAX}, from its result and the cotangent. */
+  SOFTMAX_GRADIENT,
+  /** The gradient of {@link #GELU}, from its input and the cotangent. */
+  GELU_GRADIENT,
+  /** The gradient of {@link #GELU_TANH}, from its input and the cotangent. */
+  GELU_TANH_GRADIENT,
+  /**
+   * The gradient of {@link #LAYER_NORM}'s first input, from that, the cotangent and any scale. Its
+   * second result is the normalized input, without scale or offset.
+   */
+  LAYER_NORM_GRADIENT,
+  /** As {@link #LAYER_NORM_GRADIENT}, for {@link #RMS_NORM}. */
+  RMS_NORM_GRADIENT,
+  /**
+   * The gradients of {@link #ATTENTION}'s query, key and value, from the cotangent and then all its
+   * inputs.
+   */
+  ATTENTION_GRADIENT,
+  /**
+   * As {@link #MATMUL_TRANSPOSED}, of floats and an int8 matrix, which alone may be transposed. It
+   * is cast, and multiplied by any third input: a vector with a scale for each column of the
+   * result.
+   */
+  MATMUL_QUANTIZED;
 
   private static final Set<OpCode> MOVES =
       EnumSet.of(

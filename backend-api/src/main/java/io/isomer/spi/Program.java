@@ -1,8 +1,9 @@
 package io.isomer.spi;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,9 +114,11 @@ public record Program(List<TensorType> arguments, List<Step> steps, List<Integer
 
   /** The types of all values, by their numbers. */
   public List<TensorType> types() {
-    return Stream.concat(
-            arguments.stream(), steps.stream().flatMap(step -> step.results().stream()))
-        .toList();
+    List<TensorType> types = new ArrayList<>(arguments);
+    for (Step step : steps) {
+      types.addAll(step.results());
+    }
+    return Collections.unmodifiableList(types);
   }
 
   /**

@@ -2,6 +2,13 @@ package io.isomer.reference;
 
 import io.isomer.BackendInfo;
 import io.isomer.MemoryLimitException;
+import io.isomer.reference.internal.plain.Gathers;
+import io.isomer.reference.internal.plain.Kernels;
+import io.isomer.reference.internal.storage.Allocator;
+import io.isomer.reference.internal.storage.Store;
+import io.isomer.reference.internal.tuned.FloatLoops;
+import io.isomer.reference.internal.tuned.Scheduler;
+import io.isomer.reference.internal.tuned.TunedKernels;
 import io.isomer.spi.Engine;
 import io.isomer.spi.Executable;
 import io.isomer.spi.Operation;
@@ -15,7 +22,11 @@ import org.jspecify.annotations.Nullable;
 /** Holds tensors in Java arrays, and sends each primitive to its kernel. */
 final class ReferenceEngine implements Engine<Store> {
 
+  private static final long MAX_IDLE_BYTES = 256 << 20;
+
   private final BackendInfo info;
+  private final Allocator allocator =
+      new Allocator(Math.min(MAX_IDLE_BYTES, Runtime.getRuntime().maxMemory() / 8));
 
   ReferenceEngine(String name) {
     String version =
@@ -26,7 +37,8 @@ final class ReferenceEngine implements Engine<Store> {
             .withLongSums()
             .withDetail(
                 "storage",
-                "the Java heap, of at most " + (Runtime.getRuntime().maxMemory() >> 20) + " MiB");
+                "the Java heap, of at most " + (Runtime.getRuntime().maxMemory() >> 20) + " MiB")
+            .withDetail("vectors", FloatLoops.BEST.toString());
   }
 
   @Override
@@ -63,13 +75,22 @@ final class ReferenceEngine implements Engine<Store> {
 
   @Override
   public boolean supports(Operation operation, String device) {
-    return Kernels.has(operation);
+    return Kernels.has(operation) || TunedKernels.has(operation);
   }
 
   @Override
   public Store execute(Operation operation, List<Store> inputs, String device) {
     try {
-      return Kernels.of(operation).run(inputs, Allocator.FRESH);
+      return TunedKernels.best(operation).run(inputs, allocator);
+    } catch (OutOfMemoryError e) {
+      throw heapFull(operation.result());
+    }
+  }
+
+  @Override
+  public List<Store> executeAll(Operation operation, List<Store> inputs, String device) {
+    try {
+      return TunedKernels.best(operation).runAll(inputs, allocator);
     } catch (OutOfMemoryError e) {
       throw heapFull(operation.result());
     }
@@ -86,7 +107,7 @@ final class ReferenceEngine implements Engine<Store> {
   public @Nullable Executable<Store> compile(
       Program program, List<Store> constants, String device) {
     return program.steps().stream().allMatch(step -> step.action() instanceof Program.Compute)
-        ? new Scheduler(program, constants).schedule()
+        ? Scheduler.schedule(program, constants, allocator)
         : null;
   }
 
@@ -99,7 +120,8 @@ final class ReferenceEngine implements Engine<Store> {
             + " bytes): close tensors, or raise -Xmx");
   }
 
-  /** The garbage collector frees the array. */
   @Override
-  public void release(Store storage) {}
+  public void release(Store storage) {
+    allocator.giveBack(storage);
+  }
 }

@@ -1,7 +1,4 @@
-/**
- * The pure-Java backend. Load it with {@code Backends.load("reference")}. {@code Kernels} maps op
- * codes to kernels, and {@code Scheduler} fuses the ops of a compiled program.
- */
+/** The pure-Java backend. Load it with {@code Backends.load("reference")}. */
 @NullMarked
 package io.isomer.reference;
 

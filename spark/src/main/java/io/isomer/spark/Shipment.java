@@ -74,7 +74,8 @@ final class Shipment implements Serializable, AutoCloseable {
     /** Every task brings the same function, and the first one's is compiled. */
     synchronized Compiled program(UnaryOperator<List<Tensor>> function) {
       if (program == null) {
-        program = k.compile(function, CompileOptions.defaults().withCacheSize(Integer.SIZE));
+        // A task that is tried again, or a run that is resumed, must round as the first did.
+        program = k.compile(function, CompileOptions.defaults().withoutWarmUp());
       }
       return program;
     }

@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -103,14 +105,25 @@ final class Cotangent {
 
   void addLookup(Lookup lookup) {
     if (!lookups.admits(lookup)) {
-      add(lookups.drain(lookup.ids().context(), type));
+      add(lookups.drain(lookup.ids().context(), type).scatter());
     }
     lookups.add(lookup);
   }
 
+  /** The total, less its lookups if a test takes those. Empty if that leaves nothing. */
+  Optional<Value> totalWithout(OpContext context, Predicate<Lookup> takes) {
+    if (!lookups.isEmpty()) {
+      Lookup all = lookups.drain(context, type);
+      if (!takes.test(all)) {
+        add(all.scatter());
+      }
+    }
+    return sum == null && pieces.isEmpty() ? Optional.empty() : Optional.of(total(context));
+  }
+
   Value total(OpContext context) {
     if (!lookups.isEmpty()) {
-      add(lookups.drain(context, type));
+      add(lookups.drain(context, type).scatter());
     }
     if (!pieces.isEmpty()) {
       List<Value> bands = new ArrayList<>();

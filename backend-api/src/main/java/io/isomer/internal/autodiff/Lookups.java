@@ -36,11 +36,11 @@ final class Lookups {
     return ids.isEmpty();
   }
 
-  /** Their sum, after which there are none. */
-  Value drain(OpContext context, TensorType table) {
+  /** All of them as one, after which there are none. */
+  Lookup drain(OpContext context, TensorType table) {
     Lookup all = new Lookup(table, axis, joined(context, ids), joined(context, rows));
     release();
-    return all.scatter();
+    return all;
   }
 
   private static Value joined(OpContext context, List<SavedValue> parts) {

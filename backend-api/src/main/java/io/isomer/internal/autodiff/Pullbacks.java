@@ -1,6 +1,7 @@
 package io.isomer.internal.autodiff;
 
 import io.isomer.BackwardFunction;
+import io.isomer.internal.prims.Lookup;
 import io.isomer.internal.runtime.Actions;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,21 @@ public final class Pullbacks {
   /** Whether a tape would record a call on these values. */
   public static boolean isRecorded(List<Value> inputs) {
     return !Recorder.tapesOf(inputs.toArray(Value[]::new)).isEmpty();
+  }
+
+  /** Whether a tape would record it as part of a {@code remat}, and so must keep nothing of it. */
+  public static boolean isCheckpointed(List<Value> inputs) {
+    return Recorder.tapesOf(inputs.toArray(Value[]::new)).stream().anyMatch(Remat::isOpenOn);
+  }
+
+  /** Which of these values a tape could ask a gradient for. */
+  public static BitSet watched(List<Value> inputs) {
+    BitSet watched = new BitSet();
+    for (int i = 0; i < inputs.size(); i++) {
+      watched.set(
+          i, Recorder.isInexact(inputs.get(i).dtype()) && isRecorded(inputs.subList(i, i + 1)));
+    }
+    return watched;
   }
 
   /**
@@ -103,6 +120,17 @@ public final class Pullbacks {
       List<Value> inputs,
       BitSet wanted,
       List<@Nullable Value> cotangents) {
+    return of(context, function, inputs, wanted, cotangents, (input, lookup) -> false);
+  }
+
+  /** The same, but the part of a gradient that comes from lookups is first offered, unscattered. */
+  public static List<@Nullable Value> of(
+      OpContext context,
+      UnaryOperator<List<Value>> function,
+      List<Value> inputs,
+      BitSet wanted,
+      List<@Nullable Value> cotangents,
+      BiPredicate<Integer, Lookup> takesLookup) {
     Recording tape = new Recording(context.host());
     try {
       List<Value> own = new ArrayList<>(inputs);
@@ -127,10 +155,17 @@ public final class Pullbacks {
         for (int i = 0; i < inputs.size(); i++) {
           TapeMark source = sources.get(i);
           Cotangent reached = source == null ? null : pass.resultFor(source);
+          int input = i;
           gradients.add(
               reached == null
                   ? null
-                  : context.on(inputs.get(i).device(), () -> reached.total(context)));
+                  : context
+                      .on(
+                          inputs.get(i).device(),
+                          () ->
+                              reached.totalWithout(
+                                  context, lookup -> takesLookup.test(input, lookup)))
+                      .orElse(null));
         }
         return gradients;
       }

@@ -3,12 +3,15 @@ package io.isomer.internal.autodiff;
 import static io.isomer.internal.types.Checks.invalid;
 
 import io.isomer.DType;
+import io.isomer.internal.prims.Decomposer;
 import io.isomer.internal.prims.Definitions;
 import io.isomer.internal.prims.OpDefinition;
+import io.isomer.internal.prims.Vjp;
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -47,13 +50,35 @@ final class Recorder {
       entry = tape.add(new Entry.Cut(marks, why, 0));
     } else {
       requireNoOtherThreadsTape(inputs);
-      entry = tape.add(new OpEntry(tape, op, inputs, marks, results));
+      entry =
+          tape.add(
+              Vjp.OF_DECOMPOSITION.equals(definition.vjp())
+                  ? ofDecomposition(op, inputs, marks, results)
+                  : new OpEntry(tape, op, inputs, marks, results));
     }
     for (int slot = 0; slot < results.size(); slot++) {
       if (loses || isInexact(results.get(slot).dtype())) {
         results.get(slot).node().mark(new TapeMark(tape, entry, loses ? 0 : slot));
       }
     }
+  }
+
+  private static Entry ofDecomposition(
+      Operation op, Value[] inputs, @Nullable TapeMark[] marks, List<Value> results) {
+    Pullback pullback =
+        (context, arguments, wanted, unused, cotangents) ->
+            Pullbacks.of(
+                context,
+                own -> Decomposer.decompose(context, op, own.toArray(Value[]::new)),
+                arguments,
+                wanted,
+                cotangents);
+    return new CallEntry(
+        inputs[0].context().call(),
+        Arrays.copyOf(marks, marks.length + 1),
+        pullback,
+        List.of(inputs),
+        results);
   }
 
   /** The tapes that know any of these values, and are recording. */

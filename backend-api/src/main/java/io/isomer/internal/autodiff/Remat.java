@@ -32,11 +32,15 @@ final class Remat {
     }
   }
 
+  static boolean isOpenOn(Recording tape) {
+    Remat current = CURRENT.get();
+    return current != null && tape.number <= current.tapesBefore;
+  }
+
   /** Where the segment starts that a tape's next entry is part of, or -1 if it is part of none. */
   static int startOn(Recording tape) {
-    Remat current = CURRENT.get();
-    return current == null || tape.number > current.tapesBefore
-        ? -1
-        : current.starts.computeIfAbsent(tape, unused -> tape.entries.size());
+    return isOpenOn(tape)
+        ? CURRENT.get().starts.computeIfAbsent(tape, unused -> tape.entries.size())
+        : -1;
   }
 }

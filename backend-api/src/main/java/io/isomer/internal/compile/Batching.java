@@ -35,7 +35,7 @@ final class Batching {
 
   /** Each result has a leading axis for the batch. */
   List<Value> map(List<Batched> arguments, UnaryOperator<List<Value>> function) {
-    try (Tracer tracer = new Tracer(context, context.device(), null)) {
+    try (Tracer tracer = new Tracer(context)) {
       Program program = tracer.trace(Lists.map(arguments, Batching::entry), function).program();
       if (!tracer.access().assigned().isEmpty()) {
         throw invalid(context.call() + ": the function must assign no variable");

@@ -6,6 +6,7 @@ import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.function.UnaryOperator;
 
 /**
@@ -35,6 +36,9 @@ final class Carry implements AutoCloseable {
 
   /** Takes the first results of an iteration, and returns the others. */
   List<Value> advance(UnaryOperator<List<Value>> iteration) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException(context.call() + ": the thread was interrupted in a loop");
+    }
     return context.nestedMany(
         () -> {
           List<Value> results = iteration.apply(values());

@@ -30,7 +30,7 @@ public final class CompiledFunction implements Compiled {
   private final EngineHost host;
   private final String device;
   private final UnaryOperator<List<Tensor>> function;
-  private final Set<OpFlag> flags;
+  private final Settings settings;
   private final SpecializationCache specializations;
   private final Captures captures;
   private final Cleaner.Cleanable cleanable;
@@ -50,7 +50,10 @@ public final class CompiledFunction implements Compiled {
     this.host = host;
     this.device = device;
     this.function = required(function, "compile: function");
-    this.flags = required(options, "compile: options").isExact() ? Set.of(OpFlag.EXACT) : Set.of();
+    Folds folds = new Folds();
+    Set<OpFlag> flags =
+        required(options, "compile: options").isExact() ? Set.of(OpFlag.EXACT) : Set.of();
+    this.settings = new Settings(flags, options.warmsUp(), folds);
     SpecializationCache cache = new SpecializationCache(options.cacheSize());
     Captures kept = new Captures();
     this.specializations = cache;
@@ -61,6 +64,7 @@ public final class CompiledFunction implements Compiled {
             () -> {
               cache.close();
               kept.close();
+              folds.close();
             });
   }
 
@@ -167,7 +171,7 @@ public final class CompiledFunction implements Compiled {
       return new Specialization(
           context,
           specs,
-          flags,
+          settings,
           captures,
           arguments -> Callbacks.run(context, arguments, function));
     } finally {

@@ -30,7 +30,8 @@ public final class Flow {
   private Flow() {}
 
   /** Runs the branch that an int32 scalar names. */
-  static List<Value> branch(OpContext context, Value index, List<Supplier<List<Value>>> branches) {
+  public static List<Value> branch(
+      OpContext context, Value index, List<Supplier<List<Value>>> branches) {
     if (!index.isTraced()) {
       return branches.get((int) new Reader(index).longs()[0]).get();
     }
@@ -79,7 +80,7 @@ public final class Flow {
       List<Value> arguments = tracer.arguments(carry);
       Program.While step = new Program.While(program, maxIterations);
       return maxIterations >= 0 && Pullbacks.isRecorded(arguments)
-          ? tracer.access().commit(FlowGradients.asScan(context, step, first, arguments))
+          ? tracer.access().commit(WhileGradient.recorded(context, step, first, arguments))
           : finish(
               context,
               tracer,

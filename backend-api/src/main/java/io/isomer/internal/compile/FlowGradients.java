@@ -5,6 +5,7 @@ import static io.isomer.internal.types.Checks.invalid;
 import io.isomer.DType;
 import io.isomer.internal.autodiff.Pullback;
 import io.isomer.internal.autodiff.Pullbacks;
+import io.isomer.internal.prims.Lookup;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
@@ -14,12 +15,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,34 +56,9 @@ final class FlowGradients {
     };
   }
 
-  /** A bounded loop as a scan, whose iterations do nothing once the condition has failed. */
-  static List<Value> asScan(
-      OpContext context, Program.While loop, Value first, List<Value> arguments) {
-    int carried = loop.body().results().size() - 1;
-    return Flow.scan(
-            context,
-            Lists.join(arguments.subList(0, carried), List.of(first)),
-            List.of(),
-            (int) loop.mostTurns(),
-            false,
-            state ->
-                Flow.branch(
-                    context,
-                    context.on(first.device(), () -> state.get(carried).cast(DType.INT32)),
-                    List.of(
-                        () -> state,
-                        () ->
-                            Interpreter.run(
-                                context,
-                                loop.body(),
-                                Lists.join(
-                                    state.subList(0, carried), Lists.from(arguments, carried))))))
-        .subList(0, carried);
-  }
-
   /**
    * A scan the other way, over the carried values of each iteration, which are the op's last
-   * results.
+   * results. The gradients of lookups are stacked and scattered after it, not a table at a time.
    */
   static Pullback of(Program.Scan scan) {
     int carried = scan.carried();
@@ -89,53 +69,105 @@ final class FlowGradients {
       BitSet fixed = where(changing, inputs.size(), wanted::get);
       BitSet seeded = where(carried, results.size(), i -> cotangents.get(i) != null);
       List<Value> seeds = Pullbacks.orZeros(cotangents, results);
-      List<Value> zeros =
-          Lists.map(picked(inputs, fixed), like -> widened(Constants.zerosLike(like)));
-      List<Value> carry = Lists.join(picked(seeds, floats), zeros);
+      List<Value> carry = Lists.join(picked(seeds, floats), emptySums(inputs, fixed));
       List<Value> xs =
           Lists.join(
               Lists.from(results, results.size() - carried),
               inputs.subList(carried, changing),
               picked(seeds, seeded));
-      List<Value> back =
-          Flow.scan(
-              context,
-              carry,
-              xs,
-              scan.length(),
-              !scan.reverse(),
-              iteration -> {
-                List<Value> arguments =
-                    Lists.join(
-                        iteration.subList(carry.size(), carry.size() + changing),
-                        Lists.from(inputs, changing));
-                List<Value> given =
-                    Lists.join(
-                        iteration.subList(0, floats.cardinality()),
-                        Lists.from(iteration, carry.size() + changing));
-                List<Value> gradients =
-                    Pullbacks.orZeros(
-                        through(
-                            context,
-                            scan.body(),
-                            arguments,
-                            union(floats, rows, fixed),
-                            spread(given, union(floats, seeded), results.size())),
-                        arguments);
-                Iterator<Value> sums = iteration.listIterator(floats.cardinality());
-                List<Value> added =
-                    Lists.map(
-                        picked(gradients, fixed),
-                        g -> context.on(g.device(), () -> sums.next().plus(widened(g))));
-                return Lists.join(picked(gradients, floats), added, picked(gradients, rows));
-              });
-      List<Value> inOrder =
-          Lists.join(
-              back.subList(0, floats.cardinality()),
-              Lists.from(back, carry.size()),
-              back.subList(floats.cardinality(), carry.size()));
-      return spread(inOrder, union(floats, rows, fixed), inputs.size());
+      Map<Integer, Lookup> lookups = new LinkedHashMap<>();
+      UnaryOperator<List<Value>> backward =
+          iteration -> {
+            List<Value> arguments =
+                Lists.join(
+                    iteration.subList(carry.size(), carry.size() + changing),
+                    Lists.from(inputs, changing));
+            List<Value> given =
+                Lists.join(
+                    iteration.subList(0, floats.cardinality()),
+                    Lists.from(iteration, carry.size() + changing));
+            List<@Nullable Value> gradients =
+                Pullbacks.of(
+                    context,
+                    own -> Interpreter.run(context, scan.body(), own),
+                    arguments,
+                    union(floats, rows, fixed),
+                    spread(given, union(floats, seeded), results.size()),
+                    (input, lookup) ->
+                        fixed.get(input)
+                            && isSparse(lookup, 2)
+                            && lookups.put(input, lookup) == null);
+            return Lists.join(
+                orZeros(gradients, arguments, floats),
+                added(iteration.subList(floats.cardinality(), carry.size()), gradients, fixed),
+                orZeros(gradients, arguments, rows),
+                lookups.values().stream()
+                    .flatMap(lookup -> Stream.of(lookup.ids(), lookup.rows()))
+                    .toList());
+          };
+      List<Value> back = Flow.scan(context, carry, xs, scan.length(), !scan.reverse(), backward);
+      int end = carry.size() + rows.cardinality();
+      List<@Nullable Value> gradients =
+          spread(
+              Lists.join(
+                  back.subList(0, floats.cardinality()),
+                  back.subList(carry.size(), end),
+                  back.subList(floats.cardinality(), carry.size())),
+              union(floats, rows, fixed),
+              inputs.size());
+      Iterator<Value> stacks = back.listIterator(end);
+      lookups.forEach(
+          (input, each) -> {
+            Value sum = Objects.requireNonNull(gradients.get(input));
+            gradients.set(
+                input,
+                context.on(
+                    sum.device(),
+                    () ->
+                        sum.plus(
+                            scattered(
+                                each, stacks.next(), widened(stacks.next()), !scan.reverse()))));
+          });
+      return gradients;
     };
+  }
+
+  /** Whether a table is at least so many times as large as what a lookup takes of it. */
+  static boolean isSparse(Lookup lookup, long times) {
+    return lookup.rows().size() > 0 && lookup.rows().size() <= lookup.table().size() / times;
+  }
+
+  /** Adds up the lookups of all iterations, in the order in which the backward pass made them. */
+  private static Value scattered(Lookup each, Value ids, Value rows, boolean backwards) {
+    return new Lookup(
+            each.table(),
+            each.axis(),
+            (backwards ? ids.flip(0) : ids).flatten(),
+            (backwards ? rows.flip(0) : rows).reshape(ids.size(), rows.dim(-1)))
+        .scatter();
+  }
+
+  static List<Value> emptySums(List<Value> inputs, BitSet indices) {
+    return Lists.map(picked(inputs, indices), like -> widened(Constants.zerosLike(like)));
+  }
+
+  /** Each sum, plus the gradient at its index if there is one. */
+  static List<Value> added(List<Value> sums, List<@Nullable Value> gradients, BitSet indices) {
+    Iterator<Value> next = sums.iterator();
+    List<Value> added = new ArrayList<>();
+    for (int i : indices.stream().toArray()) {
+      Value sum = next.next();
+      Value gradient = gradients.get(i);
+      added.add(
+          gradient == null
+              ? sum
+              : sum.context().on(sum.device(), () -> sum.plus(widened(gradient))));
+    }
+    return added;
+  }
+
+  static List<Value> orZeros(List<@Nullable Value> gradients, List<Value> likes, BitSet indices) {
+    return picked(Pullbacks.orZeros(gradients, likes), indices);
   }
 
   static List<@Nullable Value> through(
@@ -149,7 +181,7 @@ final class FlowGradients {
   }
 
   /** Small floats add up in float32, as on a tape. */
-  private static Value widened(Value x) {
+  static Value widened(Value x) {
     return x.dtype().isHalf() || x.dtype().isFloat8()
         ? x.context().on(x.device(), () -> x.cast(DType.FLOAT32))
         : x;
@@ -161,7 +193,7 @@ final class FlowGradients {
     return indices;
   }
 
-  private static BitSet union(BitSet... sets) {
+  static BitSet union(BitSet... sets) {
     BitSet all = new BitSet();
     Arrays.stream(sets).forEach(all::or);
     return all;

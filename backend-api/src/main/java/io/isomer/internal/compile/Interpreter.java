@@ -96,6 +96,10 @@ final class Interpreter {
     if (action instanceof Actions.InPlace) {
       return List.of(overwrites.update(in.get(0), in.get(1), in.get(2)));
     }
+    if (action instanceof Actions.Share) {
+      in.forEach(overwrites::share);
+      return List.of();
+    }
     if (action instanceof Actions.Assign) {
       return List.of(VariableState.assigned(in.get(0), in.get(1)));
     }

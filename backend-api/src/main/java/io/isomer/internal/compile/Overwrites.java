@@ -6,17 +6,21 @@ import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.OpCode;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.WeakHashMap;
 
 /**
- * The blocks that one call has written in place into its variables, which it rolls back if it
- * fails.
+ * What one call may write in place: its variables, which it rolls back if it fails, and its own
+ * copies.
  */
 final class Overwrites implements AutoCloseable {
   private final Set<Object> writable = new HashSet<>();
+
+  private final Set<Object> copies = Collections.newSetFromMap(new WeakHashMap<>());
 
   /** For each write, the latest first: the tensor, the corner and the block that was there. */
   private final Deque<List<SavedValue>> written = new ArrayDeque<>();
@@ -39,7 +43,21 @@ final class Overwrites implements AutoCloseable {
         return x;
       }
     }
-    return Blocks.write(x, corner, block);
+    if (copies.contains(x.identity()) && x.overwrite(corner, block)) {
+      return x;
+    }
+    Value copy = Blocks.write(x, corner, block);
+    // An empty or a whole block gives back an input.
+    if (block.size() > 0 && block.size() < x.size()) {
+      copies.add(copy.identity());
+    }
+    return copy;
+  }
+
+  /** Ends the writes into a value. */
+  void share(Value x) {
+    writable.remove(x.identity());
+    copies.remove(x.identity());
   }
 
   void undo(OpContext context) {

@@ -6,15 +6,14 @@ import io.isomer.internal.runtime.CompiledCode;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
-import io.isomer.spi.OpCode;
 import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -22,9 +21,6 @@ import java.util.stream.IntStream;
  * {@link Interpreter}.
  */
 final class Partitioner {
-  /** Below this size, copying a variable costs less than cutting the program in two. */
-  private static final long MIN_BYTES_IN_PLACE = 1 << 17;
-
   private final OpContext context;
   private final Program program;
   private final Map<Integer, Value> constants;
@@ -33,12 +29,15 @@ final class Partitioner {
   private final int[] firsts;
   private final int[] lastUses;
   private final Rewriter plan;
+  private final InPlaceUpdates inPlace;
 
   private Partitioner(
       OpContext context,
       Program program,
       Map<Integer, Value> constants,
+      InPlaceUpdates inPlace,
       List<CompiledCode> compiled) {
+    this.inPlace = inPlace;
     this.context = context;
     this.program = program;
     this.constants = constants;
@@ -62,18 +61,22 @@ final class Partitioner {
       Map<Integer, Value> constants,
       int assigned,
       List<CompiledCode> compiled) {
-    Partitioner partitioner = new Partitioner(context, program, constants, compiled);
-    BitSet inPlace = partitioner.updatesInPlace(assigned);
+    return new Partitioner(
+            context, program, constants, InPlaceUpdates.ofFunction(program, assigned), compiled)
+        .plan();
+  }
+
+  private Program plan() {
     int from = 0;
     for (int i = 0; i < program.steps().size(); i++) {
-      if (inPlace.get(i) || !isForAnEngine(program.steps().get(i))) {
-        partitioner.cover(from, i);
-        partitioner.keep(i, inPlace.get(i));
+      if (inPlace.isInPlace(i) || !isForAnEngine(program.steps().get(i))) {
+        cover(from, i);
+        keep(i);
         from = i + 1;
       }
     }
-    partitioner.cover(from, program.steps().size());
-    return partitioner.plan.finish(program.results());
+    cover(from, program.steps().size());
+    return plan.finish(program.results());
   }
 
   /**
@@ -81,35 +84,16 @@ final class Partitioner {
    * at a time.
    */
   private static boolean isForAnEngine(Program.Step step) {
-    return !(step.action() instanceof Actions.Call)
-        && step.results().stream().noneMatch(type -> type.dtype() == DType.STRING)
-        && step.action().bodies().stream()
-            .flatMap(body -> body.steps().stream())
-            .allMatch(Partitioner::isForAnEngine);
-  }
-
-  /** The updates of a variable whose old value is not needed, and cannot have an alias. */
-  private BitSet updatesInPlace(int assigned) {
-    BitSet owned =
-        FlowGradients.where(0, assigned, i -> types.get(i).byteSize() >= MIN_BYTES_IN_PLACE);
-    BitSet steps = new BitSet();
-    for (int i = 0; i < program.steps().size() && !owned.isEmpty(); i++) {
-      Program.Step step = program.steps().get(i);
-      OpCode code =
-          step.action() instanceof Program.Compute compute ? compute.operation().code() : null;
-      if (code == OpCode.UPDATE
-          && owned.get(step.inputs().get(0))
-          && lastUses[step.inputs().get(0)] == i) {
-        steps.set(i);
-        owned.set(firsts[i]);
-      } else if (code == null
-          || code == OpCode.RESHAPE
-          || code == OpCode.VIEW
-          || code == OpCode.TRANSPOSE) {
-        step.inputs().forEach(owned::clear);
+    for (TensorType type : step.results()) {
+      if (type.dtype() == DType.STRING) {
+        return false;
       }
     }
-    return steps;
+    return step.action() instanceof Program.Compute
+        || (!(step.action() instanceof Actions.Call)
+            && step.action().bodies().stream()
+                .flatMap(body -> body.steps().stream())
+                .allMatch(Partitioner::isForAnEngine));
   }
 
   private void cover(int from, int to) {
@@ -120,34 +104,32 @@ final class Partitioner {
     for (int i = from; i < to; i++) {
       if (!program.steps().get(i).action().bodies().isEmpty()) {
         cover(start, i);
-        keep(i, false);
+        keep(i);
         start = i + 1;
       }
     }
     if (start > from) {
       cover(start, to);
     } else {
-      IntStream.range(from, to).forEach(i -> keep(i, false));
+      IntStream.range(from, to).forEach(i -> keep(i));
     }
   }
 
   private boolean offer(int from, int to) {
-    Map<Boolean, List<Integer>> inputs =
-        program.steps().subList(from, to).stream()
-            .flatMap(step -> step.inputs().stream())
-            .filter(value -> value < firsts[from])
-            .distinct()
-            .sorted()
-            .collect(Collectors.partitioningBy(constants::containsKey));
-    List<Integer> given = inputs.getOrDefault(false, List.of());
-    List<Integer> fixed = inputs.getOrDefault(true, List.of());
-    List<Integer> outputs =
-        IntStream.range(firsts[from], firsts[to])
-            .filter(value -> lastUses[value] >= to)
-            .boxed()
-            .toList();
+    BitSet read = new BitSet();
+    for (Program.Step step : program.steps().subList(from, to)) {
+      step.inputs().forEach(read::set);
+    }
+    List<Integer> given = new ArrayList<>();
+    List<Integer> fixed = new ArrayList<>();
+    read.get(0, firsts[from]).stream()
+        .forEach(value -> (constants.containsKey(value) ? fixed : given).add(value));
+    List<Integer> outputs = Lists.range(firsts[from], firsts[to]);
+    outputs.removeIf(value -> lastUses[value] < to);
     Rewriter segment = new Rewriter(types, Lists.join(given, fixed));
-    IntStream.range(from, to).forEach(i -> segment.add(program.steps().get(i), firsts[i]));
+    for (int i = from; i < to; i++) {
+      segment.add(program.steps().get(i), firsts[i]);
+    }
     Program part = segment.finish(outputs);
     CompiledCode code =
         CompiledCode.compile(
@@ -165,11 +147,19 @@ final class Partitioner {
     return code != null;
   }
 
-  private void keep(int index, boolean inPlace) {
+  private void keep(int index) {
     Program.Step step = program.steps().get(index);
+    int first = InPlaceUpdates.controls(step);
+    List<Integer> shared = Lists.range(first, first + InPlaceUpdates.carried(step));
+    shared.removeIf(position -> inPlace.handsOver(index, position));
+    if (!shared.isEmpty()) {
+      plan.add(
+          new Program.Step(new Actions.Share(), Lists.picked(step.inputs(), shared), List.of()),
+          List.of());
+    }
     plan.add(
         new Program.Step(
-            inPlace ? new Actions.InPlace() : withPlannedBodies(step),
+            inPlace.isInPlace(index) ? new Actions.InPlace() : withPlannedBodies(step),
             step.inputs(),
             step.results()),
         firsts[index]);
@@ -206,6 +196,10 @@ final class Partitioner {
         fixed.put(i, constant);
       }
     }
-    return plan(context, body, fixed, 0, compiled);
+    InPlaceUpdates updates =
+        InPlaceUpdates.carried(step) > 0
+            ? InPlaceUpdates.ofLoop(step)
+            : InPlaceUpdates.ofFunction(body, 0);
+    return new Partitioner(context, body, fixed, updates, compiled).plan();
   }
 }

@@ -62,7 +62,7 @@ final class PooledRelu {
         && fill.operation().attributes(Attributes.Element.class).bits() == 0;
   }
 
-  private static @Nullable Pending madeBy(OpCode code, Value value) {
+  static @Nullable Pending madeBy(OpCode code, Value value) {
     Pending pending = value.isTraced() ? value.pending() : null;
     return pending != null && pending.operation().code() == code ? pending : null;
   }

@@ -51,7 +51,7 @@ public final class ProgramBuilder implements Trace {
   ProgramBuilder(Tracer tracer, @Nullable ProgramBuilder outer) {
     this.tracer = tracer;
     this.outer = outer;
-    this.simplifier = tracer.target == null ? null : new Simplifier();
+    this.simplifier = tracer.target == null ? null : new Simplifier(tracer.target.folds());
     if (outer != null) {
       keepers.addAll(outer.keepers);
     }
@@ -98,7 +98,7 @@ public final class ProgramBuilder implements Trace {
 
   @Override
   public boolean supports(Operation operation, String device) {
-    return Objects.requireNonNull(tracer.target).test(operation, device);
+    return Objects.requireNonNull(tracer.target).supports().test(operation, device);
   }
 
   @Override
@@ -154,15 +154,15 @@ public final class ProgramBuilder implements Trace {
     Line line =
         new Line(
             action,
-            inputs.stream().map(this::symbolOf).toList(),
-            specs.stream().map(spec -> new Symbol(this, spec)).toList());
+            Lists.map(inputs, this::symbolOf),
+            Lists.map(specs, spec -> new Symbol(this, spec)));
     line.inputs.forEach(input -> input.needed = true);
     lines.add(line);
     return values(context, line.results);
   }
 
   private static List<Value> values(OpContext context, List<Symbol> symbols) {
-    return symbols.stream().map(symbol -> symbol.in(context)).toList();
+    return Lists.map(symbols, symbol -> symbol.in(context));
   }
 
   private Symbol symbolOf(Value value) {
@@ -197,6 +197,15 @@ public final class ProgramBuilder implements Trace {
 
   /** Its program, in the layout that {@link Tracer} describes. */
   public Program program() {
+    return Programs.pruned(unpruned());
+  }
+
+  /** The number of steps so far. */
+  int size() {
+    return lines.size();
+  }
+
+  Program unpruned() {
     VariableAccess access = tracer.access();
     Function<VariableState, Symbol> initial = variable -> hidden(variable, variable.spec());
     List<Symbol> all =
@@ -205,24 +214,27 @@ public final class ProgramBuilder implements Trace {
             arguments,
             Lists.map(access.read(), initial),
             tracer.captured().stream().map(value -> hidden(value, value.spec())).toList());
-    IdentityHashMap<Symbol, Integer> numbers = new IdentityHashMap<>();
-    all.forEach(symbol -> numbers.put(symbol, numbers.size()));
-    lines.forEach(line -> line.results.forEach(symbol -> numbers.put(symbol, numbers.size())));
-    Function<List<Symbol>, List<Integer>> numbered =
-        symbols ->
-            symbols.stream().map(symbol -> Objects.requireNonNull(numbers.get(symbol))).toList();
+    int count = 0;
+    for (Symbol symbol : all) {
+      symbol.number = count++;
+    }
+    List<Program.Step> steps = new ArrayList<>(lines.size());
+    for (Line line : lines) {
+      steps.add(new Program.Step(line.action, numbers(line.inputs), types(line.results)));
+      for (Symbol symbol : line.results) {
+        symbol.number = count++;
+      }
+    }
     List<Symbol> last =
         Lists.map(access.assigned(), each -> assigned.getOrDefault(each, initial.apply(each)));
-    List<Program.Step> steps =
-        Lists.map(
-            lines,
-            line ->
-                new Program.Step(line.action, numbered.apply(line.inputs), types(line.results)));
-    return Programs.pruned(
-        new Program(types(all), steps, numbered.apply(Lists.join(last, results))));
+    return new Program(types(all), steps, numbers(Lists.join(last, results)));
+  }
+
+  private static List<Integer> numbers(List<Symbol> symbols) {
+    return Lists.map(symbols, symbol -> symbol.number);
   }
 
   private static List<TensorType> types(List<Symbol> symbols) {
-    return symbols.stream().map(symbol -> symbol.spec.type()).toList();
+    return Lists.map(symbols, symbol -> symbol.spec.type());
   }
 }

@@ -4,20 +4,23 @@ import io.isomer.internal.types.Lists;
 import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 
 /** Builds a program from parts of another, in that one's numbers. */
 final class Rewriter {
   private final List<TensorType> arguments;
   private final List<Program.Step> steps = new ArrayList<>();
-  private final Map<Integer, Integer> numbers = new HashMap<>();
+
+  /** One more than each old value's new number, so that 0 is none. */
+  private int[] numbers = new int[0];
+
+  private int count;
 
   /** Starts a program that takes these values of the old one. */
   Rewriter(List<TensorType> oldTypes, List<Integer> arguments) {
-    this.arguments = arguments.stream().map(oldTypes::get).toList();
+    this.arguments = Lists.picked(oldTypes, arguments);
     arguments.forEach(this::define);
   }
 
@@ -31,7 +34,9 @@ final class Rewriter {
 
   void add(Program.Step step, List<Integer> results) {
     steps.add(new Program.Step(step.action(), renumbered(step.inputs()), step.results()));
-    results.forEach(this::define);
+    for (int i = 0; i < results.size(); i++) {
+      define(results.get(i));
+    }
   }
 
   Program finish(List<Integer> results) {
@@ -39,10 +44,15 @@ final class Rewriter {
   }
 
   private void define(int old) {
-    numbers.put(old, numbers.size());
+    numbers = old < numbers.length ? numbers : Arrays.copyOf(numbers, 2 * old + 1);
+    numbers[old] = ++count;
   }
 
   private List<Integer> renumbered(List<Integer> old) {
-    return old.stream().map(number -> Objects.requireNonNull(numbers.get(number))).toList();
+    Integer[] renumbered = new Integer[old.size()];
+    for (int i = 0; i < renumbered.length; i++) {
+      renumbered[i] = Objects.checkIndex(numbers[old.get(i)] - 1, count);
+    }
+    return List.of(renumbered);
   }
 }

@@ -5,6 +5,7 @@ import io.isomer.internal.runtime.OpFlag;
 import io.isomer.internal.runtime.Pending;
 import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Lists;
 import io.isomer.spi.InvalidValueException;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
@@ -30,7 +31,16 @@ final class Simplifier {
    */
   private static final int MAX_GROWTH = 4;
 
+  /** What may be kept of 8-bit integers in a wider dtype. */
+  private static final long MAX_WIDENED_BYTES = 1 << 12;
+
   private final Map<Key, List<SavedValue>> known = new HashMap<>();
+
+  private final Folds folds;
+
+  Simplifier(Folds folds) {
+    this.folds = folds;
+  }
 
   private record Key(Operation operation, List<Object> inputs, String device, Set<OpFlag> flags) {}
 
@@ -53,7 +63,7 @@ final class Simplifier {
     Key key =
         new Key(
             operation,
-            Arrays.stream(inputs).map(Value::identity).toList(),
+            Lists.map(Arrays.asList(inputs), Value::identity),
             context.device(),
             context.flags());
     List<SavedValue> same = known.get(key);
@@ -61,20 +71,37 @@ final class Simplifier {
       return SavedValue.in(context, same);
     }
     List<Value> results =
-        isWorthFolding(operation, inputs) ? folded(context, operation, inputs) : null;
+        isWorthFolding(operation, inputs)
+            ? folds.of(
+                context,
+                operation,
+                inputs,
+                () -> folded(context, operation, inputs),
+                () -> context.dispatch(operation, inputs))
+            : null;
     if (results == null) {
       Value cheaper = PooledRelu.instead(operation, inputs);
+      cheaper = cheaper != null ? cheaper : QuantizedWeights.instead(operation, inputs);
       results = cheaper != null ? List.of(cheaper) : context.dispatch(operation, inputs);
     }
     known.put(key, SavedValue.of(results));
     return results;
   }
 
-  /** A fill stays an op, so that engines can see literals. */
-  private static boolean isWorthFolding(Operation operation, Value[] inputs) {
-    return operation.code() != OpCode.FILL
-        && Arrays.stream(inputs).allMatch(input -> !input.isTraced() || smallFill(input) != null)
-        && operation.results().stream().mapToLong(TensorType::byteSize).sum() / MAX_GROWTH
+  /** A fill stays an op, so that engines can see literals. Quantized weights stay small. */
+  private boolean isWorthFolding(Operation operation, Value[] inputs) {
+    for (Value input : inputs) {
+      if (input.isTraced() && smallFill(input) == null && !folds.knows(input)) {
+        return false;
+      }
+    }
+    if (operation.code() == OpCode.FILL) {
+      return false;
+    }
+    long made = operation.results().stream().mapToLong(TensorType::byteSize).sum();
+    return QuantizedWeights.widens(operation)
+        ? made <= MAX_WIDENED_BYTES
+        : made / MAX_GROWTH
             <= Math.max(
                 SMALL_BYTES / MAX_GROWTH,
                 operation.inputs().stream().mapToLong(TensorType::byteSize).sum());
@@ -91,6 +118,9 @@ final class Simplifier {
 
   private static @Nullable List<Value> folded(
       OpContext context, Operation operation, Value[] inputs) {
+    if (Arrays.stream(inputs).anyMatch(input -> input.isTraced() && smallFill(input) == null)) {
+      return null;
+    }
     try {
       return context.untraced(
           () ->

@@ -1,6 +1,5 @@
 package io.isomer.internal.compile;
 
-import io.isomer.internal.autodiff.Pullback;
 import io.isomer.internal.autodiff.Pullbacks;
 import io.isomer.internal.runtime.Captures;
 import io.isomer.internal.runtime.CompiledCode;
@@ -8,7 +7,6 @@ import io.isomer.internal.runtime.ErrorMessages;
 import io.isomer.internal.runtime.Lineage;
 import io.isomer.internal.runtime.Node;
 import io.isomer.internal.runtime.OpContext;
-import io.isomer.internal.runtime.OpFlag;
 import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
@@ -24,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
@@ -34,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * A function as traced for one set of input types. It is compiled at its first run, and freed when
  * its last reference is released.
  */
-final class Specialization implements Pullback {
+final class Specialization {
   private final Traced source;
   private final VariableAccess access;
 
@@ -45,9 +42,9 @@ final class Specialization implements Pullback {
   private final List<BitSet> usedArguments = new ArrayList<>();
 
   private final String device;
-  private final Set<OpFlag> flags;
+  private final Settings settings;
   private final AtomicInteger users = new AtomicInteger(1);
-  private final Map<List<BitSet>, Reverse> reverses = new HashMap<>();
+  private final CompiledGradients gradients = new CompiledGradients(this);
   private volatile @Nullable Plan plan;
 
   /** Only the constants that its ops name are its arguments: the engine has the others. */
@@ -59,13 +56,10 @@ final class Specialization implements Pullback {
     }
   }
 
-  /** A specialization for the gradients of those inputs that any reaches. */
-  private record Reverse(Specialization specialization, BitSet reached) {}
-
   Specialization(
       OpContext context,
       List<TensorSpec> own,
-      Set<OpFlag> flags,
+      Settings settings,
       @Nullable Captures captures,
       UnaryOperator<List<Value>> function) {
     try (Tracer tracer = new Tracer(context, context.device(), null, captures);
@@ -92,7 +86,7 @@ final class Specialization implements Pullback {
               .map(TensorSpec::device)
               .findFirst()
               .orElse(context.device());
-      this.flags = flags;
+      this.settings = settings;
       this.source = Traced.of(tracer, trace);
     }
   }
@@ -110,7 +104,7 @@ final class Specialization implements Pullback {
     List<Value> arguments = access.arguments(context, own);
     List<Value> results =
         context.in(
-            flags,
+            settings.flags(),
             () -> Interpreter.run(context, source.program(), withConstants(context, arguments)));
     return access.commit(derived(arguments, results));
   }
@@ -133,21 +127,26 @@ final class Specialization implements Pullback {
     return results;
   }
 
-  private List<Value> withConstants(OpContext context, List<Value> arguments) {
+  List<Value> withConstants(OpContext context, List<Value> arguments) {
     return Lists.join(arguments, SavedValue.in(context, source.constants()));
   }
 
   private List<Value> run(OpContext context, List<Value> arguments) {
-    Plan ready = plan(context);
     boolean marked = source.isMarked();
     for (Value argument : arguments) {
       marked |= argument.node().isMarked();
     }
     List<Value> inputs = marked ? withConstants(context, arguments) : arguments;
-    boolean recorded = marked && Pullbacks.isRecorded(inputs);
+    return marked && Pullbacks.isRecorded(inputs)
+        ? gradients.recorded(context, inputs)
+        : execute(context, arguments, access.assigned().size());
+  }
+
+  /** Runs it where no tape sees it. It may write into this many of its first arguments. */
+  List<Value> execute(OpContext context, List<Value> arguments, int writable) {
+    Plan ready = plan(context);
     List<Value> results;
-    try (Overwrites overwrites =
-        new Overwrites(arguments.subList(0, recorded ? 0 : access.assigned().size()))) {
+    try (Overwrites overwrites = new Overwrites(arguments.subList(0, writable))) {
       try {
         results =
             ErrorMessages.as(
@@ -164,11 +163,7 @@ final class Specialization implements Pullback {
         results = Interpreter.run(context, source.program(), source.detached(context, arguments));
       }
     }
-    List<Value> own = Lists.map(results, Value::detached);
-    if (recorded) {
-      context.host().deferScopes(Pullbacks.record(context.call(), this, inputs, own));
-    }
-    return own;
+    return Lists.map(results, Value::detached);
   }
 
   private Plan plan(OpContext context) {
@@ -198,11 +193,33 @@ final class Specialization implements Pullback {
     Program program =
         Partitioner.plan(
             context, simplified.program(), constants, access.assigned().size(), compiled);
+    if (!settings.warmsUp()) {
+      compiled.forEach(CompiledCode::skipWarmUp);
+    }
     return new Plan(simplified, Traced.withoutUnusedConstants(program, values), compiled);
   }
 
-  Traced lowered(OpContext context, BiPredicate<Operation, String> target) {
-    return context.on(device, () -> source.lowered(context, specs, flags, target));
+  Traced lowered(OpContext context, BiPredicate<Operation, String> supports) {
+    Folds folds = settings.folds().copy(context);
+    try {
+      Traced lowered =
+          context.on(
+              device,
+              () -> source.lowered(context, specs, settings.flags(), new Target(supports, folds)));
+      settings.folds().remember(folds, SavedValue.in(context, lowered.constants()));
+      return lowered;
+    } finally {
+      folds.close();
+    }
+  }
+
+  /** Of its arguments, the variables included. */
+  List<TensorSpec> specs() {
+    return specs;
+  }
+
+  Settings settings() {
+    return settings;
   }
 
   Traced source() {
@@ -217,66 +234,15 @@ final class Specialization implements Pullback {
     return device;
   }
 
-  /**
-   * The gradient is compiled too. It computes the forward pass again, so a tape keeps nothing from
-   * inside.
-   */
-  @Override
-  public List<@Nullable Value> apply(
-      OpContext context,
-      List<Value> inputs,
-      BitSet wanted,
-      List<Value> results,
-      List<@Nullable Value> cotangents) {
-    BitSet seeded = FlowGradients.where(0, results.size(), i -> cotangents.get(i) != null);
-    List<Value> given =
-        Lists.join(inputs.subList(0, specs.size()), FlowGradients.picked(cotangents, seeded));
-    Reverse reverse = reverse(context, TensorSpec.of(given), wanted, seeded, results.size());
-    return FlowGradients.spread(
-        reverse.specialization.call(context, given), reverse.reached, inputs.size());
-  }
-
-  private synchronized Reverse reverse(
-      OpContext context, List<TensorSpec> given, BitSet wanted, BitSet seeded, int results) {
-    Reverse known = reverses.get(List.of(wanted, seeded));
-    if (known == null) {
-      BitSet reached = new BitSet();
-      known =
-          new Reverse(
-              new Specialization(
-                  context,
-                  given,
-                  flags,
-                  null,
-                  own -> {
-                    List<@Nullable Value> gradients =
-                        FlowGradients.through(
-                            context,
-                            source.program(),
-                            withConstants(context, own.subList(0, specs.size())),
-                            wanted,
-                            FlowGradients.spread(Lists.from(own, specs.size()), seeded, results));
-                    reached.or(
-                        FlowGradients.where(0, gradients.size(), i -> gradients.get(i) != null));
-                    return FlowGradients.picked(gradients, reached);
-                  }),
-              reached);
-      reverses.put(List.of(wanted, seeded), known);
-    }
-    return known;
-  }
-
-  @Override
-  public void retain() {
+  void retain() {
     users.incrementAndGet();
   }
 
-  @Override
-  public void release() {
+  void release() {
     if (users.decrementAndGet() > 0) {
       return;
     }
-    reverses.values().forEach(reverse -> reverse.specialization.release());
+    gradients.release();
     Plan made = plan;
     if (made != null) {
       made.release();

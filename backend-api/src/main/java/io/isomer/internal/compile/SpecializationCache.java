@@ -1,21 +1,33 @@
 package io.isomer.internal.compile;
 
 import io.isomer.internal.runtime.TensorSpec;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The specializations of one compiled function, by their input types. The least recently used one
- * is evicted.
+ * The specializations of one compiled function, by their input types. The oldest is evicted, unless
+ * it has been used since its turn last came, so a burst of rare shapes leaves the common ones in
+ * place.
  */
 final class SpecializationCache {
-  private final Map<List<TensorSpec>, Specialization> recent = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<List<TensorSpec>, Entry> byAge = new LinkedHashMap<>();
   private final int most;
-  private boolean warned;
+  private @Nullable Specialization latest;
   private boolean closed;
+
+  private static final class Entry {
+    final Specialization specialization;
+
+    /** Halved each time that it is spared. */
+    int uses;
+
+    Entry(Specialization specialization) {
+      this.specialization = specialization;
+    }
+  }
 
   SpecializationCache(int most) {
     this.most = most;
@@ -26,50 +38,44 @@ final class SpecializationCache {
     if (closed) {
       throw new IllegalStateException("compile: the compiled function is closed");
     }
-    Specialization specialization = recent.get(inputs);
-    if (specialization != null) {
-      specialization.retain();
+    Entry entry = byAge.get(inputs);
+    if (entry == null) {
+      return null;
     }
-    return specialization;
+    entry.uses = Math.min(entry.uses + 1, Short.MAX_VALUE);
+    entry.specialization.retain();
+    latest = entry.specialization;
+    return latest;
   }
 
   synchronized void add(List<TensorSpec> inputs, Specialization specialization) {
-    if (closed || recent.putIfAbsent(inputs, specialization) != null) {
+    if (closed || byAge.containsKey(inputs)) {
       return;
+    }
+    while (byAge.size() >= most) {
+      List<TensorSpec> oldest = byAge.keySet().iterator().next();
+      Entry entry = Objects.requireNonNull(byAge.remove(oldest));
+      if (entry.uses == 0) {
+        entry.specialization.release();
+      } else {
+        entry.uses /= 2;
+        byAge.put(oldest, entry);
+      }
     }
     specialization.retain();
-    if (recent.size() <= most) {
-      return;
-    }
-    Iterator<Specialization> oldest = recent.values().iterator();
-    oldest.next().release();
-    oldest.remove();
-    if (!warned) {
-      warned = true;
-      System.getLogger("io.isomer")
-          .log(
-              System.Logger.Level.WARNING,
-              "a compiled function keeps being traced for new shapes or dtypes, now for "
-                  + inputs
-                  + ", and keeps only "
-                  + most
-                  + " programs: pad its inputs to a few sizes, or raise CompileOptions.withCacheSize");
-    }
+    byAge.put(inputs, new Entry(specialization));
+    latest = specialization;
   }
 
   synchronized void close() {
     closed = true;
-    recent.values().forEach(Specialization::release);
-    recent.clear();
+    byAge.values().forEach(entry -> entry.specialization.release());
+    byAge.clear();
+    latest = null;
   }
 
   @Override
   public synchronized String toString() {
-    return closed
-        ? "(closed)"
-        : recent.values().stream()
-            .reduce((older, newer) -> newer)
-            .map(Specialization::toString)
-            .orElse("(not traced yet)");
+    return closed ? "(closed)" : Objects.toString(latest, "(not traced yet)");
   }
 }

@@ -6,13 +6,10 @@ import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.TensorSpec;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
-import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
-import java.util.HashSet;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiPredicate;
-import java.util.stream.IntStream;
 
 /**
  * A program and what it captured, which are its last arguments.
@@ -41,12 +38,8 @@ record Traced(Program program, List<SavedValue> constants) {
   }
 
   /** The same function, simplified, in the ops that a target supports on each device. */
-  Traced lowered(
-      OpContext context,
-      List<TensorSpec> arguments,
-      Set<OpFlag> flags,
-      BiPredicate<Operation, String> target) {
-    try (Tracer tracer = new Tracer(context, context.device(), target)) {
+  Traced lowered(OpContext context, List<TensorSpec> arguments, Set<OpFlag> flags, Target target) {
+    try (Tracer tracer = new Tracer(context, context.device(), target, null)) {
       ProgramBuilder trace =
           tracer.trace(
               arguments,
@@ -59,22 +52,12 @@ record Traced(Program program, List<SavedValue> constants) {
 
   static Traced withoutUnusedConstants(Program program, List<Value> constants) {
     int given = program.arguments().size() - constants.size();
-    Set<Integer> used = new HashSet<>(program.results());
-    program.steps().forEach(step -> used.addAll(step.inputs()));
-    List<Integer> kept =
-        IntStream.range(0, program.arguments().size())
-            .filter(i -> i < given || used.contains(i))
-            .boxed()
-            .toList();
-    Rewriter rewriter = new Rewriter(program.arguments(), kept);
-    int[] firsts = Programs.firstResults(program);
-    IntStream.range(0, program.steps().size())
-        .forEach(i -> rewriter.add(program.steps().get(i), firsts[i]));
+    BitSet used = Programs.usedValues(program);
+    List<Integer> kept = Lists.range(0, program.arguments().size());
+    kept.removeIf(i -> i >= given && !used.get(i));
     return new Traced(
-        rewriter.finish(program.results()),
-        Lists.from(kept, given).stream()
-            .map(i -> SavedValue.of(constants.get(i - given)))
-            .toList());
+        Programs.withArguments(program, kept),
+        Lists.map(Lists.from(kept, given), i -> SavedValue.of(constants.get(i - given))));
   }
 
   void release() {

@@ -8,13 +8,11 @@ import io.isomer.internal.runtime.Value;
 import io.isomer.internal.runtime.VariableAccess;
 import io.isomer.internal.runtime.VariableState;
 import io.isomer.internal.types.Lists;
-import io.isomer.spi.Operation;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 public final class Tracer implements AutoCloseable {
   final String device;
 
-  /** The ops that the engine takes on each device; null if the functions are a user's. */
-  final @Nullable BiPredicate<Operation, String> target;
+  /** Null if the functions are a user's. */
+  final @Nullable Target target;
 
   final Set<VariableState> variables = new LinkedHashSet<>();
   final Set<VariableState> assigned = new LinkedHashSet<>();
@@ -41,15 +39,12 @@ public final class Tracer implements AutoCloseable {
   private final Map<Object, SavedValue> captured = new LinkedHashMap<>();
   private final OpContext context;
 
-  public Tracer(OpContext context, String device, @Nullable BiPredicate<Operation, String> target) {
-    this(context, device, target, null);
+  /** For a user's functions. */
+  public Tracer(OpContext context) {
+    this(context, context.device(), null, null);
   }
 
-  public Tracer(
-      OpContext context,
-      String device,
-      @Nullable BiPredicate<Operation, String> target,
-      @Nullable Captures keeper) {
+  Tracer(OpContext context, String device, @Nullable Target target, @Nullable Captures keeper) {
     this.keeper = keeper;
     this.context = context;
     this.device = device;
@@ -60,8 +55,8 @@ public final class Tracer implements AutoCloseable {
   public static Tracer inside(OpContext context) {
     ProgramBuilder outer = (ProgramBuilder) context.trace();
     return outer == null
-        ? new Tracer(context, context.device(), null)
-        : new Tracer(context, outer.tracer().device, outer.tracer().target);
+        ? new Tracer(context)
+        : new Tracer(context, outer.tracer().device, outer.tracer().target, null);
   }
 
   public ProgramBuilder trace(List<TensorSpec> arguments, UnaryOperator<List<Value>> function) {

@@ -2,10 +2,8 @@ package io.isomer.internal.ops;
 
 import io.isomer.DType;
 import io.isomer.QrMode;
-import io.isomer.internal.compile.Flow;
 import io.isomer.internal.prims.Matrices;
 import io.isomer.internal.runtime.Constants;
-import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Promotion;
 import io.isomer.internal.types.Shapes;
@@ -263,47 +261,15 @@ public final class Decompositions {
    */
   @Op
   public static List<Value> luFactor(Value x) {
-    // A column at a time, since LU gives no swaps, and takes no singular or oblong matrix.
     Batch batch = Batch.of(x);
-    OpContext context = x.context();
-    int steps = (int) Math.min(x.dim(-2), x.dim(-1));
-    Value rows = Formulas.iota(context, x.dim(-2), DType.INT32);
-    Value columns = Formulas.iota(context, x.dim(-1), DType.INT32);
-    if (steps == 0) {
+    if (Math.min(x.dim(-2), x.dim(-1)) == 0) {
       return List.of(
           batch.finish(batch.matrices(), 2),
           Constants.zeros(
-              context, TensorType.of(DType.INT32, Shapes.splice(x.dims(), x.rank() - 2, 2, 0))));
+              x.context(),
+              TensorType.of(DType.INT32, Shapes.splice(x.dims(), x.rank() - 2, 2, 0))));
     }
-    List<Value> last =
-        Flow.scan(
-            context,
-            List.of(batch.matrices()),
-            List.of(Formulas.iota(context, steps, DType.INT32)),
-            steps,
-            false,
-            in -> {
-              Value k = in.get(1);
-              Value sizes = Signs.abs(in.get(0).take(k, x.rank() - 1)).unless(rows.isLess(k), -1);
-              Value pivot = Sorting.argmax(sizes, -1, true);
-              Value a =
-                  Matrices.rows(
-                      in.get(0),
-                      rows.isEqual(k).select(pivot, rows.isEqual(pivot).select(k, rows)));
-              Value row = a.take(k, x.rank() - 2).withAxis(-2);
-              Value corner = row.take(k, x.rank() - 1);
-              Value factors =
-                  a.take(k, x.rank() - 1)
-                      .dividedBy(corner.unless(corner.isEqual(0), 1))
-                      .withAxis(-1);
-              Value below =
-                  columns
-                      .isEqual(k)
-                      .select(factors, a.minus(factors.times(row.onlyWhere(k.isLess(columns)))));
-              return List.of(
-                  k.isLess(rows).withAxis(-1).select(below, a),
-                  pivot.reshape(batch.spoilt().dims()));
-            });
-    return List.of(batch.finish(last.get(0), 2), last.get(1).moveAxis(0, x.rank() - 2));
+    List<Value> factors = PivotedLu.of(batch.matrices());
+    return List.of(batch.finish(factors.get(0), 2), factors.get(1));
   }
 }

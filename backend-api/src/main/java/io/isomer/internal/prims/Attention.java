@@ -15,14 +15,17 @@ import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Scaled dot-product attention. Inside, tensors are {@code [batch, heads, sequence, headDim]}. */
 public final class Attention {
   /** Past this many scores, the queries go in blocks. */
-  private static final long MAX_SCORES = 1 << 24;
+  private static final long MAX_SCORES = 1 << 22;
+
+  /** Fewer queries would make slow products. */
+  private static final long MIN_ROWS = 128;
 
   private final Attributes.Attention attributes;
   private final AttentionMask mask;
@@ -34,10 +37,10 @@ public final class Attention {
   /** Whether a tape may see the ops of the decomposition, as it does in {@code vectorizedMap}. */
   private final boolean differentiated;
 
-  private Attention(Operation op, Value[] inputs, boolean differentiated) {
+  private Attention(Attributes how, Value[] inputs, boolean differentiated) {
     this.differentiated = differentiated;
-    this.attributes = op.attributes(Attributes.Attention.class);
-    this.mask = new AttentionMask(op, inputs);
+    this.attributes = (Attributes.Attention) how;
+    this.mask = new AttentionMask(attributes.causal(), inputs);
     this.padding = mask.padding(inputs[1].dim(2));
     this.queries = inputs[0].swapAxes(1, 2).times(attributes.scale());
     this.keys = cleared(inputs[1].swapAxes(1, 2), differentiated ? padding : null);
@@ -72,53 +75,99 @@ public final class Attention {
 
   private static Value attend(Operation op, Value[] inputs) {
     Trace trace = inputs[0].context().trace();
-    Attention attention = new Attention(op, inputs, trace != null && trace.keepsGradients());
+    Attention attention =
+        new Attention(op.attributes(), inputs, trace != null && trace.keepsGradients());
     List<Value> blocks = new ArrayList<>();
-    attention.forEachBlock(
-        (first, count) ->
-            blocks.add(
-                inputs[0]
-                    .context()
-                    .nested(
-                        () ->
-                            grouped(attention.new Block(first, count).weights, attention.values))));
+    long length = attention.queries.dim(2);
+    for (long row = 0; row == 0 || row < length; row += attention.blockRows()) {
+      long first = row;
+      long count = Math.min(attention.blockRows(), length - first);
+      blocks.add(
+          inputs[0]
+              .context()
+              .nested(() -> grouped(attention.new Block(first, count).weights, attention.values)));
+    }
     return Value.concatenate(blocks, 2).swapAxes(1, 2);
   }
 
   /** It computes the weights again, so that a tape need not keep them. */
   private static IntFunction<Value> attendVjp(VjpContext s) {
-    Value[] inputs = new Value[s.operation.inputs().size()];
-    Arrays.setAll(inputs, s::input);
-    Attention attention = new Attention(s.operation, inputs, false);
-    Value g = s.g().swapAxes(1, 2);
-    List<List<Value>> blocks = new ArrayList<>();
-    attention.forEachBlock(
-        (first, count) ->
-            blocks.add(
-                s.context()
-                    .nestedMany(
-                        () ->
-                            attention.new Block(first, count)
-                                .gradients(s, g.part(2, first, count)))));
-    return input -> {
-      List<Value> parts = Lists.map(blocks, block -> block.get(input));
-      boolean hasRowForEachQuery = input == 0 || (input == 3 && inputs[3].dim(2) > 1);
-      Value all =
-          hasRowForEachQuery
-              ? Value.concatenate(parts, 2)
-              : parts.stream().reduce(Value::plus).orElseThrow();
-      return input == 3
-          ? all
-          : (input == 0 ? all.times(attention.attributes.scale()) : all).swapAxes(1, 2);
-    };
+    Value[] inputs = new Value[s.operation.inputs().size() + 1];
+    Arrays.setAll(inputs, i -> i == 0 ? s.g() : s.input(i - 1));
+    Attributes how = s.operation.attributes();
+    List<Value> gradients =
+        inputs.length > 4 && s.wants(3)
+            ? gradients(how, inputs, true)
+            : s.context().applyAll(OpCode.ATTENTION_GRADIENT, how, inputs);
+    return gradients::get;
   }
 
-  private void forEachBlock(BiConsumer<Long, Long> work) {
-    long length = queries.dim(2);
-    long block = Math.max(1, MAX_SCORES / Math.max(1, mask.scores().size() / Math.max(1, length)));
-    for (long first = 0; first == 0 || first < length; first += block) {
-      work.accept(first, Math.min(block, length - first));
+  static OpDefinition gradient() {
+    return new OpDefinition(
+        ACCUMULATES,
+        (attributes, x) -> List.of(x[1].type(), x[2].type(), x[3].type()),
+        (op, inputs) -> gradients(op.attributes(), inputs, false),
+        Vjp.OF_DECOMPOSITION,
+        Batcher.BY_DECOMPOSITION,
+        -1);
+  }
+
+  /**
+   * Those of the query, key and value and, if asked, the bias. The first input is the cotangent.
+   */
+  private static List<Value> gradients(Attributes how, Value[] all, boolean ofBias) {
+    Value[] inputs = Arrays.copyOfRange(all, 1, all.length);
+    Attention attention = new Attention(how, inputs, false);
+    Value g = all[0].swapAxes(1, 2);
+    long @Nullable [] bias = ofBias ? inputs[3].dims() : null;
+    long rows = attention.blockRows();
+    Value[] parts =
+        g.context()
+            .foldMany(
+                new Value[0],
+                (int) ((g.dim(2) + rows - 1) / rows),
+                (earlier, index) -> {
+                  long first = index * rows;
+                  long count = Math.min(rows, g.dim(2) - first);
+                  return joined(
+                      earlier,
+                      attention.new Block(first, count).gradients(g.part(2, first, count), bias));
+                });
+    int each = ofBias ? 2 : 1;
+    IntFunction<List<Value>> column =
+        at ->
+            IntStream.iterate(at, i -> i < parts.length, i -> i + each)
+                .mapToObj(i -> parts[i])
+                .toList();
+    List<Value> gradients =
+        Lists.map(
+            List.of(
+                Value.concatenate(column.apply(2), 2).times(attention.attributes.scale()),
+                parts[0],
+                parts[1]),
+            gradient -> gradient.swapAxes(1, 2));
+    if (bias == null) {
+      return gradients;
     }
+    // A bias that all queries share has a row for each block, which the tape adds up.
+    return Lists.join(gradients, List.of(Value.concatenate(column.apply(3), 2)));
+  }
+
+  /** The gradients of the keys and of the values add up. The others are listed, block by block. */
+  private static Value[] joined(Value[] earlier, List<Value> block) {
+    List<Value> all = new ArrayList<>(List.of(earlier));
+    if (all.isEmpty()) {
+      return block.toArray(Value[]::new);
+    }
+    all.set(0, earlier[0].plus(block.get(0)));
+    all.set(1, earlier[1].plus(block.get(1)));
+    all.addAll(Lists.from(block, 2));
+    return all.toArray(Value[]::new);
+  }
+
+  private long blockRows() {
+    long scoresOfAQuery = mask.scores().size() / Math.max(1, queries.dim(2));
+    return Math.max(MIN_ROWS, MAX_SCORES / Math.max(1, scoresOfAQuery));
   }
 
   /** Some of the queries, with their weights. One that sees no key weighs all keys alike. */
@@ -146,22 +195,25 @@ public final class Attention {
       weights = scores.context().apply(OpCode.SOFTMAX, new Attributes.Axes(List.of(3)), scores);
     }
 
-    /** The gradients of the queries, keys, values and bias. One that is not wanted is left as g. */
-    List<Value> gradients(VjpContext s, Value g) {
+    /** The gradients of the keys, the values, its queries and, given its shape, the bias. */
+    List<Value> gradients(Value g, long @Nullable [] bias) {
       Value ofWeights = grouped(g, values.transposed());
       Value ofBiased =
-          weights.times(
-              ofWeights.minus(ofWeights.times(weights).reduce(OpCode.SUM, new int[] {3}, true)));
+          g.context()
+              .apply(OpCode.SOFTMAX_GRADIENT, new Attributes.Axes(List.of(3)), weights, ofWeights);
       Value ofScores =
           seen(
               capped == null
                   ? ofBiased
                   : ofBiased.times(capped.plus(1)).times(capped.constant(1).minus(capped)));
-      return List.of(
-          s.wants(0) ? grouped(ofScores, cleared(keys, padding)) : g,
-          s.wants(1) ? overGroups(ofScores, cleared(rows, blind)) : g,
-          s.wants(2) ? overGroups(weights, g) : g,
-          s.operation.inputs().size() > 3 && s.wants(3) ? toBias(seen(ofBiased), s.dims(3)) : g);
+      List<Value> gradients =
+          List.of(
+              overGroups(ofScores, cleared(rows, blind)),
+              overGroups(weights, g),
+              grouped(ofScores, cleared(keys, padding)));
+      return bias == null
+          ? gradients
+          : Lists.join(gradients, List.of(toBias(seen(ofBiased), bias)));
     }
 
     private Value seen(Value gradient) {

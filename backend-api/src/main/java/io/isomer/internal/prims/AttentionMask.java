@@ -4,9 +4,7 @@ import io.isomer.DType;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
-import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
-import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,12 +21,12 @@ final class AttentionMask {
   /** Bools of rank 4 that broadcast to the scores, and are true for a hidden key. */
   private final List<Value> masks = new ArrayList<>();
 
-  AttentionMask(Operation op, Value[] inputs) {
+  AttentionMask(boolean causal, Value[] inputs) {
     Value query = inputs[0];
     this.context = query.context();
     this.scores =
         TensorType.of(query.dtype(), query.dim(0), query.dim(2), query.dim(1), inputs[1].dim(1));
-    this.causal = op.attributes(Attributes.Attention.class).causal();
+    this.causal = causal;
     this.bias = inputs.length > 3 && inputs[3].dtype() != DType.BOOL ? inputs[3] : null;
     if (inputs[inputs.length - 1].dtype() == DType.BOOL) {
       masks.add(inputs[inputs.length - 1].not());

@@ -3,7 +3,6 @@ package io.isomer.internal.prims;
 import static io.isomer.internal.prims.OpDefinition.Kind.MOVES;
 import static io.isomer.internal.prims.OpDefinition.define;
 import static io.isomer.internal.prims.Vjp.Saves.NOTHING;
-import static io.isomer.internal.prims.Vjp.vjp;
 
 import io.isomer.DType;
 import io.isomer.internal.host.JavaData;
@@ -17,6 +16,7 @@ import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Blocks whose corner is a tensor: an int64 vector that is known to leave the block inside. */
@@ -28,13 +28,18 @@ public final class Blocks {
             MOVES,
             ResultTypes.LIKE_FIRST_INPUT,
             Blocks::update,
-            vjp(NOTHING, Blocks::updateVjp),
+            new Vjp(NOTHING, Blocks::updateVjp),
             Batcher.BY_DECOMPOSITION)
         .withIndexInput(2);
   }
 
   public static Value vector(OpContext context, long[] values) {
     return JavaData.of(context, values, null).make();
+  }
+
+  /** The corner that lies at an int64 index on one axis, and at 0 on the others. */
+  public static Value corner(Value index, int axis, int rank) {
+    return index.reshape(1).pad(new long[] {axis}, new long[] {rank}, index.constant(0));
   }
 
   public static Value read(Value x, Value corner, long[] dims) {
@@ -94,13 +99,11 @@ public final class Blocks {
     return inside.select(spread, x);
   }
 
-  private static Value updateVjp(VjpContext s, int input) {
-    return input == 0
-        ? write(
-            s.g(),
-            s.input(2),
-            Constants.zeros(s.g().context(), TensorType.of(s.g().dtype(), s.dims(1))))
-        : read(s.g(), s.input(2), s.dims(1));
+  /** The block is read first, so that the write is the cotangent's last use, and needs no copy. */
+  private static IntFunction<Value> updateVjp(VjpContext s) {
+    Value zeros = Constants.zeros(s.context(), TensorType.of(s.g().dtype(), s.dims(1)));
+    Value ofBlock = s.wants(1) ? read(s.g(), s.input(2), s.dims(1)) : zeros;
+    return input -> input == 0 ? write(s.g(), s.input(2), zeros) : ofBlock;
   }
 
   /** Replaces a block whose corner is known. */

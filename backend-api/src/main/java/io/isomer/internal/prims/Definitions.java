@@ -44,11 +44,16 @@ public final class Definitions implements OpSet {
       case LOG, LOG1P, SIN, COS, TANH, ERF, ERFC, SIGMOID, RELU -> MathPrims.of(code);
       case SUM, MEAN, PROD, MAX, MIN, CUMSUM -> ReductionPrims.of(code);
       case ARGMAX, ARGMIN, ARGSORT, TOP_K -> ReductionPrims.of(code);
-      case MATMUL, MATMUL_TRANSPOSED, MATMUL_INT8 -> Products.of(code);
+      case MATMUL, MATMUL_TRANSPOSED -> Products.of(code);
+      case MATMUL_INT8, MATMUL_QUANTIZED -> Quantized.of(code);
       case SOFTMAX, LOG_SOFTMAX -> Softmax.of(code);
+      case SOFTMAX_GRADIENT -> Softmax.gradient();
       case GELU, GELU_TANH -> Gelu.definition();
+      case GELU_GRADIENT, GELU_TANH_GRADIENT -> Gelu.gradient();
       case LAYER_NORM, RMS_NORM -> Normalization.definition();
+      case LAYER_NORM_GRADIENT, RMS_NORM_GRADIENT -> Normalization.gradient();
       case ATTENTION -> Attention.definition();
+      case ATTENTION_GRADIENT -> Attention.gradient();
       case CONV, CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT -> Convolution.of(code);
       case MAX_POOL, MAX_POOL_GRADIENT, AVERAGE_POOL, AVERAGE_POOL_GRADIENT -> Pooling.of(code);
       case RESIZE -> Resampling.definition();

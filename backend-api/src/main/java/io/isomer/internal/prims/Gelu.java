@@ -4,7 +4,6 @@ import static io.isomer.internal.prims.Vjp.Saves.INPUTS;
 
 import io.isomer.internal.runtime.Value;
 import io.isomer.spi.OpCode;
-import io.isomer.spi.Operation;
 
 /** GELU, exact and by tanh: x times a gate that goes from 0 to 1. */
 final class Gelu {
@@ -17,26 +16,41 @@ final class Gelu {
   private Gelu() {}
 
   static OpDefinition definition() {
-    return MathPrims.function((op, x) -> x[0].times(gate(op, x[0])), INPUTS, Gelu::geluVjp);
+    return MathPrims.function(
+        (op, x) -> x[0].times(gate(op.code() == OpCode.GELU_TANH, x[0])), INPUTS, Gelu::geluVjp);
+  }
+
+  static OpDefinition gradient() {
+    return OpDefinition.define(
+        OpDefinition.Kind.ELEMENTWISE,
+        ResultTypes.BROADCAST,
+        (op, x) -> x[1].times(slope(op.code() == OpCode.GELU_TANH_GRADIENT, x[0])),
+        Vjp.OF_DECOMPOSITION,
+        Batcher::broadcasting);
   }
 
   /**
    * (1 + tanh(u)) / 2 is sigmoid(2u), and (1 + erf(u)) / 2 is erfc(-u) / 2, which do not cancel.
    */
-  private static Value gate(Operation op, Value x) {
-    return op.code() == OpCode.GELU_TANH
+  private static Value gate(boolean byTanh, Value x) {
+    return byTanh
         ? x.times(x).times(CUBIC).plus(LINEAR).times(x).sigmoid()
         : x.times(-Math.sqrt(0.5)).unary(OpCode.ERFC).times(0.5);
   }
 
   private static Value geluVjp(VjpContext s, int input) {
-    Value x = s.x().clamped(-FLAT, FLAT);
-    Value gate = gate(s.operation, x);
+    boolean byTanh = s.operation.code() == OpCode.GELU_TANH;
+    return s.x().binary(byTanh ? OpCode.GELU_TANH_GRADIENT : OpCode.GELU_GRADIENT, s.g());
+  }
+
+  private static Value slope(boolean byTanh, Value input) {
+    Value x = input.clamped(-FLAT, FLAT);
+    Value gate = gate(byTanh, x);
     Value square = x.times(x);
     Value derivative =
-        s.operation.code() == OpCode.GELU_TANH
+        byTanh
             ? gate.times(gate.constant(1).minus(gate)).times(square.times(3 * CUBIC).plus(LINEAR))
             : square.times(-0.5).exp().times(1 / Math.sqrt(2 * Math.PI));
-    return s.g().times(gate.plus(x.times(derivative)));
+    return gate.plus(x.times(derivative));
   }
 }

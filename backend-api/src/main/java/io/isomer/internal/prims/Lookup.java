@@ -1,6 +1,7 @@
 package io.isomer.internal.prims;
 
 import io.isomer.internal.runtime.Value;
+import io.isomer.internal.types.Shapes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.TensorType;
 
@@ -22,6 +23,17 @@ public record Lookup(TensorType table, int axis, Value ids, Value rows) {
     Value ids = IndexPrims.indices(s).flatten();
     Value rows = outer == 1 ? s.g() : s.g().reshape(outer, ids.size(), inner).transpose(1, 0, 2);
     return new Lookup(table, axis, ids, rows.reshape(ids.size(), outer * inner));
+  }
+
+  /**
+   * A sum in the table's shape, with one of the rows added: an update, which may be done in place.
+   */
+  public Value addTo(Value sum, Value id, Value row) {
+    long[] dims = Shapes.splice(table.dims(), axis, 1, 1);
+    return Blocks.write(
+        sum,
+        Blocks.corner(id, axis, dims.length),
+        sum.take(id.reshape(1), axis).plus(row.reshape(dims).cast(sum.dtype())));
   }
 
   /** The gradient, in the table's shape. */

@@ -100,19 +100,44 @@ public final class Normalization {
   }
 
   private static IntFunction<Value> normalizeVjp(VjpContext s) {
-    Operation op = s.operation;
+    Attributes.Normalization how = attributes(s.operation);
+    OpCode code =
+        s.operation.code() == OpCode.LAYER_NORM
+            ? OpCode.LAYER_NORM_GRADIENT
+            : OpCode.RMS_NORM_GRADIENT;
+    List<Value> results =
+        how.hasScale()
+            ? s.context().applyAll(code, how, s.x(), s.g(), s.input(1))
+            : s.context().applyAll(code, how, s.x(), s.g());
+    return input ->
+        input == 0
+            ? results.get(0)
+            : input == 1 && how.hasScale() ? s.g().times(results.get(1)) : s.g();
+  }
+
+  static OpDefinition gradient() {
+    return new OpDefinition(
+        ACCUMULATES,
+        (attributes, x) -> List.of(x[0].type(), x[0].type()),
+        Normalization::gradientAndNormalized,
+        Vjp.OF_DECOMPOSITION,
+        Batcher.BY_DECOMPOSITION,
+        -1);
+  }
+
+  private static List<Value> gradientAndNormalized(Operation op, Value[] inputs) {
+    boolean centers = op.code() == OpCode.LAYER_NORM_GRADIENT;
     int[] axes = axes(op);
-    Rows rows = Rows.of(op.code(), s.x(), axes, attributes(op).epsilon());
-    return input -> {
-      if (input > 0) {
-        return input == 1 && attributes(op).hasScale() ? s.g().times(rows.normalized) : s.g();
-      }
-      Value g = attributes(op).hasScale() ? s.g().times(s.input(1)) : s.g();
-      Value along = rows.normalized.times(mean(g.times(rows.normalized), axes));
-      return (op.code() == OpCode.LAYER_NORM ? centered(g, axes) : g)
-          .minus(along)
-          .times(rows.factor);
-    };
+    Rows rows =
+        Rows.of(
+            centers ? OpCode.LAYER_NORM : OpCode.RMS_NORM,
+            inputs[0],
+            axes,
+            attributes(op).epsilon());
+    Value g = attributes(op).hasScale() ? inputs[1].times(inputs[2]) : inputs[1];
+    Value along = rows.normalized.times(mean(g.times(rows.normalized), axes));
+    return List.of(
+        (centers ? centered(g, axes) : g).minus(along).times(rows.factor), rows.normalized);
   }
 
   private static @Nullable List<Value> batch(Batcher b) {

@@ -1,7 +1,6 @@
 package io.isomer.internal.prims;
 
 import static io.isomer.internal.prims.OpDefinition.Kind.ACCUMULATES;
-import static io.isomer.internal.prims.OpDefinition.NO_GRADIENT;
 import static io.isomer.internal.prims.OpDefinition.PRIMITIVE;
 import static io.isomer.internal.prims.OpDefinition.define;
 import static io.isomer.internal.prims.Vjp.Saves.OTHER_INPUT;
@@ -17,6 +16,7 @@ import io.isomer.spi.Attributes;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -40,7 +40,7 @@ public final class Products {
               (none, x) -> List.of(product(x, x[0].dtype())),
               PRIMITIVE,
               vjp(OTHER_INPUT, Products::matmulVjp),
-              Batcher::broadcasting);
+              Products::batch);
       case MATMUL_TRANSPOSED ->
           define(
               ACCUMULATES,
@@ -48,29 +48,24 @@ public final class Products {
               Products::decompose,
               vjp(OTHER_INPUT, Products::transposedVjp),
               Batcher::broadcasting);
-      case MATMUL_INT8 ->
-          define(
-              ACCUMULATES,
-              (none, x) -> List.of(product(x, DType.INT32)),
-              (op, x) -> x[0].cast(DType.INT32).matmul(x[1].cast(DType.INT32)),
-              NO_GRADIENT,
-              Batcher::broadcasting);
       default -> throw new AssertionError(code);
     };
   }
 
-  private static TensorType product(Value[] x, DType dtype) {
+  static TensorType product(Value[] x, DType dtype) {
     return TensorType.of(dtype, Objects.requireNonNull(Shapes.ofProduct(x[0].dims(), x[1].dims())));
   }
 
   private static Value matmulVjp(VjpContext s, int input) {
     Value g = s.g();
     if (input == 0) {
-      return g.matmul(s.input(1).transposed());
+      return summedProduct(g, s.input(1), s.dims(0));
     }
     Value a = s.x();
     if (s.operation.input(1).size(0, s.operation.input(1).rank() - 2) > 1 || a.rank() == 2) {
-      return a.transposed().matmul(g);
+      return isShared(s.dims(1), g)
+          ? summedProduct(a.transposed(), g.transposed(), s.dims(1))
+          : a.transposed().matmul(g);
     }
     // With one right matrix, a tall product saves a gradient for each matrix of the batch.
     long rows = a.size() / a.dim(-1);
@@ -78,6 +73,62 @@ public final class Products {
         .transposed()
         .matmul(g.reshape(rows, g.dim(-1)))
         .reshape(s.dims(1));
+  }
+
+  /** Whether the matrices of a factor are each used for several of the result. */
+  private static boolean isShared(long[] factor, Value result) {
+    return TensorType.of(DType.BOOL, factor).size(0, factor.length - 2)
+        < result.type().size(0, result.rank() - 2);
+  }
+
+  /**
+   * The product of a and the transpose of b, for the gradient of a factor with this shape. The axes
+   * that the factor was broadcast along join the sum, where a matrix for each would take more
+   * memory.
+   */
+  private static Value summedProduct(Value a, Value b, long[] dims) {
+    int rank = Math.max(a.rank(), b.rank());
+    long[] own = Shapes.withRank(dims, rank);
+    long[] left = Shapes.withRank(a.dims(), rank);
+    long[] right = Shapes.withRank(b.dims(), rank);
+    int[] joined =
+        IntStream.range(0, rank - 2)
+            .filter(axis -> own[axis] == 1 && left[axis] > 1 && right[axis] > 1)
+            .toArray();
+    if (joined.length == 0
+        || (double) a.dim(-2) * (double) b.dim(-2)
+            <= (double) (a.dim(-2) + b.dim(-2)) * (double) a.dim(-1)) {
+      return a.matmul(b.transposed());
+    }
+    return withAxesInRows(a.reshape(left), joined)
+        .matmul(withAxesInRows(b.reshape(right), joined).transposed());
+  }
+
+  /** Moves some leading axes into the last one, and leaves axes of length 1 in their places. */
+  private static Value withAxesInRows(Value x, int[] axes) {
+    int last = x.rank() - 1;
+    long[] dims = x.dims();
+    for (int axis : axes) {
+      dims[last] *= dims[axis];
+      dims[axis] = 1;
+    }
+    IntStream others = IntStream.range(0, last).filter(axis -> Arrays.binarySearch(axes, axis) < 0);
+    return x.transpose(
+            IntStream.concat(IntStream.concat(others, IntStream.of(axes)), IntStream.of(last))
+                .toArray())
+        .reshape(dims);
+  }
+
+  /** A shared matrix times a vector for each entry is one product of matrices. */
+  private static List<Value> batch(Batcher b) {
+    Value vectors = b.input(1).value();
+    return !b.input(0).varies() && b.op.result().rank() == 2 && vectors.dim(-1) == 1
+        ? List.of(
+            vectors
+                .reshape(b.count, vectors.dim(-2))
+                .matmul(b.first().transposed())
+                .reshape(b.dims()))
+        : b.broadcasting();
   }
 
   /** Whether an op is a transpose that a product could absorb. */

@@ -35,8 +35,16 @@ final class Softmax {
   }
 
   private static Value softmaxVjp(VjpContext s, int input) {
-    Value y = s.y();
-    return y.times(s.g().minus(s.g().times(y).reduce(OpCode.SUM, s.operation.axes(), true)));
+    return s.run(OpCode.SOFTMAX_GRADIENT, 0, s.y(), s.g());
+  }
+
+  static OpDefinition gradient() {
+    return define(
+        ACCUMULATES,
+        ResultTypes.LIKE_FIRST_INPUT,
+        (op, x) -> x[0].times(x[1].minus(x[1].times(x[0]).reduce(OpCode.SUM, op.axes(), true))),
+        Vjp.OF_DECOMPOSITION,
+        Batcher::withLeadingAxis);
   }
 
   /**

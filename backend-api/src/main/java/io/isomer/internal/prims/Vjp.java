@@ -14,6 +14,14 @@ import java.util.function.IntPredicate;
  *     JAX.
  */
 public record Vjp(Saves saves, Function<VjpContext, IntFunction<Value>> rule) {
+  /** For an op that is itself a gradient: a tape differentiates its decomposition. */
+  public static final Vjp OF_DECOMPOSITION =
+      new Vjp(
+          Saves.INPUTS,
+          s -> {
+            throw new AssertionError("the tape runs the decomposition");
+          });
+
   /** Computes the cotangent of one input. */
   @FunctionalInterface
   interface PerInput {

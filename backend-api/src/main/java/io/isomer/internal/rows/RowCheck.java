@@ -80,7 +80,7 @@ public final class RowCheck {
 
   /** Null if this number of rows tells nothing. */
   private @Nullable Map<String, Integer> workOfOneRow(long rows) {
-    try (Tracer tracer = new Tracer(context, context.device(), null)) {
+    try (Tracer tracer = new Tracer(context)) {
       ProgramBuilder trace;
       try {
         trace =

@@ -86,16 +86,20 @@ final class Strides {
       case SUM, PROD, MAX, MIN, MEAN -> reduction(op.axes());
       case ARGMAX, ARGMIN -> reduction(op.axis());
       case CUMSUM -> allIf(axis != op.axis());
-      case SOFTMAX, LOG_SOFTMAX, FFT -> allIf(Arrays.stream(op.axes()).noneMatch(a -> a == axis));
+      case SOFTMAX, SOFTMAX_GRADIENT, LOG_SOFTMAX, FFT ->
+          allIf(Arrays.stream(op.axes()).noneMatch(a -> a == axis));
       case ARGSORT, TOP_K, REAL_FFT, INVERSE_REAL_FFT -> allIf(axis != last);
-      case GELU, GELU_TANH, ASSERT -> broadcast();
-      case LAYER_NORM, RMS_NORM ->
+      case GELU, GELU_TANH, GELU_GRADIENT, GELU_TANH_GRADIENT, ASSERT -> broadcast();
+      case LAYER_NORM, RMS_NORM, LAYER_NORM_GRADIENT, RMS_NORM_GRADIENT ->
           op.attributes(Attributes.Normalization.class).axes().contains(axis) ? null : broadcast();
       case ATTENTION -> attention();
+      case ATTENTION_GRADIENT -> axis == 0 ? broadcast() : null;
       case MATMUL, MATMUL_INT8 -> product(new Attributes.Transposed(false, false));
       case MATMUL_TRANSPOSED -> product(op.attributes(Attributes.Transposed.class));
       case CONV, CONV_INPUT_GRADIENT -> axis == 0 ? only(0, 0) : null;
       case CONV_KERNEL_GRADIENT -> null;
+      // Only an engine's program has this one.
+      case MATMUL_QUANTIZED -> null;
       case MAX_POOL, MAX_POOL_GRADIENT, AVERAGE_POOL, AVERAGE_POOL_GRADIENT, RESIZE ->
           allIf(axis == 0 || axis == last);
       case THREEFRY -> axis == 1 ? only(1, 0) : null;

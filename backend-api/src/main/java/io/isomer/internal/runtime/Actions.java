@@ -45,6 +45,11 @@ public final class Actions {
    */
   public record Native(CompiledCode code) implements Program.Action {}
 
-  /** An {@link OpCode#UPDATE} of a variable's value that nothing reads afterwards. */
+  /** An {@link OpCode#UPDATE} of a variable or a carried value that nothing reads afterwards. */
   public record InPlace() implements Program.Action {}
+
+  /**
+   * Says that its inputs have other users, so the loop that follows must copy them to update them.
+   */
+  public record Share() implements Program.Action {}
 }

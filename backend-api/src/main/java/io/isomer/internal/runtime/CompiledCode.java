@@ -75,6 +75,10 @@ public final class CompiledCode {
     return values;
   }
 
+  public void skipWarmUp() {
+    ((Held) storage.data()).executable().skipWarmUp();
+  }
+
   public void release() {
     host.release(storage, 0);
   }

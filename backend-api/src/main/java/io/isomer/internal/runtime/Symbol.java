@@ -17,6 +17,9 @@ public final class Symbol {
   public List<Value> inputs = List.of();
   public boolean needed;
 
+  /** Its number in the program, once that is written. */
+  public int number;
+
   public Symbol(Trace trace, TensorSpec spec) {
     this.trace = trace;
     this.spec = spec;

@@ -3,7 +3,6 @@ package io.isomer.internal.types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /**
  * List helpers for code that runs at every call, where a stream would take longer than the work.
@@ -38,6 +37,10 @@ public final class Lists {
 
   /** The integers from {@code from}, inclusive, to {@code to}, exclusive. */
   public static List<Integer> range(int from, int to) {
-    return IntStream.range(from, to).boxed().toList();
+    List<Integer> all = new ArrayList<>(Math.max(0, to - from));
+    for (int i = from; i < to; i++) {
+      all.add(i);
+    }
+    return all;
   }
 }

@@ -2,12 +2,12 @@ package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
 import io.isomer.spi.Attributes;
-import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -15,12 +15,6 @@ import java.util.stream.Stream;
  * each heuristic.
  */
 final class Clusters {
-  /** What one kernel costs before it does any work, in elements. */
-  private static final long KERNEL_COST = 1 << 11;
-
-  /** Below this much work, calling XLA's code takes longer than fusing saves. */
-  private static final long MIN_WORK = 1 << 17;
-
   /** From this many multiplications on, oneDNN's product is worth leaving XLA for. */
   private static final double MIN_FOR_ONE_DNN = 1 << 29;
 
@@ -52,8 +46,7 @@ final class Clusters {
         run.add(compute.operation());
         continue;
       }
-      List<Operation> kernels = run.stream().filter(Clusters::isWork).toList();
-      if (throughout ? !kernels.isEmpty() : pays(kernels)) {
+      if (throughout ? run.stream().anyMatch(Costs::isWork) : saved(run) > 0) {
         runs.add(new Run(i - run.size(), i));
       }
       run.clear();
@@ -61,18 +54,15 @@ final class Clusters {
     return runs;
   }
 
-  private static boolean isWork(Operation operation) {
-    return operation.code() != OpCode.RESHAPE
-        && operation.code() != OpCode.VIEW
-        && (operation.code() != OpCode.FILL || operation.result().size() > 1);
+  /** The time that XLA saves in each run of some ops. One kernel has nothing to fuse with. */
+  static double saved(List<Operation> cluster) {
+    return cluster.stream().filter(Costs::isWork).mapToInt(Costs::kernels).sum() < 2
+        ? 0
+        : cluster.stream().mapToDouble(Costs::savedByXla).sum() - Costs.XLA_CALL;
   }
 
-  private static boolean pays(List<Operation> kernels) {
-    return kernels.size() > 1
-        && kernels.stream()
-                .mapToDouble(kernel -> (double) (KERNEL_COST + kernel.result().size()))
-                .sum()
-            >= (double) MIN_WORK;
+  static List<Operation> operations(List<Program.Step> steps) {
+    return steps.stream().map(step -> Objects.requireNonNull(step.action().operation())).toList();
   }
 
   private static boolean isRight(Program.Compute step) {
@@ -101,7 +91,17 @@ final class Clusters {
         && switch (operation.code()) {
           case MATMUL, MATMUL_TRANSPOSED ->
               operation.dtype() == DType.FLOAT32 && isFastProduct(operation);
-          case EXP, LOG, TANH, ERF, ERFC, SIGMOID, SOFTMAX, LOG_SOFTMAX ->
+          case EXP,
+              LOG,
+              TANH,
+              ERF,
+              ERFC,
+              SIGMOID,
+              SOFTMAX,
+              LOG_SOFTMAX,
+              GELU_TANH,
+              LAYER_NORM,
+              RMS_NORM ->
               operation.dtype() == DType.FLOAT32;
           case RESHAPE,
               VIEW,

@@ -1,17 +1,20 @@
 package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
+import io.isomer.spi.Engine;
 import io.isomer.spi.InvalidValueException;
 import io.isomer.spi.TensorType;
 import io.isomer.tensorflow.internal.capi.Caller;
 import io.isomer.tensorflow.internal.capi.KernelException;
 import io.isomer.tensorflow.internal.capi.NativeTensor;
+import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,7 +145,7 @@ final class EagerBuilder extends KernelBuilder implements AutoCloseable {
                 device.fullName(), type, bits, () -> device.record(Gpu.Traffic.COPY)));
   }
 
-  Node fromHost(Node x) {
+  private Node fromHost(Node x) {
     return device.isHost() ? x : transfer(x);
   }
 
@@ -197,12 +200,37 @@ final class EagerBuilder extends KernelBuilder implements AutoCloseable {
     return careful.get();
   }
 
-  boolean holds(Node flag) {
+  Node upload(TensorType type, Engine.Source source) {
+    return fromHost(own(caller.host().upload(type, source)));
+  }
+
+  /** Runs all that is pending, and lends the first bytes of a result. */
+  void read(Node x, long bytes, Engine.Sink sink) {
     catchUp();
     device.record(Gpu.Traffic.READ);
+    caller.host().download(tensor(x), 0, bytes, sink);
+  }
+
+  boolean holds(Node flag) {
     byte[] value = new byte[1];
-    caller.host().download(tensor(flag), 0, 1, (offset, window) -> window.get(value));
+    read(flag, 1, (offset, window) -> window.get(value));
     return value[0] != 0;
+  }
+
+  float[] floats(Node x, int count) {
+    FloatBuffer values = FloatBuffer.allocate(count);
+    read(x, (long) Float.BYTES * count, (offset, window) -> values.put(window.asFloatBuffer()));
+    return values.array();
+  }
+
+  /** On the host, a new handle on the same memory takes a fraction of a kernel's time. */
+  @Override
+  Node reshape(Node x, long... dims) {
+    return device.isHost()
+            && x.dtype() != DType.STRING
+            && LongStream.of(dims).allMatch(dim -> dim > 0)
+        ? later(x.dtype(), new Node[] {x}, () -> caller.host().reshape(tensor(x), dims))
+        : super.reshape(x, dims);
   }
 
   private Node later(DType result, Node[] inputs, Supplier<NativeTensor> work) {

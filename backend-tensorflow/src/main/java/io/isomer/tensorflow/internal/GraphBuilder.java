@@ -97,18 +97,30 @@ final class GraphBuilder extends KernelBuilder {
                 "Tout",
                 types(results)));
     List<Node> made = nodes(body.add(call, inner.captured(), types(results)), dtypes(results));
-    int own = made.size() - inner.checks.size();
+    int own = made.size() - Math.min(1, inner.checks.size());
     body.checks.addAll(made.subList(own, made.size()));
     return made.subList(0, own);
+  }
+
+  /**
+   * A function for XLA that is called by itself. After its parameters it takes the floats that it
+   * {@linkplain Body#captured captured}. If it has checks, its last result says whether all hold.
+   */
+  Body fusedFunction(List<DType> dtypes, UnaryOperator<List<Node>> content) {
+    Body inner = new Body(true);
+    List<Node> arguments =
+        nodes(dtypes.stream().map(dtype -> inner.parameter(Protos.type(dtype))).toList(), dtypes);
+    inner.returns(outputs(write(inner, () -> content.apply(arguments))));
+    return inner;
   }
 
   private List<Node> write(Body inner, Supplier<List<Node>> content) {
     Body outer = body;
     body = inner;
     List<Node> results = new ArrayList<>(content.get());
-    // XLA ignores an assertion, so its flags become results.
+    // XLA ignores an assertion, so its checks become a result.
     if (inner.fused) {
-      results.addAll(inner.checks);
+      inner.checks.stream().reduce(Node::and).ifPresent(results::add);
     } else {
       assertChecks();
     }

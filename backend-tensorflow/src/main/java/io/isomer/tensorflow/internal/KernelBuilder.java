@@ -54,6 +54,10 @@ abstract class KernelBuilder {
   /** A bitcast of one byte, for bool and float8, which Bitcast does not take. */
   abstract Node reinterpret(Node x, DType target);
 
+  Node reshape(Node x, long... dims) {
+    return kernel("Reshape", x, longs(dims)).run();
+  }
+
   /** One of two ways, by a bool scalar. */
   abstract List<Node> chooseAll(
       Node flag, Supplier<List<Node>> whenTrue, Supplier<List<Node>> whenFalse);

@@ -83,6 +83,7 @@ final class Kernels {
       case ERF -> when(floats, (builder, op, in) -> Elementwise.erf(in[0]));
       case ERFC -> when(floats, unary("Erfc"));
       case SIGMOID -> when(floats, unary("Sigmoid"));
+      case GELU_TANH -> when(floats, (builder, op, in) -> Composites.gelu(in[0]));
       case IS_NAN -> when(floats, test("IsNan"));
       case IS_INF -> when(floats, test("IsInf"));
       case IS_FINITE -> when(floats, test("IsFinite"));
@@ -171,7 +172,11 @@ final class Kernels {
       case MATMUL_TRANSPOSED -> when(floats || (halfOnGpu && device.has("MatMul", dtype)), matmul);
       // On some processors, oneDNN's gives 0 beside a NaN.
       case SOFTMAX ->
-          when(floats && isOverLastAxis(operation) && !device.maySwapKernels(), unary("Softmax"));
+          when(
+              floats && isOverLastAxis(operation) && !device.maySwapKernels(),
+              (builder, op, in) -> OneDnn.softmax(in[0], op.result().rank()));
+      case LAYER_NORM, RMS_NORM ->
+          when(Composites.takesNorm(operation), (builder, op, in) -> Composites.normalize(in, op));
       case LOG_SOFTMAX -> when(floats && isOverLastAxis(operation), unary("LogSoftmax"));
       case CONV ->
           when(

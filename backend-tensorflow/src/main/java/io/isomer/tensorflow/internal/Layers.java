@@ -46,6 +46,12 @@ final class Layers {
     return (double) result.size() * (double) terms;
   }
 
+  /** The number of multiplications in a convolution. */
+  static double convolved(Operation conv) {
+    TensorType weights = conv.input(1);
+    return (double) conv.result().size() * (double) weights.size(0, weights.rank() - 1);
+  }
+
   private static Node product(Node a, Node b, Attributes.Transposed which, Operation operation) {
     TensorType type = operation.input(0);
     TensorType result = operation.result();

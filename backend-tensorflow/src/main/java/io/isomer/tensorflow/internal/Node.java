@@ -48,7 +48,7 @@ record Node(KernelBuilder builder, DType dtype, int number, @Nullable Long liter
       // The GPU's int32 Reshape works in host memory, and so would copy.
       return bitcast(DType.FLOAT32).reshape(dims).bitcast(DType.INT32);
     }
-    return builder.kernel("Reshape", this, builder.longs(dims)).run();
+    return builder.reshape(this, dims);
   }
 
   Node reduce(String kernel, int[] axes, boolean keepdims) {

@@ -3,7 +3,6 @@ package io.isomer.tensorflow.internal;
 import io.isomer.DType;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Operation;
-import io.isomer.spi.TensorType;
 import java.util.List;
 
 /**
@@ -17,6 +16,7 @@ final class OneDnn {
   private static final long MIN_IN_A_BATCH = 1 << 21;
   private static final long MIN_CONVOLVED = 1 << 18;
   private static final long MIN_POOLED = 1 << 14;
+  private static final long MIN_FOR_SOFTMAX = 1 << 15;
 
   private OneDnn() {}
 
@@ -29,13 +29,24 @@ final class OneDnn {
 
   /** A convolution or one of its gradients. */
   static Launch convolution(String kernel, Operation forward, Node... inputs) {
-    TensorType weights = forward.input(1);
-    double products =
-        (double) forward.result().size() * (double) weights.size(0, weights.rank() - 1);
     Node data = inputs[0].dtype().isFloat() ? inputs[0] : inputs[1];
-    return kernel.startsWith("Conv2D") && suits(data, products, MIN_CONVOLVED)
+    return kernel.startsWith("Conv2D") && suits(data, Layers.convolved(forward), MIN_CONVOLVED)
         ? launch("_MklNative" + kernel, inputs)
         : data.builder().kernel(kernel, inputs);
+  }
+
+  /**
+   * On some processors oneDNN's gives 0 beside a NaN, so it gets only rows whose largest is finite.
+   */
+  static Node softmax(Node x, int rank) {
+    KernelBuilder builder = x.builder();
+    if (rank > Kernels.NATIVE_RANK || !suits(x, (double) builder.elements(), MIN_FOR_SOFTMAX)) {
+      return x.apply("Softmax");
+    }
+    return builder.shortcut(
+        () -> x.reduce("Max", new int[] {rank - 1}, true).extreme("Sum", rank).test("IsFinite"),
+        () -> launch("_MklSoftmax", x).run(),
+        () -> x.apply("Softmax"));
   }
 
   static boolean pools(Node x) {

@@ -48,6 +48,9 @@ final class Ordering {
     Node x = merged ? input.reshape(-1, operation.input(0).dim(-1)) : input;
     boolean isLacking = x.builder().isFused() && x.dtype() == DType.UINT16;
     Node keys = x.dtype().isFloat() ? keys(x) : isLacking ? x.convert(DType.INT32) : x;
+    if (x.builder() instanceof EagerBuilder eager && HostSort.suits(eager, operation)) {
+      return HostSort.order(eager, keys, operation);
+    }
     keys = operation.code() == OpCode.ARGSORT ? keys.apply("Invert") : keys;
     Node indices =
         x.builder()

@@ -9,6 +9,7 @@ import io.isomer.tensorflow.internal.capi.TypeCodes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -83,6 +84,28 @@ final class ProgramGraph {
                 graph.builder, program, inputs, arguments, own -> graph.lower(program, own)));
   }
 
+  /** A program without branches and loops, as one function for XLA. */
+  static Body fused(Program program, Device device) {
+    GraphBuilder builder = new GraphBuilder(device);
+    return builder.fusedFunction(
+        dtypes(program.arguments()),
+        arguments -> {
+          List<Node> values = new ArrayList<>(arguments);
+          lowerForXla(builder, program.steps(), values);
+          return program.results().stream().map(values::get).toList();
+        });
+  }
+
+  private static void lowerForXla(
+      GraphBuilder builder, List<Program.Step> steps, List<Node> values) {
+    Barriers barriers = new Barriers();
+    for (Program.Step step : steps) {
+      values.add(
+          barriers.lower(
+              builder, Objects.requireNonNull(step.action().operation()), inputs(step, values)));
+    }
+  }
+
   private List<FunctionDef> define(Program program, UnaryOperator<List<Node>> content) {
     List<DType> dtypes = dtypes(program.arguments());
     builder.function(dtypes.stream().map(Protos::type).toList(), dtypes, content);
@@ -108,23 +131,17 @@ final class ProgramGraph {
   private void fuse(
       Xla.Lease lease, List<Program.Step> run, List<Node> values, IntPredicate isUsedLater) {
     List<Integer> leaving = new ArrayList<>();
-    List<Operation> operations =
-        run.stream().map(step -> ((Program.Compute) step.action()).operation()).toList();
     List<Node> made =
         builder.fuse(
             () -> {
-              Barriers barriers = new Barriers();
-              for (int i = 0; i < run.size(); i++) {
-                Node result =
-                    barriers.lower(builder, operations.get(i), inputs(run.get(i), values));
-                if (isUsedLater.test(values.size()) && result.literal() == null) {
-                  leaving.add(values.size());
-                }
-                values.add(result);
-              }
+              int first = values.size();
+              lowerForXla(builder, run, values);
+              IntStream.range(first, values.size())
+                  .filter(value -> isUsedLater.test(value) && values.get(value).literal() == null)
+                  .forEach(leaving::add);
               return leaving.stream().map(values::get).toList();
             },
-            body -> lease.register(body, operations));
+            body -> Protos.function(lease.register(body, Clusters.operations(run)).name()));
     IntStream.range(0, made.size()).forEach(i -> values.set(leaving.get(i), made.get(i)));
   }
 

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.isomer.DType;
 import io.isomer.spi.TensorType;
 import io.isomer.tensorflow.internal.capi.TypeCodes;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -45,6 +46,19 @@ final class Protos {
         .setTensorShape(shape(type.dims()))
         .setTensorContent(ByteString.copyFrom(TypeCodes.bytes(type.dtype(), bits)))
         .build();
+  }
+
+  static TensorType typeOf(TensorProto tensor) {
+    DType dtype =
+        Arrays.stream(DType.values())
+            .filter(each -> !each.isFloat8() && type(each) == tensor.getDtype())
+            .findFirst()
+            .orElseThrow();
+    return TensorType.of(
+        dtype,
+        tensor.getTensorShape().getDimList().stream()
+            .mapToLong(TensorShapeProto.Dim::getSize)
+            .toArray());
   }
 
   static TensorProto strings(List<String> values, long... dims) {

@@ -93,14 +93,7 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
   @Override
   public NativeTensor upload(TensorType type, String device, Source source) {
     try (EagerBuilder builder = builder(device)) {
-      return finish(
-          builder,
-          builder.fromHost(
-              builder.own(
-                  builder
-                      .caller
-                      .host()
-                      .upload(type.withDtype(TypeCodes.held(type.dtype())), source))));
+      return finish(builder, builder.upload(type.withDtype(TypeCodes.held(type.dtype())), source));
     }
   }
 
@@ -174,8 +167,8 @@ public final class TensorFlowEngine implements Engine<NativeTensor> {
   public @Nullable Executable<NativeTensor> compile(
       Program program, List<NativeTensor> constants, String device) {
     Device target = Objects.requireNonNull(devices.get(device));
-    return ProgramGraph.takes(program, target)
-        ? new FunctionExecutable(context, target, xla, program, constants)
+    return Planner.takes(program, target)
+        ? new StagedExecutable(context, target, xla, program, constants)
         : null;
   }
 

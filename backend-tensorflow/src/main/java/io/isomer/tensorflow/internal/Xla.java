@@ -7,37 +7,51 @@ import io.isomer.spi.TensorType;
 import io.isomer.tensorflow.internal.capi.EagerContext;
 import io.isomer.tensorflow.internal.capi.KernelException;
 import io.isomer.tensorflow.internal.capi.NativeFunction;
+import io.isomer.tensorflow.internal.capi.NativeTensor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.proto.FunctionDef;
-import org.tensorflow.proto.NameAttrList;
 
 /**
  * The functions that XLA compiles in one runtime. Equal ones are shared, as between the layers of a
- * model. TensorFlow never frees their code, so once too much of it is out of use, XLA gets no more.
+ * model. TensorFlow never frees their code, so the more of it is out of use, the more runs a
+ * program needs before it gets any.
  */
 final class Xla {
-
   // What the code of a function takes, in KiB, as measured on a CPU.
   private static final int FUNCTION_COST = 600;
   private static final int STEP_COST = 30;
+
+  /** So much unused code doubles the runs that a program needs. */
+  private static final int DOUBLING = 32 << 10;
+
+  /** Past this, a program that has no runs to show gets no XLA. */
   private static final int MAX_UNUSED = 192 << 10;
+
+  /**
+   * The part of its cost that the first shape of a function must have repaid. Most have no other.
+   */
+  private static final double FIRST_SHARE = 1.0 / 16;
 
   private final EagerContext context;
   private final Use use;
-  private final Map<FunctionDef, NameAttrList> functions = new HashMap<>();
+  private final Map<FunctionDef, NativeFunction> functions = new HashMap<>();
   private final Map<Code, Integer> users = new HashMap<>();
+  private final Map<Integer, Integer> shapesOfFunctions = new HashMap<>();
+  private final Object probing = new Object();
   private long unused;
   private boolean warned;
   private @Nullable Boolean keepsNaN;
 
   /** A function is compiled anew for each set of shapes. */
-  private record Code(NameAttrList function, List<Operation> operations) {
+  private record Code(NativeFunction function, List<Operation> operations) {
     long cost() {
-      return FUNCTION_COST + (long) STEP_COST * operations.size();
+      return FUNCTION_COST
+          + (long) STEP_COST
+              * operations.stream().mapToInt(op -> Math.max(1, Costs.kernels(op))).sum();
     }
   }
 
@@ -46,42 +60,64 @@ final class Xla {
     this.use = use;
   }
 
+  boolean isForced() {
+    return use == Use.ALWAYS;
+  }
+
+  /** The steps that it would get. */
+  List<Clusters.Run> clusters(Program program, Device device) {
+    return use == Use.NEVER ? List.of() : Clusters.of(program, isForced() || device.gpu());
+  }
+
+  /** How much of the time to compile a program its runs must have wasted, for it to be compiled. */
+  synchronized double shareToRepay(Program program) {
+    int shapes = shapesOfFunctions.getOrDefault(withoutShapes(program), 0);
+    return Math.min(1, FIRST_SHARE * Math.pow(2, shapes / 2.0))
+        * Math.pow(2, (double) Math.floorDiv(unused, DOUBLING));
+  }
+
+  private static int withoutShapes(Program program) {
+    return program.steps().stream()
+        .map(step -> step.action().operation())
+        .filter(op -> op != null && Costs.isWork(op) && !op.code().movesData())
+        .map(op -> op.code().name())
+        .toList()
+        .hashCode();
+  }
+
   /** The code that one program uses. */
   final class Lease implements AutoCloseable {
     private final List<Code> held = new ArrayList<>();
 
-    List<Clusters.Run> clusters(Program program, Device device) {
-      List<Clusters.Run> runs =
-          use == Use.NEVER ? List.of() : Clusters.of(program, use == Use.ALWAYS || device.gpu());
-      return runs.isEmpty() || isAvailable(device) ? runs : List.of();
+    Lease(Program program) {
+      synchronized (Xla.this) {
+        shapesOfFunctions.merge(withoutShapes(program), 1, Integer::sum);
+      }
     }
 
-    NameAttrList register(Body body, List<Operation> operations) {
+    List<Clusters.Run> clusters(Program program, Device device) {
+      List<Clusters.Run> runs = Xla.this.clusters(program, device);
+      return runs.isEmpty() || keepsNaN(device) ? runs : List.of();
+    }
+
+    NativeFunction register(Body body, List<Operation> operations) {
       Code code = new Code(share(body), operations);
       count(code, 1);
       held.add(code);
       return code.function;
     }
 
-    /** Whether a failure may be XLA's, and the program worth running without it. */
-    boolean mayBeAtFault() {
-      return !held.isEmpty() && use == Use.AUTO;
-    }
-
     @Override
     public void close() {
       held.forEach(code -> count(code, -1));
+      held.clear();
     }
   }
 
-  private synchronized NameAttrList share(Body body) {
+  private synchronized NativeFunction share(Body body) {
     return functions.computeIfAbsent(
         body.finish(""),
-        unnamed -> {
-          String name = GraphBuilder.newName();
-          new NativeFunction(context, body.finish(name));
-          return Protos.function(name);
-        });
+        unnamed -> new NativeFunction(context, body.finish(GraphBuilder.newName())));
   }
 
   private synchronized void count(Code code, int change) {
@@ -90,47 +126,56 @@ final class Xla {
     unused += isUnused ? code.cost() : wasUnused ? -code.cost() : 0;
   }
 
-  private synchronized boolean isAvailable(Device device) {
-    if (use == Use.AUTO && unused > MAX_UNUSED) {
-      if (!warned) {
-        warned = true;
-        System.getLogger("io.isomer")
-            .log(
-                System.Logger.Level.WARNING,
-                "TensorFlow never frees XLA's code, and that of closed functions has reached "
-                    + (MAX_UNUSED >> 10)
-                    + " MiB: this backend now compiles without XLA. Keep compiled functions for reuse, or open a new backend");
-      }
-      return false;
+  /** Whether a program may be compiled before it has run. */
+  synchronized boolean hasRoom() {
+    if (isForced() || unused <= MAX_UNUSED) {
+      return true;
     }
-    if (keepsNaN == null) {
-      keepsNaN = probe(device);
+    if (!warned) {
+      warned = true;
+      System.getLogger("io.isomer")
+          .log(
+              System.Logger.Level.WARNING,
+              "TensorFlow never frees XLA's code, and that of closed functions has reached "
+                  + (MAX_UNUSED >> 10)
+                  + " MiB: this backend now compiles functions withoutWarmUp without XLA. Keep compiled functions for reuse, or open a new backend");
     }
-    return keepsNaN;
+    return false;
   }
 
   /** XLA is missing on some platforms, and drops NaN unless it saw its flag in time. */
+  private boolean keepsNaN(Device device) {
+    synchronized (probing) {
+      if (keepsNaN == null) {
+        keepsNaN = probe(device);
+      }
+      return keepsNaN;
+    }
+  }
+
   private boolean probe(Device device) {
-    GraphBuilder graph = new GraphBuilder(device);
+    Body body =
+        new GraphBuilder(device)
+            .fusedFunction(
+                List.of(DType.FLOAT32, DType.FLOAT32),
+                in ->
+                    List.of(
+                        in.get(0)
+                            .apply("Minimum", in.get(1))
+                            .test("IsNan")
+                            .and(in.get(1).apply("Minimum", in.get(0)).test("IsNan"))));
     TensorType scalar = TensorType.of(DType.FLOAT32);
-    graph.function(
-        List.of(),
-        none ->
-            graph.fuse(
-                () -> {
-                  Node zero = graph.constant(scalar, 0);
-                  Node nan = zero.real(Double.NaN);
-                  return List.of(
-                      zero.apply("Minimum", nan)
-                          .test("IsNan")
-                          .and(nan.apply("Minimum", zero).test("IsNan")));
-                },
-                this::share));
-    try (NativeFunction function = new NativeFunction(context, graph.functions().get(0));
-        EagerBuilder builder = new EagerBuilder(context.borrow(), device)) {
+    try (EagerBuilder builder = new EagerBuilder(context.borrow(), device)) {
+      List<NativeTensor> arguments =
+          List.of(
+              builder.caller.constant(scalar, 0),
+              builder.caller.constant(scalar, Float.floatToRawIntBits(Float.NaN)));
       return builder.holds(
           builder.own(
-              function.call(List.of(), List.of(DType.BOOL), device.fullName(), false).get(0)));
+              share(body)
+                  .call(
+                      arguments, List.of(DType.BOOL), device.fullName(), NativeFunction.Runner.XLA)
+                  .get(0)));
     } catch (KernelException e) {
       System.getLogger("io.isomer").log(System.Logger.Level.WARNING, "compiling without XLA", e);
       return false;

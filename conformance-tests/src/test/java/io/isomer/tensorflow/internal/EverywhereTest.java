@@ -27,7 +27,8 @@ class EverywhereTest {
     assertThat(
             failures(
                 new Settings(1, 0, Use.NEVER, Use.ALWAYS),
-                check -> check.group().matches("matmul|conv|max_pool")))
+                check ->
+                    check.group().matches("matmul|conv|max_pool|softmax|dot_product_attention")))
         .isEmpty();
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.jna.Function;
 import io.isomer.Backend;
 import io.isomer.Backends;
+import io.isomer.CompileOptions;
 import io.isomer.Compiled;
 import io.isomer.DType;
 import io.isomer.Tensor;
@@ -106,7 +107,9 @@ class GpuFunctionTest {
     Tensor x = k.exp(k.arange(-20f, 20f, 0.01f));
     Tensor y = k.sin(x);
     assertThat(
-            k.compile(in -> List.of(in.get(0).div(in.get(1))))
+            k.compile(
+                    in -> List.of(in.get(0).div(in.get(1))),
+                    CompileOptions.defaults().withoutWarmUp())
                 .apply(List.of(x, y))
                 .get(0)
                 .toFloatArray())

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.isomer.Backend;
 import io.isomer.Backends;
+import io.isomer.CompileOptions;
 import io.isomer.Compiled;
 import io.isomer.DType;
 import io.isomer.Tensor;
@@ -97,7 +98,7 @@ class GpuTrafficTest {
   }
 
   @Test
-  void aCompiledCallIsOneLaunch() {
+  void aCompiledCallIsOneLaunchAndOneWaitForItsChecks() {
     Tensor table = noise(10, 8);
     List<Tensor> tokens = List.of(k.array(new int[] {1, -2, 3}));
     UnaryOperator<List<Tensor>> model =
@@ -105,9 +106,9 @@ class GpuTrafficTest {
             List.of(
                 k.softmax(
                     k.gelu(k.take(table, in.get(0), 0)).matmul(k.transpose(table)).times(0.5)));
-    try (Compiled compiled = k.compile(model)) {
+    try (Compiled compiled = k.compile(model, CompileOptions.defaults().withoutWarmUp())) {
       repeat(() -> compiled.apply(tokens));
-      assertThat(traffic).containsExactly(Gpu.Traffic.LAUNCH);
+      assertThat(traffic).containsExactly(Gpu.Traffic.LAUNCH, Gpu.Traffic.READ);
       assertThat(compiled.apply(tokens).get(0).toFloatArray())
           .containsExactly(model.apply(tokens).get(0).toFloatArray(), within(1e-5f));
     }

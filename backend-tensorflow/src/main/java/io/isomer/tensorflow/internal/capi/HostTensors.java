@@ -6,6 +6,7 @@ import static org.tensorflow.internal.c_api.global.tensorflow.TF_AllocateTensor;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_DeleteTensor;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_Dim;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_NumDims;
+import static org.tensorflow.internal.c_api.global.tensorflow.TF_SetShape;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_TString_Copy;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_TString_Dealloc;
 import static org.tensorflow.internal.c_api.global.tensorflow.TF_TString_GetDataPointer;
@@ -140,6 +141,20 @@ public final class HostTensors {
     } finally {
       TF_DeleteTensor(from);
       TF_DeleteTensor(to);
+    }
+  }
+
+  /** The same host memory in another shape. TensorFlow would abort on one of another size. */
+  public NativeTensor reshape(NativeTensor source, long[] dims) {
+    TF_Tensor tensor = resolve(source);
+    try {
+      if (TF_TensorElementCount(tensor) != Arrays.stream(dims).reduce(1, Math::multiplyExact)) {
+        throw new IllegalStateException("TensorFlow returned another size than was inferred");
+      }
+      TF_SetShape(tensor, dims, dims.length);
+      return handleOn(tensor, source.dtype());
+    } finally {
+      TF_DeleteTensor(tensor);
     }
   }
 

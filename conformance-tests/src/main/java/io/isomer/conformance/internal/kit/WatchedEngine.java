@@ -119,6 +119,11 @@ final class WatchedEngine<S> extends ForwardingEngine<S> {
       }
 
       @Override
+      public void skipWarmUp() {
+        inner.skipWarmUp();
+      }
+
+      @Override
       public void close() {
         executables.decrementAndGet();
         inner.close();

@@ -1,6 +1,7 @@
 package io.isomer.conformance.internal.run;
 
 import io.isomer.Backend;
+import io.isomer.CompileOptions;
 import io.isomer.Compiled;
 import io.isomer.Tensor;
 import java.util.List;
@@ -31,7 +32,8 @@ final class Copies {
     long copies = ELEMENTS / largest + 1;
     List<Tensor> batch =
         inputs.stream().map(x -> k.broadcastTo(x, x.shape().prepend(copies))).toList();
-    try (Compiled mapped = k.compile(in -> k.vectorizedMap(function, in))) {
+    try (Compiled mapped =
+        k.compile(in -> k.vectorizedMap(function, in), CompileOptions.defaults().withoutWarmUp())) {
       return mapped.apply(batch).stream().map(rows -> rows.get(copies / 2)).toList();
     }
   }
