@@ -37,11 +37,11 @@ final class Barriers {
 
   private final Map<Node, Node> hidden = new HashMap<>();
 
-  Node lower(GraphBuilder builder, Operation operation, List<Node> inputs) {
+  List<Node> lower(GraphBuilder builder, Operation operation, List<Node> inputs) {
     OpCode code = operation.code();
     boolean moves = code.movesData() || code == OpCode.FILL;
-    Node result =
-        builder.lower(
+    List<Node> results =
+        builder.lowerAll(
             operation,
             inputs.stream()
                 .map(
@@ -50,14 +50,14 @@ final class Barriers {
                             ? hidden.computeIfAbsent(input, Barriers::barrier)
                             : input)
                 .toArray(Node[]::new));
-    DType dtype = result.dtype();
+    DType dtype = results.get(0).dtype();
     if (dtype.isFloat()
         && (moves
             ? inputs.stream().anyMatch(exposed::contains)
             : dtype.isHalf() || !NEVER_MERGED.contains(code))) {
-      exposed.add(result);
+      exposed.addAll(results);
     }
-    return result;
+    return results;
   }
 
   /** A multiply-add with a factor of 1 is a plain sum. A 16-bit float rounds to show its bits. */

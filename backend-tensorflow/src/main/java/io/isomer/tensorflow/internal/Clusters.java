@@ -1,64 +1,141 @@
 package io.isomer.tensorflow.internal;
 
 import io.isomer.DType;
-import io.isomer.spi.Attributes;
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
+import io.isomer.spi.RadixSort;
 import io.isomer.spi.TensorType;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Finds the segments of a program that XLA gets. docs/tensorflow.md has the measurements behind
- * each heuristic.
+ * Cuts a program into runs of steps, and gives each to the runner that {@link Costs} says is
+ * fastest, counting what it takes to change between them.
  */
 final class Clusters {
-  /** From this many multiplications on, oneDNN's product is worth leaving XLA for. */
-  private static final double MIN_FOR_ONE_DNN = 1 << 29;
+  /**
+   * A function copies a value to update it, which for one of this size costs more than the call.
+   */
+  private static final long MAX_COPIED_BYTES = 1 << 17;
 
-  /** A matrix whose elements are used fewer times costs more to read than to multiply. */
-  private static final double MIN_USES = 128;
+  private static final List<Runner> RUNNERS = List.of(Runner.values());
 
-  /** The largest such matrix that XLA reads as fast as oneDNN does. */
-  private static final long MAX_READ = 1 << 20;
+  final List<Run> runs = new ArrayList<>();
 
-  // XLA copies a matrix to transpose it: the largest that it gets, if used seldom and often.
-  private static final long MAX_COPIED_FOR_LITTLE = 1 << 14;
-  private static final long MAX_COPIED = 1 << 19;
+  /** The time that they take. */
+  final double cost;
 
-  private Clusters() {}
+  private final Use xla;
+  private final boolean inAFunction;
 
-  /** The ops from one index, inclusive, to another, exclusive. */
-  record Run(int from, int to) {}
-
-  /** With {@code throughout}, they are all that XLA gets right, whatever it gains. */
-  static List<Run> of(Program program, boolean throughout) {
-    List<Program.Step> steps = program.steps();
-    List<Run> runs = new ArrayList<>();
-    List<Operation> run = new ArrayList<>();
-    for (int i = 0; i <= steps.size(); i++) {
-      if (i < steps.size()
-          && steps.get(i).action() instanceof Program.Compute compute
-          && isRight(compute)
-          && (throughout || isFastOnACpu(compute.operation()))) {
-        run.add(compute.operation());
-        continue;
-      }
-      if (throughout ? run.stream().anyMatch(Costs::isWork) : saved(run) > 0) {
-        runs.add(new Run(i - run.size(), i));
-      }
-      run.clear();
-    }
-    return runs;
+  /** What runs some steps. */
+  enum Runner {
+    OP_BY_OP,
+    FUNCTION,
+    XLA
   }
 
-  /** The time that XLA saves in each run of some ops. One kernel has nothing to fuse with. */
-  static double saved(List<Operation> cluster) {
-    return cluster.stream().filter(Costs::isWork).mapToInt(Costs::kernels).sum() < 2
-        ? 0
-        : cluster.stream().mapToDouble(Costs::savedByXla).sum() - Costs.XLA_CALL;
+  /** The steps from one index, inclusive, to another, exclusive. */
+  record Run(Runner runner, int from, int to) {}
+
+  /**
+   * Finds the cheapest runs.
+   *
+   * @param xla where XLA may be used
+   * @param inAFunction whether the program is the body of a loop or a branch
+   */
+  Clusters(Program program, Use xla, boolean inAFunction) {
+    this.xla = xla;
+    this.inAFunction = inAFunction;
+    List<Program.Step> steps = program.steps();
+    // For each runner: the least cost of the steps so far if it has the last, and who had the one
+    // before.
+    double[] costs =
+        inAFunction
+            ? new double[] {Costs.NEVER, 0, Costs.NEVER}
+            : new double[] {0, Costs.NEVER, Costs.NEVER};
+    int[][] before = new int[steps.size()][RUNNERS.size()];
+    double lastPass = 0;
+    for (int i = 0; i < steps.size(); i++) {
+      int cheapest = cheapest(costs);
+      double least = costs[cheapest];
+      for (int own = 0; own < costs.length; own++) {
+        double changing = least + start(RUNNERS.get(own), lastPass);
+        before[i][own] = costs[own] <= changing ? own : cheapest;
+        costs[own] = Math.min(costs[own], changing) + cost(RUNNERS.get(own), steps.get(i));
+      }
+      Operation operation = steps.get(i).action().operation();
+      lastPass = operation != null && Costs.isWork(operation) ? Costs.pass(operation) : lastPass;
+    }
+    int runner = cheapest(costs);
+    this.cost = costs[runner];
+    for (int i = steps.size() - 1, end = steps.size(); i >= 0; i--) {
+      if (i == 0 || before[i][runner] != runner) {
+        runs.add(new Run(RUNNERS.get(runner), i, end));
+        end = i;
+        runner = before[i][runner];
+      }
+    }
+    Collections.reverse(runs);
+  }
+
+  private static int cheapest(double[] costs) {
+    return IntStream.range(0, costs.length)
+        .reduce((a, b) -> costs[b] < costs[a] ? b : a)
+        .orElseThrow();
+  }
+
+  /** XLA also has to read what it would otherwise have fused with. */
+  private double start(Runner runner, double lastPass) {
+    return switch (runner) {
+      case OP_BY_OP -> 0;
+      case FUNCTION -> inAFunction ? 0 : Costs.CALL;
+      case XLA ->
+          xla == Use.ALWAYS
+              ? Costs.KERNEL_IN_A_FUNCTION / 2
+              : (inAFunction ? 2 : 1) * Costs.CALL + lastPass;
+    };
+  }
+
+  private double cost(Runner runner, Program.Step step) {
+    if (!(step.action() instanceof Program.Compute compute)) {
+      return runner == Runner.FUNCTION ? 0 : Costs.NEVER;
+    }
+    Operation operation = compute.operation();
+    return switch (runner) {
+      case OP_BY_OP -> inAFunction ? Costs.NEVER : opByOp(operation);
+      case FUNCTION ->
+          inAFunction || suitsAFunction(compute)
+              ? Costs.kernels(operation) * Costs.KERNEL_IN_A_FUNCTION
+                  + Costs.ofKernels(operation)
+                  - Costs.savedInAFunction(operation)
+              : Costs.NEVER;
+      case XLA ->
+          xla == Use.NEVER || !isRight(compute) || !ProgramGraph.takes(operation)
+              ? Costs.NEVER
+              : xla == Use.ALWAYS ? 0 : Costs.ofXla(operation);
+    };
+  }
+
+  static double opByOp(Operation operation) {
+    return Costs.kernels(operation) * Costs.KERNEL + Costs.ofKernels(operation);
+  }
+
+  /** Whether an op is as quick in a function as by itself and, if it must be, as exact. */
+  static boolean suitsAFunction(Program.Compute step) {
+    TensorType result = step.operation().result();
+    return ProgramGraph.takes(step.operation())
+        && switch (step.operation().code()) {
+          case UPDATE -> result.byteSize() < MAX_COPIED_BYTES;
+          case ARGSORT -> result.dim(-1) < RadixSort.MIN_LENGTH;
+          case LAYER_NORM, RMS_NORM, LAYER_NORM_GRADIENT, RMS_NORM_GRADIENT, SOFTMAX ->
+              !step.exact();
+          default -> true;
+        };
   }
 
   static List<Operation> operations(List<Program.Step> steps) {
@@ -83,90 +160,5 @@ final class Clusters {
       case LU, CHOLESKY, TRIANGULAR_SOLVE, QR, SVD, EIGH, EIG, RESIZE -> false;
       default -> true;
     };
-  }
-
-  private static boolean isFastOnACpu(Operation operation) {
-
-    return !operation.dtype().isHalf()
-        && switch (operation.code()) {
-          case MATMUL, MATMUL_TRANSPOSED ->
-              operation.dtype() == DType.FLOAT32 && isFastProduct(operation);
-          case EXP,
-              LOG,
-              TANH,
-              ERF,
-              ERFC,
-              SIGMOID,
-              SOFTMAX,
-              LOG_SOFTMAX,
-              GELU_TANH,
-              LAYER_NORM,
-              RMS_NORM ->
-              operation.dtype() == DType.FLOAT32;
-          case RESHAPE,
-              VIEW,
-              FILL,
-              RANGE,
-              CAST,
-              TRANSPOSE,
-              BROADCAST,
-              CONCATENATE,
-              SLICE,
-              UPDATE,
-              TAKE,
-              GATHER,
-              WHERE,
-              ASSERT,
-              NEGATIVE,
-              ABS,
-              FLOOR,
-              CEIL,
-              ROUND,
-              SIGN,
-              SQRT,
-              RSQRT,
-              RELU,
-              ADD,
-              SUBTRACT,
-              MULTIPLY,
-              DIVIDE,
-              MAXIMUM,
-              MINIMUM,
-              EQUAL,
-              NOT_EQUAL,
-              LESS,
-              LESS_EQUAL,
-              IS_NAN,
-              IS_INF,
-              IS_FINITE,
-              AND,
-              OR,
-              XOR,
-              NOT,
-              LEFT_SHIFT,
-              RIGHT_SHIFT,
-              SUM,
-              MEAN,
-              MAX,
-              MIN ->
-              true;
-          default -> false;
-        };
-  }
-
-  private static boolean isFastProduct(Operation product) {
-    Attributes.Transposed which = Layers.transposed(product);
-    double work = Layers.products(product);
-    return work < MIN_FOR_ONE_DNN
-        && isCheapToRead(product.input(0), which.left(), work)
-        && isCheapToRead(product.input(1), which.right(), work);
-  }
-
-  /** A product with a vector, which uses each element once, needs no copy. */
-  private static boolean isCheapToRead(TensorType operand, boolean transposed, double work) {
-    double uses = work / (double) operand.size();
-    return (transposed && uses > 1)
-        ? operand.size() <= (uses < MIN_USES ? MAX_COPIED_FOR_LITTLE : MAX_COPIED)
-        : (uses >= MIN_USES || operand.size() <= MAX_READ);
   }
 }

@@ -9,22 +9,9 @@ import java.util.List;
 
 /** The kernels for matrices, and for Fourier transforms. */
 final class Factorizations {
-  static final Kernels.Lowering LOWERING =
-      new Kernels.Lowering() {
-        @Override
-        public Node lower(KernelBuilder builder, Operation operation, Node[] inputs) {
-          return lowerAll(builder, operation, inputs).get(0);
-        }
-
-        @Override
-        public List<Node> lowerAll(KernelBuilder builder, Operation operation, Node[] inputs) {
-          return kernels(builder, operation, inputs);
-        }
-      };
-
   private Factorizations() {}
 
-  private static List<Node> kernels(KernelBuilder builder, Operation operation, Node[] in) {
+  static List<Node> kernels(KernelBuilder builder, Operation operation, Node[] in) {
     Node x = in[0];
     DType dtype = x.dtype();
     TensorType type = operation.input(0);

@@ -27,9 +27,19 @@ final class Kernels {
   interface Lowering {
     Node lower(KernelBuilder builder, Operation operation, Node[] inputs);
 
-    /** An operation with several results overrides this. */
     default List<Node> lowerAll(KernelBuilder builder, Operation operation, Node[] inputs) {
       return List.of(lower(builder, operation, inputs));
+    }
+  }
+
+  /** The kernels of an operation with several results. */
+  interface Several extends Lowering {
+    @Override
+    List<Node> lowerAll(KernelBuilder builder, Operation operation, Node[] inputs);
+
+    @Override
+    default Node lower(KernelBuilder builder, Operation operation, Node[] inputs) {
+      return lowerAll(builder, operation, inputs).get(0);
     }
   }
 
@@ -83,7 +93,8 @@ final class Kernels {
       case ERF -> when(floats, (builder, op, in) -> Elementwise.erf(in[0]));
       case ERFC -> when(floats, unary("Erfc"));
       case SIGMOID -> when(floats, unary("Sigmoid"));
-      case GELU_TANH -> when(floats, (builder, op, in) -> Composites.gelu(in[0]));
+      case GELU_TANH -> when(floats, (builder, op, in) -> Gelu.byTanh(in[0]));
+      case GELU_TANH_GRADIENT -> when(floats, binary(Gelu::gradient));
       case IS_NAN -> when(floats, test("IsNan"));
       case IS_INF -> when(floats, test("IsInf"));
       case IS_FINITE -> when(floats, test("IsFinite"));
@@ -105,7 +116,7 @@ final class Kernels {
             builder.require(in[0]);
             return in[0];
           };
-      case WHERE -> broadcasting((builder, op, in) -> in[0].select(in[1], in[2]));
+      case WHERE -> broadcasting((builder, op, in) -> Moves.where(in, op));
       default -> null;
     };
   }
@@ -176,7 +187,9 @@ final class Kernels {
               floats && isOverLastAxis(operation) && !device.maySwapKernels(),
               (builder, op, in) -> OneDnn.softmax(in[0], op.result().rank()));
       case LAYER_NORM, RMS_NORM ->
-          when(Composites.takesNorm(operation), (builder, op, in) -> Composites.normalize(in, op));
+          when(Norm.takes(operation), (builder, op, in) -> new Norm(op).forward(in));
+      case LAYER_NORM_GRADIENT, RMS_NORM_GRADIENT ->
+          when(Norm.takes(operation), (Several) (builder, op, in) -> new Norm(op).gradient(in));
       case LOG_SOFTMAX -> when(floats && isOverLastAxis(operation), unary("LogSoftmax"));
       case CONV ->
           when(
@@ -200,7 +213,7 @@ final class Kernels {
       case MAX_POOL_GRADIENT, AVERAGE_POOL_GRADIENT ->
           when(floats && WindowGradients.hasKernel(operation, device), slideBack);
       case LU, CHOLESKY, TRIANGULAR_SOLVE, QR, SVD, EIGH, EIG, FFT, REAL_FFT, INVERSE_REAL_FFT ->
-          Factorizations.LOWERING;
+          (Several) Factorizations::kernels;
       // The kernel gives float32 whatever it is given.
       case RESIZE ->
           when(

@@ -13,7 +13,33 @@ import java.util.stream.LongStream;
 
 /** Operations that only move data. Past the kernels' rank limits they go one axis at a time. */
 final class Moves {
+  /** Below this many elements, starting a kernel takes longer than a select. */
+  private static final long MIN_FOR_PLAIN_SELECT = 1 << 13;
+
   private Moves() {}
+
+  /**
+   * On a CPU, the select that cannot broadcast is five times as fast, which pays for one broadcast.
+   */
+  static Node where(Node[] in, Operation operation) {
+    KernelBuilder builder = in[0].builder();
+    TensorType result = operation.result();
+    if (!builder.takesShortcuts()
+        || result.size() < MIN_FOR_PLAIN_SELECT
+        || result.rank() > Kernels.NATIVE_RANK
+        || result.dtype() == DType.STRING
+        || operation.inputs().stream().filter(input -> !input.hasShapeOf(result)).count() > 1) {
+      return in[0].select(in[1], in[2]);
+    }
+    Node[] whole = new Node[in.length];
+    Arrays.setAll(
+        whole,
+        i ->
+            operation.input(i).hasShapeOf(result)
+                ? in[i]
+                : broadcast(in[i], operation.input(i), result));
+    return builder.kernel("Select", whole).run(in[1].dtype());
+  }
 
   /** Runs a kernel on data, which travels as floats where the GPU has no kernel for its dtype. */
   static Node run(

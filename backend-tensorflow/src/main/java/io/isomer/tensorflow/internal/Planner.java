@@ -2,24 +2,16 @@ package io.isomer.tensorflow.internal;
 
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
-import io.isomer.spi.RadixSort;
 import io.isomer.tensorflow.internal.capi.EagerContext;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which steps of a program go into functions. */
 final class Planner {
   /** A longer loop is left to backend-api, where it can be interrupted. */
   private static final long MAX_ITERATIONS = 1 << 16;
-
-  /**
-   * A function copies a value to update it, which for one of this size costs more than an
-   * iteration.
-   */
-  private static final long MAX_COPIED_BYTES = 1 << 17;
 
   /** A program that would gain less time than this in a run is not worth XLA's memory. */
   private static final double MIN_SAVED = 50;
@@ -50,9 +42,8 @@ final class Planner {
   }
 
   private static boolean suitsALoop(Program.Step step, long repeats) {
-    Operation operation = step.action().operation();
-    if (operation != null) {
-      return suitsAFunction(step);
+    if (step.action() instanceof Program.Compute compute) {
+      return Clusters.suitsAFunction(compute);
     }
     long iterations =
         step.action() instanceof Program.Scan scan ? repeats * scan.length() : repeats;
@@ -63,84 +54,44 @@ final class Planner {
             .allMatch(inner -> suitsALoop(inner, iterations));
   }
 
-  /** Whether an op is as quick in a function as by itself and, if it must be, as exact. */
-  private static boolean suitsAFunction(Program.Step step) {
-    return step.action() instanceof Program.Compute compute
-        && ProgramGraph.takes(compute.operation())
-        && switch (compute.operation().code()) {
-          case UPDATE -> compute.operation().result().byteSize() < MAX_COPIED_BYTES;
-          case ARGSORT -> compute.operation().result().dim(-1) < RadixSort.MIN_LENGTH;
-          case LAYER_NORM, RMS_NORM, SOFTMAX -> !compute.exact();
-          default -> true;
-        };
-  }
-
   /** The plan that takes no time to make: only loops are functions. */
   Plan quick() {
-    return plan(null, false);
+    List<Clusters.Run> loops = new ArrayList<>();
+    for (int i = 0; i < program.steps().size(); i++) {
+      if (program.steps().get(i).action() instanceof Program.Scan) {
+        loops.add(new Clusters.Run(Clusters.Runner.FUNCTION, i, i + 1));
+      }
+    }
+    return plan(loops, null);
   }
 
   /** The fastest plan, with XLA if there is a lease. */
   Plan optimized(Xla.@Nullable Lease xla) {
-    return plan(xla, true);
+    return plan(
+        xla != null
+            ? xla.runs(program, device, false)
+            : new Clusters(program, Use.NEVER, false).runs,
+        xla);
   }
 
-  private Plan plan(Xla.@Nullable Lease xla, boolean optimizes) {
+  private Plan plan(List<Clusters.Run> runs, Xla.@Nullable Lease xla) {
     List<FunctionCall> calls = new ArrayList<>();
-    if (!optimizes
-        && program.steps().stream().allMatch(step -> step.action() instanceof Program.Compute)) {
-      return new Plan(context, device, program, calls);
-    }
-    Segment.Cutter cutter = new Segment.Cutter(program);
+    Segment.Cutter cutter = runs.isEmpty() ? null : new Segment.Cutter(program);
     try {
-      int done = 0;
-      if (xla != null) {
-        for (Clusters.Run run : xla.clusters(program, device)) {
-          addPlain(calls, cutter, done, run.from(), xla, true);
-          calls.add(FunctionCall.fused(context, device, cutter.cut(run.from(), run.to()), xla));
-          done = run.to();
+      for (Clusters.Run run : runs) {
+        if (run.runner() != Clusters.Runner.OP_BY_OP) {
+          Segment segment = Objects.requireNonNull(cutter).cut(run.from(), run.to());
+          calls.add(
+              run.runner() == Clusters.Runner.XLA
+                  ? FunctionCall.fused(context, device, segment, Objects.requireNonNull(xla))
+                  : FunctionCall.plain(context, device, segment, xla));
         }
       }
-      addPlain(calls, cutter, done, program.steps().size(), xla, optimizes);
     } catch (RuntimeException | Error e) {
       calls.forEach(FunctionCall::close);
       throw e;
     }
     return new Plan(context, device, program, calls);
-  }
-
-  private void addPlain(
-      List<FunctionCall> calls,
-      Segment.Cutter cutter,
-      int from,
-      int to,
-      Xla.@Nullable Lease xla,
-      boolean optimizes) {
-    int start = from;
-    for (int i = from; i <= to; i++) {
-      Operation operation = i < to ? program.steps().get(i).action().operation() : null;
-      if (operation != null && suitsAFunction(program.steps().get(i))) {
-        continue;
-      }
-      if (optimizes && savedByAFunction(program.steps().subList(start, i)) > 0) {
-        calls.add(FunctionCall.plain(context, device, cutter.cut(start, i), null));
-      }
-      if (i < to && operation == null) {
-        calls.add(FunctionCall.plain(context, device, cutter.cut(i, i + 1), xla));
-      }
-      start = i + 1;
-    }
-  }
-
-  /** A function starts its kernels sooner, but checks values by more kernels. */
-  private static double savedByAFunction(List<Program.Step> steps) {
-    List<Operation> operations = Clusters.operations(steps);
-    double starts = Costs.KERNEL * operations.stream().mapToInt(Costs::kernels).sum();
-    return starts
-            > operations.stream().mapToDouble(Costs::alone).sum()
-                / Double.parseDouble(System.getProperty("share", "4"))
-        ? starts - Costs.FUNCTION_CALL
-        : 0;
   }
 
   /**
@@ -158,37 +109,31 @@ final class Planner {
   }
 
   Gain gain(Xla xla) {
-    return gain(program, xla);
+    return gain(program, xla.useOn(device), false);
   }
 
-  private Gain gain(Program part, Xla xla) {
-    double run = 0;
-    double saved = 0;
-    double compiling = 0;
-    Set<List<Operation>> distinct = new HashSet<>();
-    List<Program.Step> rest = new ArrayList<>();
-    int done = 0;
-    for (Clusters.Run cluster : xla.clusters(part, device)) {
-      List<Operation> operations =
-          Clusters.operations(part.steps().subList(cluster.from(), cluster.to()));
-      saved +=
-          device.gpu()
-              ? operations.stream().mapToDouble(Costs::savedByXla).sum()
-              : Math.max(0, Clusters.saved(operations));
-      compiling += distinct.add(operations) ? Costs.compiling(operations) : 0;
-      rest.addAll(part.steps().subList(done, cluster.from()));
-      done = cluster.to();
-    }
-    rest.addAll(part.steps().subList(done, part.steps().size()));
-    rest.removeIf(step -> step.action().operation() == null);
-    saved += Math.max(0, savedByAFunction(rest));
-    compiling += Costs.compiling(List.of());
-    for (Program.Step step : part.steps()) {
+  private static Gain gain(Program part, Use xla, boolean inAFunction) {
+    Clusters best = new Clusters(part, xla, inAFunction);
+    double run = inAFunction ? new Clusters(part, Use.NEVER, true).cost : 0;
+    for (Program.Step step : inAFunction ? List.<Program.Step>of() : part.steps()) {
       Operation operation = step.action().operation();
-      run += operation == null ? 0 : Costs.alone(operation);
+      run += operation == null ? Costs.CALL : Clusters.opByOp(operation);
+    }
+    double saved = run - best.cost;
+    double compiling =
+        Costs.compiling(List.of())
+            + best.runs.stream()
+                .filter(cluster -> cluster.runner() == Clusters.Runner.XLA)
+                .map(
+                    cluster ->
+                        Clusters.operations(part.steps().subList(cluster.from(), cluster.to())))
+                .distinct()
+                .mapToDouble(Costs::compiling)
+                .sum();
+    for (Program.Step step : part.steps()) {
       int repeats = step.action() instanceof Program.Scan scan ? scan.length() : 1;
       for (Program body : step.action().bodies()) {
-        Gain inner = gain(body, xla);
+        Gain inner = gain(body, xla, true);
         run += repeats * inner.run;
         saved += repeats * inner.saved;
         compiling += inner.compiling;

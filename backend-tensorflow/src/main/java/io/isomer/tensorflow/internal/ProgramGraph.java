@@ -67,11 +67,18 @@ final class ProgramGraph {
   }
 
   /**
-   * The functions of a program, its own last. With a lease, XLA gets the parts that it runs faster.
+   * The functions of a program, its own last. With a lease, XLA gets those parts of its loops that
+   * it runs faster.
    */
   static List<FunctionDef> of(Program program, Device device, Xla.@Nullable Lease xla) {
     ProgramGraph graph = new ProgramGraph(device, xla);
-    return graph.define(program, arguments -> graph.lower(program, arguments));
+    return graph.define(
+        program,
+        arguments -> {
+          List<Node> values = new ArrayList<>(arguments);
+          program.steps().forEach(step -> values.addAll(graph.lower(step, values)));
+          return program.results().stream().map(values::get).toList();
+        });
   }
 
   /** The same without XLA, for any number of rows in its first few arguments. */
@@ -100,7 +107,7 @@ final class ProgramGraph {
       GraphBuilder builder, List<Program.Step> steps, List<Node> values) {
     Barriers barriers = new Barriers();
     for (Program.Step step : steps) {
-      values.add(
+      values.addAll(
           barriers.lower(
               builder, Objects.requireNonNull(step.action().operation()), inputs(step, values)));
     }
@@ -118,7 +125,10 @@ final class ProgramGraph {
     int done = 0;
     if (xla != null) {
       int[] lastUses = program.lastUses();
-      for (Clusters.Run run : xla.clusters(program, builder.device)) {
+      for (Clusters.Run run : xla.runs(program, builder.device, true)) {
+        if (run.runner() != Clusters.Runner.XLA) {
+          continue;
+        }
         all.subList(done, run.from()).forEach(step -> values.addAll(lower(step, values)));
         fuse(xla, all.subList(run.from(), run.to()), values, value -> lastUses[value] >= run.to());
         done = run.to();

@@ -64,9 +64,9 @@ final class Xla {
     return use == Use.ALWAYS;
   }
 
-  /** The steps that it would get. */
-  List<Clusters.Run> clusters(Program program, Device device) {
-    return use == Use.NEVER ? List.of() : Clusters.of(program, isForced() || device.gpu());
+  /** A GPU gives it every op that it gets right. */
+  Use useOn(Device device) {
+    return use == Use.AUTO && device.gpu() ? Use.ALWAYS : use;
   }
 
   /** How much of the time to compile a program its runs must have wasted, for it to be compiled. */
@@ -95,9 +95,11 @@ final class Xla {
       }
     }
 
-    List<Clusters.Run> clusters(Program program, Device device) {
-      List<Clusters.Run> runs = Xla.this.clusters(program, device);
-      return runs.isEmpty() || keepsNaN(device) ? runs : List.of();
+    List<Clusters.Run> runs(Program program, Device device, boolean inAFunction) {
+      List<Clusters.Run> runs = new Clusters(program, useOn(device), inAFunction).runs;
+      return runs.stream().noneMatch(run -> run.runner() == Clusters.Runner.XLA) || keepsNaN(device)
+          ? runs
+          : new Clusters(program, Use.NEVER, inAFunction).runs;
     }
 
     NativeFunction register(Body body, List<Operation> operations) {

@@ -61,8 +61,6 @@ public final class NativeLibrary {
     // The backend names the oneDNN kernels that it wants, and TensorFlow must not swap in others.
     prefer(SWAP_KERNELS, "0", tooLate);
 
-    // The caller takes a share of oneDNN's work, and does not sleep while other threads wake.
-    prefer("TF_ONEDNN_THREADPOOL_USE_CALLER_THREAD", "1", tooLate);
     // A GPU must not round float32 to 10 bits.
     prefer(TENSOR_FLOAT, "0", tooLate);
     // Without it, XLA's maximum and minimum drop NaN. The user's own flags come later, and win.
