@@ -45,6 +45,8 @@
     <!-- Tests run much code briefly, where the optimising compiler costs more than it gains. -->
     <short.runs>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</short.runs>
     <type.checks>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.isomer</type.checks>
+    <!-- Vectors need the optimising compiler. -->
+    <with.vectors>--add-modules=jdk.incubator.vector -Disomer.test.vectors=true -Xmx3g --enable-native-access=ALL-UNNAMED</with.vectors>
     <excludedGroups>long</excludedGroups>
     <argLine>${short.runs} -Xmx3g --enable-native-access=ALL-UNNAMED</argLine>
   </properties>

@@ -154,8 +154,24 @@ def runner(library, name):
     return run
 
 
+def answer_requests(library):
+    workloads, times, lengths = Workloads(library), [], 0
+    weights = workloads.layers(6, 384, 1536)
+    step = library.prepare(lambda w, x: workloads.encoded(x, w, 12).mean(1))
+    for request in range(600):
+        x = workloads.noise(1, 1 + request * request % 7 % 4, 5 + request * 37 % 124, 384)
+        began = time.perf_counter_ns()
+        answer = np.asarray(step(weights, x)).copy()
+        times.append(time.perf_counter_ns() - began)
+        lengths += math.sqrt(np.square(answer, dtype=np.float64).sum())
+    print("=", sum(times), max(times[1:]), lengths, flush=True)
+
+
 def main():
     library, run = {"jax": Jax, "pytorch": PyTorch}[sys.argv[1]](), None
+    if len(sys.argv) > 2:
+        answer_requests(library)
+        return
     for line in sys.stdin:
         request, argument = line.split()
         if request == "start":

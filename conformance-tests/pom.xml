@@ -106,6 +106,21 @@
                 </configuration>
               </execution>
               <execution>
+                <id>with-vectors</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/ReferenceTest.java</include>
+                    <include>**/LargeOperandsTest.java</include>
+                    <include>**/NumericsTest.java</include>
+                  </includes>
+                  <argLine>${with.vectors}</argLine>
+                  <reportNameSuffix>vectors</reportNameSuffix>
+                </configuration>
+              </execution>
+              <execution>
                 <id>compiled-with-onednn</id>
                 <goals>
                   <goal>test</goal>

@@ -18,7 +18,7 @@ final class Chart {
   private Chart() {}
 
   static String of(Results results) {
-    List<String> rows = Workloads.NAMES;
+    List<String> rows = ModelComparison.ROWS;
     int bottom = TOP + ROW_HEIGHT * rows.size();
     StringBuilder svg =
         new StringBuilder(
@@ -31,7 +31,7 @@ final class Chart {
             20,
             "start",
             "black",
-            "Time of one call, as a multiple of the better of JAX and PyTorch. Left of 1 is faster."));
+            "Time, as a multiple of the better of JAX and PyTorch. Left of 1 is faster."));
     for (int power = -2; power <= 4; power++) {
       int x = CENTRE + (int) Math.round(DECADE * power * Math.log10(2));
       svg.append(

@@ -3,6 +3,7 @@ package io.isomer.benchmarks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Option;
     name = "models",
     mixinStandardHelpOptions = true,
     description =
-        "Times seven models beside JAX, PyTorch and DJL, and rewrites the chart and its table.")
+        "Times seven models and serving beside JAX, PyTorch and DJL, and rewrites the chart and its table.")
 final class ModelComparison implements Callable<Integer> {
   static final String COMPILED = "-compiled";
   static final List<String> PYTHON = List.of("jax", "pytorch");
@@ -28,6 +29,9 @@ final class ModelComparison implements Callable<Integer> {
           "jax",
           "pytorch");
 
+  static final List<String> ROWS =
+      Stream.concat(Workloads.NAMES.stream(), Stream.of(Workloads.SERVING)).toList();
+
   /** By which results may differ: DJL's gelu is not the others'. */
   private static final double AGREEMENT = 0.01;
 
@@ -40,7 +44,7 @@ final class ModelComparison implements Callable<Integer> {
       names = "--models",
       split = ",",
       description = "Times only these, and leaves the page alone.")
-  private List<String> models = Workloads.NAMES;
+  private List<String> models = ROWS;
 
   @Option(
       names = "--libraries",
@@ -55,10 +59,20 @@ final class ModelComparison implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Results results = Turns.measure(libraries, this::worker, models, turns, AGREEMENT);
-    String table = table(results);
+    List<String> fixed = models.stream().filter(model -> !model.equals(Workloads.SERVING)).toList();
+    Results results =
+        fixed.isEmpty()
+            ? new Results()
+            : Turns.measure(libraries, this::worker, fixed, turns, AGREEMENT);
+    String table = fixed.isEmpty() ? "" : table(fixed, results);
+    if (models.contains(Workloads.SERVING)) {
+      List<String> servers =
+          ServingComparison.LIBRARIES.stream().filter(libraries::contains).toList();
+      ServingComparison.measure(servers, this::worker, AGREEMENT, results);
+      table += "\n" + ServingComparison.table(servers, results);
+    }
     System.out.print(table);
-    if (models.equals(Workloads.NAMES) && libraries.equals(ALL)) {
+    if (models.equals(ROWS) && libraries.equals(ALL)) {
       Tables.putOnPage("models", table);
       Files.writeString(Path.of("docs/performance.svg"), Chart.of(results));
     }
@@ -71,14 +85,14 @@ final class ModelComparison implements Callable<Integer> {
         : Processes.java(ModelWorker.class, library, Turns.HEAP, List.of(library));
   }
 
-  private String table(Results results) throws IOException {
+  private String table(List<String> rows, Results results) throws IOException {
     String first = ALL.get(0);
     StringBuilder text =
         new StringBuilder(
             Comparison.machine()
                 + "\n\n"
                 + Tables.header("model", libraries.stream().map(Tables::name).toList()));
-    for (String model : models) {
+    for (String model : rows) {
       text.append(
           Tables.line(
               model, libraries.stream().map(library -> Tables.time(results.get(library, model)))));
@@ -92,16 +106,15 @@ final class ModelComparison implements Callable<Integer> {
                     "TensorFlow eager ÷ PyTorch",
                     "reference compiled ÷ PyTorch",
                     "TensorFlow's first compiled call")));
-    double logs = 0;
-    for (String model : models) {
-      double ratio = results.get(first, model) / results.best(PYTHON, model);
-      logs += Math.log(ratio);
-      Stream<String> ratios =
-          Stream.of(
-                  ratio,
-                  results.get(ALL.get(1), model) / results.get("pytorch", model),
-                  results.get(ALL.get(2), model) / results.get("pytorch", model))
-              .map(each -> Tables.digits(each, 2));
+    double[] logs = new double[3];
+    for (String model : rows) {
+      double[] each = {
+        results.get(first, model) / results.best(PYTHON, model),
+        results.get(ALL.get(1), model) / results.get("pytorch", model),
+        results.get(ALL.get(2), model) / results.get("pytorch", model)
+      };
+      Arrays.setAll(logs, i -> logs[i] + Math.log(each[i]));
+      Stream<String> ratios = Arrays.stream(each).mapToObj(ratio -> Tables.digits(ratio, 2));
       text.append(
           Tables.line(
               model,
@@ -111,6 +124,8 @@ final class ModelComparison implements Callable<Integer> {
     return text
         + Tables.line(
             "geometric mean",
-            Stream.of(Tables.digits(Math.exp(logs / models.size()), 2), "", "", ""));
+            Stream.concat(
+                Arrays.stream(logs).mapToObj(sum -> Tables.digits(Math.exp(sum / rows.size()), 2)),
+                Stream.of("")));
   }
 }

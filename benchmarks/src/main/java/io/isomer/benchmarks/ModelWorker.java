@@ -9,12 +9,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
  * The JVM of one library. To "start MODEL" it answers with the first call's time and the length of
- * its result, and to "time MILLISECONDS" with a median.
+ * its result, and to "time MILLISECONDS" with a median. With a second argument it serves all
+ * requests from a cold start, and gives their time, that of the slowest after the first, and the
+ * sum of their lengths.
  */
 final class ModelWorker {
   private ModelWorker() {}
@@ -31,7 +34,27 @@ final class ModelWorker {
             : new IsomerModels(
                 Backends.load(name.replace(ModelComparison.COMPILED, "")),
                 name.endsWith(ModelComparison.COMPILED));
+    if (arguments.length > 1) {
+      answerRequests(new Workloads<>(library).server());
+    }
     serve(model -> new Workloads<>(library).runner(model));
+  }
+
+  private static void answerRequests(IntFunction<Supplier<float[]>> server) {
+    long total = 0;
+    long slowest = 0;
+    double lengths = 0;
+    for (int request = 0; request < Workloads.REQUESTS; request++) {
+      Supplier<float[]> call = server.apply(request);
+      long began = System.nanoTime();
+      float[] answer = call.get();
+      long time = System.nanoTime() - began;
+      total += time;
+      slowest = request == 0 ? 0 : Math.max(slowest, time);
+      lengths += length(answer);
+    }
+    System.out.println(Worker.MARK + total + " " + slowest + " " + lengths);
+    System.exit(0);
   }
 
   static void serve(Function<String, Supplier<float[]>> models) throws IOException {

@@ -23,6 +23,9 @@ final class Processes {
                 "-Djmh.ignoreLock=true",
                 "-cp",
                 classPath(library)));
+    if (library.startsWith("reference")) {
+      command.add("--add-modules=jdk.incubator.vector");
+    }
     command.addAll(options);
     command.add(main.getName());
     command.addAll(arguments);
@@ -42,7 +45,7 @@ final class Processes {
   }
 
   static ProcessBuilder withDefaults(List<String> command) {
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(command)).redirectErrorStream(true);
     builder.environment().keySet().removeIf(name -> name.matches("(TF|OPENBLAS|OMP|MKL|GLIBC)_.*"));
     return builder;
   }

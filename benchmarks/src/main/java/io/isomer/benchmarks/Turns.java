@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,8 +59,13 @@ final class Turns {
       results.add(worker.getKey() + FIRST_CALL, model, first[0]);
       lengths.add(first[1]);
     }
+    requireAgreement(workers.keySet(), model, lengths, agreement);
+  }
+
+  static void requireAgreement(
+      Collection<String> libraries, String model, List<Double> lengths, double agreement) {
     if (!lengths.stream().allMatch(length -> Math.abs(length / lengths.get(0) - 1) < agreement)) {
-      throw new IllegalStateException(workers.keySet() + " disagree on " + model + ": " + lengths);
+      throw new IllegalStateException(libraries + " disagree on " + model + ": " + lengths);
     }
   }
 
@@ -77,6 +83,10 @@ final class Turns {
   private static double[] ask(Process worker, String request) throws IOException {
     Writer requests = worker.outputWriter(StandardCharsets.UTF_8);
     requests.append(request).append('\n').flush();
+    return answer(worker);
+  }
+
+  static double[] answer(Process worker) throws IOException {
     BufferedReader answers = worker.inputReader(StandardCharsets.UTF_8);
     StringBuilder log = new StringBuilder();
     for (String line = answers.readLine(); line != null; line = answers.readLine()) {

@@ -22,6 +22,9 @@ final class Workloads<T> {
           "train-conv",
           "train-transformer");
 
+  static final String SERVING = "serving";
+  static final int REQUESTS = 600;
+
   /** The tokens that a decoder remembers. */
   private static final int PLACES = 256;
 
@@ -52,6 +55,21 @@ final class Workloads<T> {
               in -> List.of(k.gelu(k.plus(k.times(k.tanh(in.get(0)), 1.5), in.get(0)))),
               List.of(noise(1, 1 << 22)));
       default -> training(loss(name));
+    };
+  }
+
+  /**
+   * The encoder on requests of 348 shapes. For each, it makes the input and gives the call to time.
+   */
+  IntFunction<Supplier<float[]>> server() {
+    List<T> weights = layers(6, 384, 1536);
+    List<T> inputs = new ArrayList<>();
+    Supplier<float[]> call =
+        k.runner(in -> List.of(k.mean(encoded(in.get(0), weights, 12), 1)), inputs);
+    return request -> {
+      inputs.clear();
+      inputs.add(noise(1, 1 + request * request % 7 % 4, 5 + request * 37 % 124, 384));
+      return call;
     };
   }
 

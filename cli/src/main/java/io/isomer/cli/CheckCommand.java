@@ -54,11 +54,7 @@ final class CheckCommand extends Subcommand {
       description = "A device, such as gpu:0. Default: each backend's own.")
   @Nullable String device;
 
-  @Option(names = "--compile", description = "Runs each case as one compiled function.")
-  boolean compile;
-
-  @Option(names = "--large", description = FuzzCommand.LARGE)
-  boolean large;
+  @Mixin final CompileModes modes = new CompileModes();
 
   @Option(
       names = {"-v", "--verbose"},
@@ -105,10 +101,7 @@ final class CheckCommand extends Subcommand {
     Report report =
         new Report(
             "check",
-            Terminal.count(cases.size(), "case")
-                + " from "
-                + source
-                + (large ? ", compiled on large batches" : compile ? ", compiled" : ""),
+            Terminal.count(cases.size(), "case") + " from " + source + modes.suffix(),
             sections);
     if (report.outcomes().findAny().isPresent()) {
       TextReport.print(report, verbose, terminal.out());
@@ -144,7 +137,7 @@ final class CheckCommand extends Subcommand {
 
   private List<Finding> check(
       Target target, Backend backend, List<Case> cases, KnownFailures known, Progress progress) {
-    Mode mode = Mode.of(compile, large);
+    Mode mode = modes.mode();
     KnownFailures.Ledger ledger = known.forBackend(backend.name());
     List<Finding> outcomes = new ArrayList<>();
     int batch = Math.min(cases.size(), mode.casesPerBackend());

@@ -29,7 +29,8 @@ import picocli.CommandLine.Option;
     footer =
         """
 
-      Standard output holds the cases alone, so that check can replay them.
+      Standard output holds the cases alone, so that check can replay them. With --compile,
+      every backend compiles, the reference too, and is compared with eager code.
 
       Examples:
         isomer fuzz --seed 7 --cases 100000 > finds.jsonl
@@ -40,9 +41,6 @@ final class FuzzCommand extends Subcommand {
 
   /** These must support every op, while another backend may be unfinished. */
   private static final Set<String> BUILT_IN = Set.of(REFERENCE, "tensorflow");
-
-  static final String LARGE =
-      "As --compile, on a batch of copies that is large enough for a compiler such as XLA to fuse.";
 
   @Option(
       names = "--seed",
@@ -63,14 +61,7 @@ final class FuzzCommand extends Subcommand {
           "A backend, as NAME or NAME@DEVICE; repeatable. One alone is compared with the reference. Default: all found.")
   List<String> backends = new ArrayList<>();
 
-  @Option(
-      names = "--compile",
-      description = "Compiles on every backend, the reference too, and compares with eager code.")
-  boolean compile;
-
-  @Option(names = "--large", description = LARGE)
-  boolean large;
-
+  @Mixin final CompileModes modes = new CompileModes();
   @Mixin final Selection selection = new Selection();
   @Mixin final BackendFinder finder = new BackendFinder();
   @Mixin final ReportOptions reports = new ReportOptions();
@@ -80,7 +71,7 @@ final class FuzzCommand extends Subcommand {
     if (programs < 1) {
       throw new IllegalArgumentException("--cases must be at least 1, not " + programs);
     }
-    compile |= large;
+
     List<Target> targets = targets();
     KnownFailures known = selection.known();
     reports.prepare(selection.inputs(finder));
@@ -96,7 +87,7 @@ final class FuzzCommand extends Subcommand {
         }
       }
       String subject = "nothing was compared: fuzzing needs two backends, or two devices";
-      if (running.size() > (compile ? 0 : 1)) {
+      if (running.size() > (modes.compiles() ? 0 : 1)) {
         subject = fuzz(terminal, running, known, sections);
       }
       terminal.note(subject);
@@ -112,7 +103,7 @@ final class FuzzCommand extends Subcommand {
     if (targets.size() == 1) {
       targets.add(Target.named(finder, REFERENCE, null));
     }
-    if (targets.size() == 1 && !compile) {
+    if (targets.size() == 1 && !modes.compiles()) {
       throw new IllegalArgumentException(
           "fuzzing needs two backends, or two devices; name another with --backend");
     }
@@ -123,7 +114,7 @@ final class FuzzCommand extends Subcommand {
 
   /** Each batch after the first has the next seed, and backends that are started anew. */
   private Fuzzer.Report fuzzInBatches(Map<Target, Target.Started> running, Progress progress) {
-    Mode mode = Mode.of(compile, large);
+    Mode mode = modes.mode();
     Fuzzer.Report all = new Fuzzer.Report(0, 0, List.of(), List.of());
     for (long batch = 0; all.programs() < programs; batch++) {
       long done = all.programs();
@@ -158,7 +149,7 @@ final class FuzzCommand extends Subcommand {
       found = fuzzInBatches(running, progress);
     }
     double secondsEach =
-        (double) (System.nanoTime() - start) / 1e9 / (running.size() - (compile ? 0 : 1));
+        (double) (System.nanoTime() - start) / 1e9 / (running.size() - (modes.compiles() ? 0 : 1));
     List<Target> targets = List.copyOf(running.keySet());
     List<Finding> all = new ArrayList<>();
     running.forEach(
@@ -168,9 +159,9 @@ final class FuzzCommand extends Subcommand {
                   outcomes(
                       found,
                       started.backend(),
-                      targets.indexOf(target) + (compile ? 1 : 0),
+                      targets.indexOf(target) + (modes.compiles() ? 1 : 0),
                       known));
-          if (compile && target.equals(targets.get(0))) {
+          if (modes.compiles() && target.equals(targets.get(0))) {
             outcomes.addAll(outcomes(found, started.backend(), 0, known));
           }
           all.addAll(outcomes);
@@ -207,7 +198,8 @@ final class FuzzCommand extends Subcommand {
         + seed
         + " on "
         + targets.stream().map(Target::label).collect(Collectors.joining(" and "))
-        + (compile ? ", compiled: " : ": ")
+        + modes.suffix()
+        + ": "
         + Terminal.count(counts.failed(), "disagreement")
         + counts.caveats();
   }

@@ -56,7 +56,7 @@ final class RecordCommand extends Subcommand {
     int notRun = 0;
     try (Target.Started started = target.start();
         Progress progress = Progress.start(terminal, target.label(), cases.size())) {
-      Recorder recorder = new Recorder(started.backend(), Mode.of(compile, false));
+      Recorder recorder = new Recorder(started.backend(), compile ? Mode.COMPILED : Mode.EAGER);
       for (Case testCase : cases) {
         Recorder.Recording recording = recorder.record(testCase);
         progress.print(() -> terminal.out().println(recording.line()));

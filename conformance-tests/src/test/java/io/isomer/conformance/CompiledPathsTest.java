@@ -130,6 +130,19 @@ class CompiledPathsTest {
 
   @Test
   @Tag("long")
+  void theSuitePassesAtSeveralShapes() {
+    assertSuitePasses("reference", k -> k, Mode.SHAPES);
+    assertSuitePasses("tensorflow", k -> k, Mode.SHAPES);
+  }
+
+  @Test
+  @Tag("long")
+  void theFuzzerFindsNothingAtSeveralShapes() {
+    assertFuzzerAgrees(k -> k, Mode.SHAPES);
+  }
+
+  @Test
+  @Tag("long")
   void theSuitePassesServed() {
     assertSuitePasses("tensorflow", serving::of, Mode.COMPILED);
     assertThat(serving.served).hasValueGreaterThan(CaseReader.builtIn().size() / ONE_CASE_IN / 2);

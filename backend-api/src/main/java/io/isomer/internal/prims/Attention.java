@@ -4,6 +4,7 @@ import static io.isomer.internal.prims.OpDefinition.Kind.ACCUMULATES;
 import static io.isomer.internal.prims.OpDefinition.define;
 import static io.isomer.internal.prims.Vjp.Saves.INPUTS;
 
+import io.isomer.internal.runtime.OpFlag;
 import io.isomer.internal.runtime.Trace;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
@@ -15,6 +16,8 @@ import io.isomer.spi.TensorType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -121,18 +124,18 @@ public final class Attention {
     Value g = all[0].swapAxes(1, 2);
     long @Nullable [] bias = ofBias ? inputs[3].dims() : null;
     long rows = attention.blockRows();
+    int blocks = (int) ((g.dim(2) + rows - 1) / rows);
+    BiFunction<Value[], Integer, Value[]> withBlock =
+        (earlier, index) -> {
+          long first = index * rows;
+          long count = Math.min(rows, g.dim(2) - first);
+          return joined(
+              earlier, attention.new Block(first, count).gradients(g.part(2, first, count), bias));
+        };
+    // A compiler would otherwise keep all the forward pass's weights for this.
+    Set<OpFlag> flags = blocks > 1 ? Set.of(OpFlag.NO_CSE) : Set.of();
     Value[] parts =
-        g.context()
-            .foldMany(
-                new Value[0],
-                (int) ((g.dim(2) + rows - 1) / rows),
-                (earlier, index) -> {
-                  long first = index * rows;
-                  long count = Math.min(rows, g.dim(2) - first);
-                  return joined(
-                      earlier,
-                      attention.new Block(first, count).gradients(g.part(2, first, count), bias));
-                });
+        g.context().in(flags, () -> g.context().foldMany(new Value[0], blocks, withBlock));
     int each = ofBias ? 2 : 1;
     IntFunction<List<Value>> column =
         at ->

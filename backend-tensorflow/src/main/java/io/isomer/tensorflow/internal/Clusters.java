@@ -89,7 +89,9 @@ final class Clusters {
         .orElseThrow();
   }
 
-  /** XLA also has to read what it would otherwise have fused with. */
+  /**
+   * XLA also reads what it would otherwise have fused with, and a near tie is not worth its code.
+   */
   private double start(Runner runner, double lastPass) {
     return switch (runner) {
       case OP_BY_OP -> 0;
@@ -97,7 +99,7 @@ final class Clusters {
       case XLA ->
           xla == Use.ALWAYS
               ? Costs.KERNEL_IN_A_FUNCTION / 2
-              : (inAFunction ? 2 : 1) * Costs.CALL + lastPass;
+              : (inAFunction ? 2 : 1.5) * Costs.CALL + lastPass;
     };
   }
 

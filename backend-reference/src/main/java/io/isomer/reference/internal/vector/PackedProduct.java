@@ -10,8 +10,8 @@ import io.isomer.reference.internal.tuned.Product;
 
 /**
  * The product of matrices that are large enough to be worth copying into a {@link Tile}. An element
- * is the sum of a few chains of multiply-adds, which depend on the depth alone, so a row has the
- * same bits in any batch and on any number of threads.
+ * is the sum of a few chains of multiply-adds, which depend on the depth alone, so it has the same
+ * bits in any batch and layout, and on any number of threads.
  */
 final class PackedProduct implements Product {
   // What reading or writing an element costs, roughly in cycles: in a vector, and by itself.

@@ -10,6 +10,7 @@ import io.isomer.reference.internal.storage.Store;
 import io.isomer.reference.internal.tuned.Layout;
 import io.isomer.reference.internal.tuned.Product;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.FloatVector;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +26,11 @@ final class ThinProduct implements Product {
   /** With fewer multiplications than this, a task is not worth another thread. */
   private static final long MIN_TASK = 1 << 15;
 
-  /** The sums of one row, and then a spare vector for each of four columns. */
+  private static final int DOTS = 8;
+
+  /** The sums of one row. */
   private static final ThreadLocal<float[]> SUMS =
-      ThreadLocal.withInitial(() -> new float[MAX_COLUMNS + 4 * LANES]);
+      ThreadLocal.withInitial(() -> new float[MAX_COLUMNS + DOTS]);
 
   private final Layout left;
   private final Layout right;
@@ -65,8 +68,14 @@ final class ThinProduct implements Product {
 
   private static boolean suits(Layout left, Layout right) {
     return left.rows().count() <= MAX_ROWS
-        && (isByRows(right)
-            || (right.rows().dense() && left.columns().dense() && right.rows().count() >= LANES));
+        && (isByRows(right) || (isByColumns(right) && left.columns().dense()));
+  }
+
+  private static boolean isByColumns(Layout right) {
+    int[] columns = right.columns().at();
+    return right.rows().dense()
+        && columns.length >= DOTS
+        && IntStream.range(0, columns.length).allMatch(i -> columns[i] == i * columns[1]);
   }
 
   private static boolean isByRows(Layout right) {
@@ -158,56 +167,64 @@ final class ThinProduct implements Product {
     }
   }
 
-  /** A dot product for each column, four at a time. The last column stands in for those past it. */
+  /** A dot product for each column, in the same chains, and so without vectors. */
   private void byColumns(
       byte[] a, byte[] b, byte[] c, int matrix, int column, int n, float[] sums) {
+    int step = PackedProduct.termsAtOnce(depth);
     int start = right.batch().at()[matrix];
-    int[] columns = right.columns().at();
-    int last = column + n - 1;
-    int whole = depth - depth % LANES;
+    int stride = right.columns().at()[1];
     for (int row = 0; row < left.rows().count(); row++) {
       int own = left.batch().at()[matrix] + left.rows().at()[row];
-      for (int j = 0; j < n; j += 4) {
-        int at = column + j;
-        fourDots(
-            a,
-            own,
-            b,
-            whole,
-            start + columns[at],
-            start + columns[Math.min(at + 1, last)],
-            start + columns[Math.min(at + 2, last)],
-            start + columns[Math.min(at + 3, last)],
-            sums);
-        for (int i = 0; i < Math.min(4, n - j); i++) {
-          float sum = VectorRows.total(sums, MAX_COLUMNS + i * LANES);
-          for (int k = whole; k < depth; k++) {
-            sum += Bytes.getFloat(a, own + k) * Bytes.getFloat(b, start + columns[at + i] + k);
-          }
-          sums[j + i] = sum;
+      Arrays.fill(sums, 0, n + DOTS, -0f);
+      for (int j = 0; j < n; j += DOTS) {
+        // The last columns overlap those before them.
+        int skipped = Math.max(0, column + j + DOTS - result.columns().count());
+        for (int first = 0; first < depth; first += step) {
+          addDots(
+              a,
+              own + first,
+              b,
+              start + (column + j - skipped) * stride + first,
+              stride,
+              Math.min(step, depth - first),
+              sums,
+              j);
         }
+        System.arraycopy(sums, j + skipped, sums, j, DOTS - skipped);
       }
       Tile.writeRow(sums, 0, result, c, matrix, row, column, n, false);
     }
   }
 
-  private static void fourDots(
-      byte[] a, int own, byte[] b, int terms, int w, int x, int y, int z, float[] lanes) {
-    FloatVector s0 = FloatVector.zero(FLOATS);
-    FloatVector s1 = FloatVector.zero(FLOATS);
-    FloatVector s2 = FloatVector.zero(FLOATS);
-    FloatVector s3 = FloatVector.zero(FLOATS);
-
-    for (int k = 0; k < 4 * terms; k += 4 * LANES) {
-      FloatVector factors = ByteVector.fromArray(BYTES, a, 4 * own + k).reinterpretAsFloats();
-      s0 = ByteVector.fromArray(BYTES, b, 4 * w + k).reinterpretAsFloats().fma(factors, s0);
-      s1 = ByteVector.fromArray(BYTES, b, 4 * x + k).reinterpretAsFloats().fma(factors, s1);
-      s2 = ByteVector.fromArray(BYTES, b, 4 * y + k).reinterpretAsFloats().fma(factors, s2);
-      s3 = ByteVector.fromArray(BYTES, b, 4 * z + k).reinterpretAsFloats().fma(factors, s3);
+  /** Several at once, so that no multiply-add waits for the one before. */
+  private static void addDots(
+      byte[] a, int own, byte[] b, int at, int stride, int terms, float[] sums, int j) {
+    float s0 = 0;
+    float s1 = 0;
+    float s2 = 0;
+    float s3 = 0;
+    float s4 = 0;
+    float s5 = 0;
+    float s6 = 0;
+    float s7 = 0;
+    for (int k = 0; k < terms; k++) {
+      float factor = Bytes.getFloat(a, own + k);
+      s0 = Math.fma(Bytes.getFloat(b, at + k), factor, s0);
+      s1 = Math.fma(Bytes.getFloat(b, at + stride + k), factor, s1);
+      s2 = Math.fma(Bytes.getFloat(b, at + 2 * stride + k), factor, s2);
+      s3 = Math.fma(Bytes.getFloat(b, at + 3 * stride + k), factor, s3);
+      s4 = Math.fma(Bytes.getFloat(b, at + 4 * stride + k), factor, s4);
+      s5 = Math.fma(Bytes.getFloat(b, at + 5 * stride + k), factor, s5);
+      s6 = Math.fma(Bytes.getFloat(b, at + 6 * stride + k), factor, s6);
+      s7 = Math.fma(Bytes.getFloat(b, at + 7 * stride + k), factor, s7);
     }
-    s0.intoArray(lanes, MAX_COLUMNS);
-    s1.intoArray(lanes, MAX_COLUMNS + LANES);
-    s2.intoArray(lanes, MAX_COLUMNS + 2 * LANES);
-    s3.intoArray(lanes, MAX_COLUMNS + 3 * LANES);
+    sums[j] += s0;
+    sums[j + 1] += s1;
+    sums[j + 2] += s2;
+    sums[j + 3] += s3;
+    sums[j + 4] += s4;
+    sums[j + 5] += s5;
+    sums[j + 6] += s6;
+    sums[j + 7] += s7;
   }
 }

@@ -21,7 +21,7 @@ final class VectorRows {
     }
     float[] lanes = LANE_VALUES.get();
     partial.intoArray(lanes, 0);
-    float result = total(lanes, 0);
+    float result = total(lanes);
     for (; i < to; i++) {
       result += x[i];
     }
@@ -37,7 +37,7 @@ final class VectorRows {
     }
     float[] lanes = LANE_VALUES.get();
     partial.intoArray(lanes, 0);
-    float result = total(lanes, 0);
+    float result = total(lanes);
     for (; i < to; i++) {
       result += a[i] * b[i];
     }
@@ -60,10 +60,10 @@ final class VectorRows {
   /**
    * The sum of a vector's lanes. The API's own leaves their order open, and may change it in a run.
    */
-  static float total(float[] lanes, int at) {
+  private static float total(float[] lanes) {
     float sum = 0;
     for (int i = 0; i < LANES; i += 4) {
-      sum += (lanes[at + i] + lanes[at + i + 1]) + (lanes[at + i + 2] + lanes[at + i + 3]);
+      sum += (lanes[i] + lanes[i + 1]) + (lanes[i + 2] + lanes[i + 3]);
     }
     return sum;
   }

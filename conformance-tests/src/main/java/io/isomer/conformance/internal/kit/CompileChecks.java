@@ -64,7 +64,7 @@ final class CompileChecks {
   }
 
   static List<Tensor> once(Backend k, UnaryOperator<List<Tensor>> function, List<Tensor> inputs) {
-    return once(k, CompileOptions.defaults(), function, inputs);
+    return once(k, CompileOptions.defaults().withoutWarmUp(), function, inputs);
   }
 
   /** Each element is within a share of the largest of its tensor. */

@@ -107,9 +107,15 @@ final class Interpreter {
         };
     CompileOptions options = CompileOptions.defaults();
     try (Compiled compiled =
-        backend.compile(function, mode == Mode.EXACT_BITS ? options.withExactBits() : options)) {
+        backend.compile(
+            function,
+            mode == Mode.EXACT_BITS ? options.withExactBits().withoutWarmUp() : options)) {
       List<Tensor> results =
-          mode == Mode.LARGE ? Copies.run(backend, compiled, inputs) : compiled.apply(inputs);
+          switch (mode) {
+            case LARGE -> Copies.many(backend, compiled, inputs);
+            case SHAPES -> Copies.inSeveralSizes(backend, compiled, inputs);
+            default -> compiled.apply(inputs);
+          };
       return many.get() ? results : results.get(0);
     }
   }

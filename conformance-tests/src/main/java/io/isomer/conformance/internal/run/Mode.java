@@ -3,11 +3,13 @@ package io.isomer.conformance.internal.run;
 /** How the program of a case is run. */
 public enum Mode {
   EAGER,
-  /** As one compiled function, whose arguments are the case's tensors. */
+  /** As one compiled function, whose arguments are the case's tensors: the path of a first call. */
   COMPILED,
   /** The same, with the promise of eager code's bits. */
   EXACT_BITS,
-  /** Compiled, on a batch of so many copies of its tensors that a compiler will fuse its ops. */
+  /** Compiled without warm-up, on batches of copies of its tensors in several sizes. */
+  SHAPES,
+  /** The same, on one batch of so many copies that a compiler will fuse its ops. */
   LARGE;
 
   /**
@@ -15,15 +17,11 @@ public enum Mode {
    * on a backend that has compiled a few hundred functions. A case may compile several.
    */
   public int casesPerBackend() {
-    return this == LARGE ? 25 : Integer.MAX_VALUE;
+    return this == LARGE || this == SHAPES ? 25 : Integer.MAX_VALUE;
   }
 
   /** The same for fuzzed programs, each of which is several cases. */
   public long programsPerBackend() {
-    return this == LARGE ? 20 : Long.MAX_VALUE;
-  }
-
-  public static Mode of(boolean compile, boolean large) {
-    return large ? LARGE : compile ? COMPILED : EAGER;
+    return this == LARGE || this == SHAPES ? 20 : Long.MAX_VALUE;
   }
 }

@@ -1,0 +1,185 @@
+package io.isomer.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.isomer.Compiled;
+import io.isomer.DType;
+import io.isomer.Scanned;
+import io.isomer.Tensor;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.tensorflow.ndarray.Shape;
+
+/** Loops that are long or large enough for checkpoints and for updates in place. */
+class CompiledLoopsTest extends OnBothBackends {
+  private Tensor noise(long... dims) {
+    return k.random().normal(k.random().key(dims[0]), Shape.of(dims));
+  }
+
+  /** Twice, since a call that wrote into its input would change the second. */
+  private void assertAsEager(
+      UnaryOperator<List<Tensor>> function, Compiled compiled, Tensor... inputs) {
+    List<Tensor> expected = function.apply(List.of(inputs));
+    for (int call = 0; call < 2; call++) {
+      List<Tensor> results = compiled.apply(List.of(inputs));
+      for (int i = 0; i < expected.size(); i++) {
+        double error = k.max(k.abs(results.get(i).minus(expected.get(i)))).toDouble();
+        assertThat(error).isLessThanOrEqualTo(1e-4 * k.max(k.abs(expected.get(i))).toDouble());
+      }
+    }
+  }
+
+  private void assertAsEager(UnaryOperator<List<Tensor>> function, Tensor... inputs) {
+    assertAsEager(function, k.compile(function), inputs);
+  }
+
+  private Tensor loss(Tensor start, Tensor table, Tensor count, int bound) {
+    return k.sum(
+        k.square(
+            k.whileLoop(
+                    s -> k.less(s.get(1), count),
+                    s ->
+                        List.of(
+                            s.get(0)
+                                .plus(
+                                    k.sin(s.get(0).times(k.take(table, s.get(1), 0))).times(0.05)),
+                            s.get(1).plus(1)),
+                    List.of(start, k.array(0)),
+                    bound)
+                .get(0)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 16, 17, 290})
+  void aWhileLoopHasItsGradientAtEveryLength(int bound) {
+    UnaryOperator<List<Tensor>> gradient =
+        in ->
+            k.grad(p -> loss(p.get(0), p.get(1), in.get(2), bound).plus(k.sum(p.get(1)).times(0)))
+                .apply(in.subList(0, 2));
+    Compiled compiled = k.compile(gradient);
+    for (int count : new int[] {0, 1, 5, 7, 8, 49, 50, 300}) {
+      assertAsEager(gradient, compiled, noise(128), noise(300, 128), k.array(count));
+    }
+  }
+
+  @Test
+  void aWhileLoopHasASecondGradient() {
+    Tensor table = noise(20, 3);
+    UnaryOperator<List<Tensor>> first = k.grad(p -> loss(p.get(0), table, k.array(7), 20));
+    assertAsEager(k.grad(p -> k.sum(k.square(first.apply(p).get(0)))), noise(3));
+  }
+
+  @Test
+  void lookupsInAScanAddUpWhereTheyRepeat() {
+    Tensor ids = k.array(new int[][] {{0, 3}, {3, 3}, {-1, 0}});
+    assertAsEager(
+        k.grad(
+            p ->
+                k.sum(
+                    k.scan(
+                            (h, id) ->
+                                new Scanned(
+                                    List.of(
+                                        k.tanh(
+                                            h.get(0)
+                                                .times(k.mean(p.get(0)))
+                                                .plus(k.take(p.get(0), id.get(0), 1)))),
+                                    List.of()),
+                            List.of(k.ones(2, 2)),
+                            List.of(ids))
+                        .carry()
+                        .get(0))),
+        noise(2, 9));
+  }
+
+  private Tensor withRow(Tensor table, Tensor index) {
+    Tensor row = k.take(table, k.maximum(index.minus(1), 0), 0).plus(1).reshape(1, -1);
+    return k.sliceUpdate(table, k.stack(List.of(index, index.times(0))), row);
+  }
+
+  @Test
+  void anUpdateInPlaceChangesNothingThatIsStillUsed() {
+    List<BiFunction<Tensor, List<Tensor>, List<Tensor>>> bodies =
+        List.of(
+            (i, s) -> List.of(withRow(s.get(0), i), s.get(1)),
+            (i, s) -> List.of(withRow(s.get(0), i), s.get(0)),
+            (i, s) -> List.of(s.get(1), withRow(s.get(0), i)),
+            (i, s) -> Collections.nCopies(2, withRow(s.get(0), i)),
+            (i, s) -> List.of(withRow(s.get(0), i), withRow(s.get(1), i.plus(1))),
+            (i, s) ->
+                List.of(
+                    withRow(s.get(0).reshape(-1).reshape(8, -1), i),
+                    k.view(k.view(s.get(0), DType.INT32), DType.FLOAT32)),
+            (i, s) ->
+                List.of(
+                    k.foriLoop(
+                            0, 2, (j, t) -> List.of(withRow(t.get(0), i.plus(j))), s.subList(0, 1))
+                        .get(0),
+                    s.get(0)),
+            (i, s) -> {
+              Tensor once = withRow(s.get(0), i);
+              return List.of(
+                  once,
+                  k.foriLoop(0, 2, (j, t) -> List.of(withRow(t.get(0), j.plus(5))), List.of(once))
+                      .get(0));
+            });
+    for (BiFunction<Tensor, List<Tensor>, List<Tensor>> body : bodies) {
+      assertAsEager(
+          in -> {
+            List<Tensor> first = k.foriLoop(0, 4, body, List.of(in.get(0), in.get(0)));
+            List<Tensor> second = k.foriLoop(2, 6, body, first);
+            return List.of(
+                first.get(0), first.get(1), second.get(0), second.get(1), in.get(0).plus(0));
+          },
+          noise(8, 8192));
+    }
+  }
+
+  @Test
+  void theRowsOfAScanAreNotWrittenOverByLaterIterations() {
+    assertAsEager(
+        in ->
+            k.scan(
+                    (s, i) -> {
+                      List<Tensor> next = List.of(withRow(s.get(0), i.get(0)));
+                      return new Scanned(next, next);
+                    },
+                    in,
+                    List.of(k.arange(4)))
+                .outputs(),
+        noise(8, 8192));
+  }
+
+  @Test
+  void aRunawayLoopCanBeInterrupted() throws InterruptedException {
+    List<UnaryOperator<List<Tensor>>> loops =
+        List.of(
+            in -> k.whileLoop(s -> k.less(s.get(0), 2), s -> List.of(k.sin(s.get(0))), in),
+            in -> k.foriLoop(0, Integer.MAX_VALUE, (i, s) -> List.of(k.sin(s.get(0))), in));
+    for (UnaryOperator<List<Tensor>> loop : loops) {
+      Compiled compiled = k.compile(loop);
+      List<Tensor> inputs = List.of(k.array(1f));
+      long before = k.memory().liveBytes();
+      FutureTask<List<Tensor>> call = new FutureTask<>(() -> compiled.apply(inputs));
+      Thread thread = new Thread(call);
+      thread.start();
+      thread.join(200);
+      thread.interrupt();
+
+      assertThatThrownBy(() -> call.get(1, TimeUnit.MINUTES))
+          .hasCauseInstanceOf(CancellationException.class)
+          .hasMessageContaining("interrupted");
+      compiled.close();
+      assertThat(k.memory().liveBytes()).isEqualTo(before);
+    }
+  }
+}
