@@ -25,7 +25,7 @@ final class Costs {
   static final double NEVER = Double.POSITIVE_INFINITY;
 
   /** A large kernel wakes the other threads, and waits for them. */
-  private static final double SHARING = 25;
+  private static final double SHARING = 45;
 
   private static final long MIN_SHARED = 1 << 16;
 

@@ -87,7 +87,7 @@ public final class Scheduler {
       }
     } else if (operation.code() == OpCode.FILL && operation.result().size() == 1) {
       fixed[value] = Kernels.of(operation).run(List.of(), Allocator.FRESH);
-    } else if (Fusion.takes(operation)) {
+    } else if (Fusion.takes(operation) && !isAside(operation, inputs)) {
       if (fusion == null || !fusion.fits(operation, inputs)) {
         close(index);
         fusion = new Fusion(operation);
@@ -103,6 +103,15 @@ public final class Scheduler {
           IntStream.range(value, value + step.results().size()).boxed().toList();
       tasks.add(new Schedule.Task(inputs, outputs, TunedKernels.best(operation)::runAll));
     }
+  }
+
+  /** Whether an op works on single numbers beside the open fusion, which it need not end. */
+  private boolean isAside(Operation operation, List<Integer> inputs) {
+    Fusion fusion = open;
+    return fusion != null
+        && operation.result().size() == 1
+        && !fusion.fits(operation, inputs)
+        && inputs.stream().noneMatch(fusion::makes);
   }
 
   /** Ends the open fusion before an op. */
