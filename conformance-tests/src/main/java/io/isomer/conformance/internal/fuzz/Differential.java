@@ -43,7 +43,7 @@ record Differential(Backend oracle, Backend suspect, boolean gradients, Mode mod
    */
   Result judge(Case testCase, Outcome expected, Outcome got) {
     Expectation stated =
-        mode == Mode.EXACT_BITS
+        mode.isExact()
             ? new Expectation(expected, Tolerance.EXACT, null, false)
             : new Recorder(oracle).expect(testCase, expected, suspect.info().flushesSubnormals());
     CaseRunner runner = new CaseRunner(suspect);

@@ -320,7 +320,11 @@ public final class Fuzzer {
     private void compareChain(long program, int step, Cell cell, Call chain) {
       for (int i = 1; i < backends.size(); i++) {
         Differential pair =
-            new Differential(backends.get(i), backends.get(i), false, Mode.EXACT_BITS);
+            new Differential(
+                backends.get(i),
+                backends.get(i),
+                false,
+                mode == Mode.COMPILED ? Mode.EXACT_BITS : Mode.EXACT_BITS_OPTIMIZED);
         Case testCase = CaseWriter.of(cell.op(), chain);
         Outcome eager = new CaseRunner(pair.oracle()).run(testCase);
         Outcome compiled = new CaseRunner(pair.suspect(), pair.mode()).run(testCase);

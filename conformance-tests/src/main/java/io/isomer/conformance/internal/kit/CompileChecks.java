@@ -103,7 +103,10 @@ final class CompileChecks {
             waves(k, 3, 3, 10, 4));
     List<Tensor> eager = function.apply(inputs);
     assertClose(eager, once(k, function, inputs), 1e-4);
-    assertClose(eager, once(k, CompileOptions.defaults().withExactBits(), function, inputs), 0);
+    assertClose(
+        eager,
+        once(k, CompileOptions.defaults().withExactBits().withoutWarmUp(), function, inputs),
+        0);
   }
 
   private static void refusals(Backend k) {

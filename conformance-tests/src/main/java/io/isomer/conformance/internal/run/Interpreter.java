@@ -105,11 +105,11 @@ final class Interpreter {
           many.set(result instanceof List);
           return tensors(result, many.get());
         };
-    CompileOptions options = CompileOptions.defaults();
+    CompileOptions options =
+        mode.isExact() ? CompileOptions.defaults().withExactBits() : CompileOptions.defaults();
     try (Compiled compiled =
         backend.compile(
-            function,
-            mode == Mode.EXACT_BITS ? options.withExactBits().withoutWarmUp() : options)) {
+            function, mode == Mode.EXACT_BITS_OPTIMIZED ? options.withoutWarmUp() : options)) {
       List<Tensor> results =
           switch (mode) {
             case LARGE -> Copies.many(backend, compiled, inputs);

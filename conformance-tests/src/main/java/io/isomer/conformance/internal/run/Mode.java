@@ -7,7 +7,12 @@ public enum Mode {
   COMPILED,
   /** The same, with the promise of eager code's bits. */
   EXACT_BITS,
-  /** Compiled without warm-up, on batches of copies of its tensors in several sizes. */
+  /** The same, without warm-up. */
+  EXACT_BITS_OPTIMIZED,
+  /**
+   * Compiled without warm-up and without that promise, on batches of copies of its tensors in
+   * several sizes.
+   */
   SHAPES,
   /** The same, on one batch of so many copies that a compiler will fuse its ops. */
   LARGE;
@@ -23,5 +28,9 @@ public enum Mode {
   /** The same for fuzzed programs, each of which is several cases. */
   public long programsPerBackend() {
     return this == LARGE || this == SHAPES ? 20 : Long.MAX_VALUE;
+  }
+
+  public boolean isExact() {
+    return this == EXACT_BITS || this == EXACT_BITS_OPTIMIZED;
   }
 }
