@@ -177,22 +177,30 @@ class CompiledWorkTest {
 
   @Test
   void weightsAreFoldedOnceForAllShapes() {
-    Tensor weights = noise(64, 64);
-    try (Compiled model =
-        k.compile(
-            in -> List.of(in.get(0).matmul(k.exp(k.transpose(k.sin(weights))).reshape(64, 64))))) {
+    Tensor weights = noise(32, 128);
+    UnaryOperator<Tensor> layer =
+        x -> {
+          Tensor raw = k.transpose(k.sin(weights)).reshape(64, 64);
+          Tensor scale = k.max(k.exp(raw), 0);
+          // Each use of a value is one more path to it.
+          for (int i = 0; i < 100; i++) {
+            scale = k.maximum(scale, scale.times(0.5));
+          }
+          return x.matmul(raw.div(scale)).times(scale);
+        };
+    try (Compiled model = k.compile(in -> List.of(layer.apply(in.get(0))))) {
       model.apply(List.of(k.ones(1, 64))).get(0).close();
-      float[] expected = k.ones(1, 64).matmul(k.exp(k.transpose(k.sin(weights)))).toFloatArray();
+      float[] expected = layer.apply(k.ones(1, 64)).toFloatArray();
       long before = k.memory().liveBytes();
       engine.executed.clear();
       for (int rows = 2; rows < 10; rows++) {
         try (Scope scope = k.scope()) {
           assertThat(model.apply(List.of(k.ones(rows, 64))).get(0).get(rows - 1).toFloatArray())
-              .containsExactly(expected, within(1e-3f));
+              .containsExactly(expected, within(1e-4f));
         }
       }
 
-      assertThat(engine.count(OpCode.SIN, OpCode.EXP, OpCode.TRANSPOSE)).isZero();
+      assertThat(engine.count(OpCode.SIN, OpCode.EXP, OpCode.TRANSPOSE, OpCode.DIVIDE)).isZero();
       assertThat(k.memory().liveBytes()).isEqualTo(before);
     }
   }

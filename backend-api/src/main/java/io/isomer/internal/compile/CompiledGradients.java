@@ -72,7 +72,7 @@ final class CompiledGradients {
     if (known == null) {
       try {
         known = Optional.of(traceForward(context, watched));
-      } catch (IllegalArgumentException | IllegalStateException noGradient) {
+      } catch (RuntimeException noGradient) {
         // That is an error only if a backward pass goes there, and it then throws by itself.
         known = Optional.empty();
       }

@@ -6,101 +6,113 @@ import io.isomer.internal.runtime.SavedValue;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
 import io.isomer.spi.Operation;
-import java.util.Arrays;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The large constants that one lowering folded, such as transposed weights. That for the next shape
- * takes them over, so they are computed and held once for all shapes.
+ * The constants that one lowering folded, such as transposed weights. The lowering for the next
+ * shape takes them over, so they are computed and held once for all shapes.
  */
 final class Folds {
-  /** A smaller constant is simply folded again. */
-  private static final long MIN_BYTES = 1 << 12;
+  /** A smaller value on the way to a constant is simply computed again. */
+  private static final long MIN_PUT_OFF_BYTES = 1 << 12;
 
-  private final Map<Formula, SavedValue> earlier = new HashMap<>();
+  /** The earlier constants, and what led to them. */
+  private final Map<Formula, Name> earlier = new HashMap<>();
 
-  /** What led to the earlier constants. It was freed, and is not needed if they are used again. */
-  private final Set<Formula> skipped = new HashSet<>();
+  /** The values of those constants. What led to them was freed, and is not needed again. */
+  private final Map<Name, SavedValue> constants = new HashMap<>();
 
-  private final Map<Object, Formula> formulas = new HashMap<>();
+  /** What this lowering has folded or put off, by storage and type. */
+  private final Map<List<Object>, Name> names = new HashMap<>();
 
   private boolean closed;
 
-  /** An op and its inputs: captured tensors by identity, and others by their own formulas. */
+  /** An op and its inputs: names, fills, and the storage of captured tensors. */
   private record Formula(Operation operation, String device, List<Object> inputs) {}
+
+  /** Stands for a formula by its identity, so that comparing one never walks those behind it. */
+  private static final class Name {
+    final Formula formula;
+
+    Name(Formula formula) {
+      this.formula = formula;
+    }
+  }
 
   /** One for the next lowering, which holds its own references. */
   synchronized Folds copy(OpContext context) {
     Folds copy = new Folds();
-    earlier.forEach(
-        (formula, value) -> copy.earlier.put(formula, SavedValue.of(value.in(context))));
-    copy.skipped.addAll(skipped);
+    copy.earlier.putAll(earlier);
+    constants.forEach((name, value) -> copy.constants.put(name, SavedValue.of(value.in(context))));
     return copy;
   }
 
-  /** Whether a value is a constant whose computation was put off. */
-  boolean knows(Value value) {
-    return formulas.containsKey(value.identity());
+  /** Whether a traced value is a constant whose computation was put off. */
+  boolean isPutOff(Value value) {
+    return !names.isEmpty() && names.containsKey(key(value));
   }
 
   /**
-   * The result of an op on constants.
+   * The result of an op on constants, or null if it must stay a step.
    *
    * @param fold computes it now, or gives null
-   * @param trace makes it a step, which is dropped if only known constants need it
+   * @param putOff makes it a step, which is dropped if only earlier constants need it
    */
   @Nullable List<Value> of(
       OpContext context,
       Operation operation,
-      Value[] inputs,
+      List<Value> inputs,
       Supplier<@Nullable List<Value>> fold,
-      Supplier<List<Value>> trace) {
-    Formula formula =
-        new Formula(operation, context.device(), Lists.map(List.of(inputs), this::name));
-    SavedValue known = earlier.get(formula);
+      Supplier<List<Value>> putOff) {
+    Formula formula = new Formula(operation, context.device(), Lists.map(inputs, this::name));
+    Name known = earlier.get(formula);
+    SavedValue constant = known == null ? null : constants.get(known);
+    boolean waits = inputs.stream().anyMatch(input -> input.isTraced() && isPutOff(input));
     List<Value> results =
-        known != null
-            ? List.of(known.as(context, operation.result()))
-            : skipped.contains(formula) && operation.result().byteSize() >= MIN_BYTES
-                ? trace.get()
-                : fold.get();
+        constant != null
+            ? List.of(constant.in(context).detached())
+            : known != null && (waits || operation.result().byteSize() >= MIN_PUT_OFF_BYTES)
+                ? putOff.get()
+                : waits ? null : fold.get();
     if (results != null && results.size() == 1) {
-      // A reshape may be the very storage of its input, which keeps its name.
-      if (Arrays.stream(inputs).noneMatch(input -> input.identity() == results.get(0).identity())) {
-        formulas.putIfAbsent(results.get(0).identity(), formula);
-      }
+      names.putIfAbsent(key(results.get(0)), known != null ? known : new Name(formula));
     }
     return results;
   }
 
+  private static List<Object> key(Value value) {
+    return List.of(value.identity(), value.type());
+  }
+
   private Object name(Value input) {
-    Formula formula = formulas.get(input.identity());
-    Pending fill = formula == null && input.isTraced() ? input.pending() : null;
-    return formula != null ? formula : fill != null ? fill.operation() : input.identity();
+    Name name = names.get(key(input));
+    Pending fill = name == null && input.isTraced() ? input.pending() : null;
+    return name != null ? name : fill != null ? fill.operation() : input.identity();
   }
 
   /** Replaces what this knows by the constants that a lowering ended with. */
-  synchronized void remember(Folds lowering, List<Value> constants) {
+  synchronized void remember(Folds lowering, List<Value> values) {
     forget();
-    for (Value constant : closed ? List.<Value>of() : constants) {
-      Formula formula = lowering.formulas.get(constant.identity());
-      if (formula != null && constant.type().byteSize() >= MIN_BYTES) {
-        earlier.computeIfAbsent(formula, unused -> SavedValue.of(constant));
-        skipInputs(formula);
+    Deque<Name> reached = new ArrayDeque<>();
+    for (Value value : closed ? List.<Value>of() : values) {
+      Name name = lowering.names.get(key(value));
+      if (name != null) {
+        constants.computeIfAbsent(name, unused -> SavedValue.of(value));
+        reached.add(name);
       }
     }
-  }
-
-  private void skipInputs(Formula formula) {
-    for (Object input : formula.inputs) {
-      if (input instanceof Formula own && skipped.add(own)) {
-        skipInputs(own);
+    for (Name name = reached.poll(); name != null; name = reached.poll()) {
+      if (earlier.putIfAbsent(name.formula, name) == null) {
+        name.formula.inputs.stream()
+            .filter(Name.class::isInstance)
+            .map(Name.class::cast)
+            .forEach(reached::add);
       }
     }
   }
@@ -112,8 +124,8 @@ final class Folds {
   }
 
   private void forget() {
-    earlier.values().forEach(SavedValue::release);
+    constants.values().forEach(SavedValue::release);
+    constants.clear();
     earlier.clear();
-    skipped.clear();
   }
 }

@@ -75,7 +75,7 @@ final class Simplifier {
             ? folds.of(
                 context,
                 operation,
-                inputs,
+                List.of(inputs),
                 () -> folded(context, operation, inputs),
                 () -> context.dispatch(operation, inputs))
             : null;
@@ -91,7 +91,7 @@ final class Simplifier {
   /** A fill stays an op, so that engines can see literals. Quantized weights stay small. */
   private boolean isWorthFolding(Operation operation, Value[] inputs) {
     for (Value input : inputs) {
-      if (input.isTraced() && smallFill(input) == null && !folds.knows(input)) {
+      if (input.isTraced() && smallFill(input) == null && !folds.isPutOff(input)) {
         return false;
       }
     }
@@ -118,9 +118,6 @@ final class Simplifier {
 
   private static @Nullable List<Value> folded(
       OpContext context, Operation operation, Value[] inputs) {
-    if (Arrays.stream(inputs).anyMatch(input -> input.isTraced() && smallFill(input) == null)) {
-      return null;
-    }
     try {
       return context.untraced(
           () ->

@@ -3,7 +3,6 @@ package io.isomer.internal.runtime;
 import io.isomer.internal.types.Lists;
 import io.isomer.spi.TensorType;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,11 +56,6 @@ public final class SavedValue {
     return storage == null
         ? new Value(context, null, type, node)
         : context.hold(storage.retain(), type, node);
-  }
-
-  /** Its storage under another type that the same storage has had. */
-  public Value as(OpContext context, TensorType other) {
-    return context.hold(Objects.requireNonNull(storage).retain(), other, new Node());
   }
 
   /** Releases the storage. A second call does nothing. */

@@ -14,6 +14,7 @@ import io.isomer.tensorflow.internal.capi.NativeTensor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.proto.TensorProto;
 
@@ -119,27 +120,30 @@ final class FunctionCall implements AutoCloseable {
     return made.subList(0, own);
   }
 
-  /** XLA compiles a function only when it is called, so this calls it on zeros. */
-  void precompile() {
+  /**
+   * XLA compiles a function only when it is called, so this calls it once.
+   *
+   * @param weights gives the program's values that are fixed; zeros stand in for the others
+   */
+  void precompile(IntFunction<@Nullable NativeTensor> weights) {
     if (runner != NativeFunction.Runner.XLA) {
       return;
     }
-    List<NativeTensor> zeros = new ArrayList<>();
-    try {
+    try (EagerBuilder builder = new EagerBuilder(context.borrow(), device)) {
+      List<Node> inputs = new ArrayList<>();
       for (TensorType type : segment.program().arguments()) {
-        try (EagerBuilder builder = new EagerBuilder(context.borrow(), device)) {
-          zeros.add(
-              builder.keep(
-                  builder.lower(
-                      new Operation(OpCode.FILL, List.of(), type, new Attributes.Element(0)),
-                      new Node[0])));
-        }
+        NativeTensor weight = weights.apply(segment.inputs().get(inputs.size()));
+        Operation zeros = new Operation(OpCode.FILL, List.of(), type, new Attributes.Element(0));
+        inputs.add(weight != null ? builder.borrowed(weight) : builder.lower(zeros, new Node[0]));
       }
-      run(zeros).forEach(NativeTensor::close);
+      List<NativeTensor> tensors = builder.keepAll(inputs);
+      try {
+        run(tensors).forEach(NativeTensor::close);
+      } finally {
+        tensors.forEach(NativeTensor::close);
+      }
     } catch (InvalidValueException compiledAllTheSame) {
       // Zeros need not pass its checks.
-    } finally {
-      zeros.forEach(NativeTensor::close);
     }
   }
 

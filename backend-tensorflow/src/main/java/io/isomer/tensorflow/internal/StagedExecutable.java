@@ -118,13 +118,18 @@ final class StagedExecutable implements Executable<NativeTensor> {
       Set<Program> compiled = new HashSet<>();
       for (FunctionCall call : plan.calls()) {
         if (!closed && compiled.add(call.segment.program())) {
-          call.precompile();
+          call.precompile(this::constant);
         }
       }
     } catch (KernelException | MemoryLimitException e) {
       // A run of the plan meets the same failure, if it lasts, and reports it.
       System.getLogger("io.isomer").log(System.Logger.Level.DEBUG, "XLA did not compile ahead", e);
     }
+  }
+
+  private @Nullable NativeTensor constant(int value) {
+    int index = value - (program.arguments().size() - constants.size());
+    return index >= 0 && index < constants.size() ? constants.get(index) : null;
   }
 
   private synchronized void giveUp(KernelException cause) {

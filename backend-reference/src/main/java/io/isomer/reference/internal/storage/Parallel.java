@@ -70,18 +70,18 @@ public final class Parallel {
 
   private static @Nullable Job nextJob() {
     IDLE_HELPERS.incrementAndGet();
-    try {
-      for (long start = System.nanoTime(); System.nanoTime() - start < SPIN_NANOSECONDS; ) {
-        Job job = POSTED.get();
-        if (job != null && job.claimed.get() < job.parts) {
-          return job;
-        }
-        Thread.onSpinWait();
-      }
-      return null;
-    } finally {
-      IDLE_HELPERS.decrementAndGet();
+    for (long start = System.nanoTime();
+        open() == null && System.nanoTime() - start < SPIN_NANOSECONDS; ) {
+      Thread.onSpinWait();
     }
+    IDLE_HELPERS.decrementAndGet();
+    // Once more, for a caller that has just counted on this thread.
+    return open();
+  }
+
+  private static @Nullable Job open() {
+    Job job = POSTED.get();
+    return job != null && job.claimed.get() < job.parts ? job : null;
   }
 
   private static final class Job {
