@@ -182,4 +182,46 @@ class CompiledLoopsTest extends OnBothBackends {
       assertThat(k.memory().liveBytes()).isEqualTo(before);
     }
   }
+
+  /** TensorFlow runs the first iterations in Java, and then stretches of them as a function. */
+  @Test
+  void aLoopCountsRightAcrossItsStretches() {
+    Compiled counting =
+        k.compile(
+            in ->
+                k.whileLoop(
+                    s -> k.less(s.get(0), in.get(0)),
+                    s -> List.of(s.get(0).plus(1), s.get(0)),
+                    List.of(k.array(0), k.array(-1))));
+    for (int count : new int[] {0, 200, 200, 0, 9000}) {
+      assertThat(counting.apply(List.of(k.array(count))))
+          .map(Tensor::toInt)
+          .containsExactly(count, count - 1);
+    }
+    Compiled summing =
+        k.compile(in -> k.foriLoop(0, 70_001, (i, s) -> List.of(s.get(0).plus(i)), in));
+    assertThat(summing.apply(List.of(k.array(0L))).get(0).toLong()).isEqualTo(70_001L * 35_000);
+  }
+
+  @Test
+  void aScanGivesTheSameBeforeAndAfterItBecomesAFunction() {
+    UnaryOperator<List<Tensor>> gradient =
+        k.grad(
+            p ->
+                k.sum(
+                    k.square(
+                        k.scan(
+                                (h, x) ->
+                                    new Scanned(
+                                        List.of(k.tanh(h.get(0).plus(x.get(0)))),
+                                        List.of(h.get(0), x.get(0))),
+                                List.of(k.ones(3)),
+                                p)
+                            .outputs()
+                            .get(0))));
+    Compiled compiled = k.compile(gradient);
+    for (int call = 0; call < 3; call++) {
+      assertAsEager(gradient, compiled, noise(100, 3));
+    }
+  }
 }

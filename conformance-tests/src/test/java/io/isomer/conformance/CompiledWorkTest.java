@@ -10,6 +10,7 @@ import io.isomer.Scope;
 import io.isomer.Tape;
 import io.isomer.Tensor;
 import io.isomer.spi.OpCode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -221,5 +222,72 @@ class CompiledWorkTest {
 
     assertThat(engine.executed).allMatch(op -> op.result().size() <= 50 * 40 * 2);
     assertThat(gradient.toFloatArray()).containsExactly(expected.toFloatArray(), within(1e-3f));
+  }
+
+  @Test
+  void aTableThatEachShapeSlicesIsFoldedOnceMoreAndNeverAtACall() {
+    Tensor weights = noise(64, 64);
+    Tensor ids = k.arange(63, -1, -1);
+    Function<Long, Tensor> table =
+        rows -> k.tanh(k.take(weights.matmul(weights), ids, 0)).get(":" + rows);
+    try (Compiled model =
+        k.compile(in -> List.of(in.get(0).plus(table.apply(in.get(0).shape().get(0)))))) {
+      List<float[]> results = new ArrayList<>();
+      engine.executed.clear();
+      for (int call = 0; call < 20; call++) {
+        results.add(model.apply(List.of(k.zeros(20 + call % 10, 64))).get(0).toFloatArray());
+      }
+
+      assertThat(engine.count(OpCode.MATMUL)).isEqualTo(2);
+      assertThat(results.get(19)).isEqualTo(table.apply(29L).toFloatArray());
+      assertThat(
+              model
+                  .export(List.of(k.zeros(3, 64)), op -> op.code() == OpCode.ADD)
+                  .program()
+                  .steps())
+          .hasSize(1);
+    }
+  }
+
+  @Test
+  void theGradientOfTakeInALongLoopHoldsAFewTables() {
+    Tensor table = noise(64, 256);
+    Tensor ids = k.arange(32);
+    k.memory().setLimit(k.memory().liveBytes() + 10 * table.size() * Float.BYTES);
+    Compiled gradient =
+        k.compile(
+            k.grad(
+                p ->
+                    k.foriLoop(
+                            0,
+                            128,
+                            (i, s) ->
+                                List.of(
+                                    s.get(0)
+                                        .plus(k.sum(k.take(p.get(0), k.mod(ids.plus(i), 64), 0)))),
+                            List.of(k.array(0f)))
+                        .get(0)));
+    assertThat(gradient.apply(List.of(table)).get(0).toFloatArray()).containsOnly(64f);
+  }
+
+  @Test
+  void theGradientOfSliceUpdateInAWhileLoopIsLinear() {
+    assertLinear(
+        n ->
+            k.grad(
+                p -> {
+                  Tensor row = p.get(0).get(0);
+                  return k.sum(
+                      k.square(
+                          k.whileLoop(
+                                  s -> k.less(s.get(1), n),
+                                  s ->
+                                      List.of(
+                                          withRow(s.get(0), s.get(1), k.sin(row)),
+                                          s.get(1).plus(1)),
+                                  List.of(p.get(0), k.array(0)),
+                                  1000)
+                              .get(0)));
+                }));
   }
 }

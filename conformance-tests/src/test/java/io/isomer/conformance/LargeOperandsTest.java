@@ -96,15 +96,24 @@ class LargeOperandsTest extends OnBothBackends {
   }
 
   @ParameterizedTest
-  @CsvSource({"16, 16", "33, 33", "20, 45", "45, 20", "90, 17"})
+  @CsvSource({"16, 16", "33, 33", "20, 45", "45, 20", "90, 17", "81, 80"})
   void luFactorSwapsAsLapackDoes(int rows, int columns) {
     Tensor regular = noise(rows, columns).cast(DType.FLOAT64);
     Tensor singular = regular.times(k.notEqual(k.arange(columns), 3));
     Tensor both = k.stack(List.of(regular, singular));
+    UnaryOperator<List<Tensor>> apart =
+        in -> {
+          List<List<Tensor>> each =
+              k.unstack(in.get(0)).stream().map(k.linalg()::luFactor).toList();
+          return IntStream.range(0, 2)
+              .mapToObj(i -> k.stack(each.stream().map(own -> own.get(i)).toList()))
+              .toList();
+        };
     for (List<Tensor> factors :
         List.of(
             k.linalg().luFactor(both),
-            k.compile(in -> k.linalg().luFactor(in.get(0))).apply(List.of(both)))) {
+            apart.apply(List.of(both)),
+            k.compile(apart).apply(List.of(both)))) {
       for (int i = 0; i < 2; i++) {
         double[] matrix = both.get(i).toDoubleArray();
         assertThat(factors.get(1).get(i).toIntArray()).isEqualTo(eliminate(matrix, rows, columns));
@@ -171,5 +180,20 @@ class LargeOperandsTest extends OnBothBackends {
       assertThat(result.get(0).toFloatArray()).containsOnly(0f);
       assertClose(result, k.layerNormalization(x.cast(DType.FLOAT64), null, null));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {4096, 1 << 18})
+  void aLongSoftmaxLosesNoSmallTerms(int length) {
+    Tensor logits = k.where(k.equal(k.arange(length), 0), k.zeros(16, 1), -16.7f);
+    assertThat(k.softmax(logits).get(3, 0).toDouble())
+        .isCloseTo(1 / (1 + (length - 1) * Math.exp(-16.7f)), within(1e-4));
+  }
+
+  @Test
+  void attentionScalesItsQueriesBeforeTheirProductsOverflow() {
+    Tensor huge = k.ones(1, 2, 1, 64).times(3e18f);
+    assertThat(k.dotProductAttention(huge, huge, k.ones(1, 2, 1, 64)).toFloatArray())
+        .containsOnly(1f);
   }
 }

@@ -2,11 +2,9 @@ package io.isomer.internal.compile;
 
 import static io.isomer.internal.types.Checks.invalid;
 
-import io.isomer.DType;
 import io.isomer.internal.autodiff.Pullback;
 import io.isomer.internal.autodiff.Pullbacks;
 import io.isomer.internal.prims.Lookup;
-import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.Value;
 import io.isomer.internal.types.Lists;
@@ -19,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -69,13 +68,19 @@ final class FlowGradients {
       BitSet fixed = where(changing, inputs.size(), wanted::get);
       BitSet seeded = where(carried, results.size(), i -> cotangents.get(i) != null);
       List<Value> seeds = Pullbacks.orZeros(cotangents, results);
-      List<Value> carry = Lists.join(picked(seeds, floats), emptySums(inputs, fixed));
+      List<Value> carry = Lists.join(picked(seeds, floats), GradientSums.zeros(inputs, fixed));
       List<Value> xs =
           Lists.join(
               Lists.from(results, results.size() - carried),
               inputs.subList(carried, changing),
               picked(seeds, seeded));
       Map<Integer, Lookup> lookups = new LinkedHashMap<>();
+      GradientSums sums = new GradientSums(fixed);
+      BiPredicate<Integer, Lookup> takesLookup =
+          (input, lookup) ->
+              fixed.get(input) && isWorthStacking(lookup, scan.length())
+                  ? lookups.put(input, lookup) == null
+                  : sums.takes(input, lookup);
       UnaryOperator<List<Value>> backward =
           iteration -> {
             List<Value> arguments =
@@ -93,13 +98,10 @@ final class FlowGradients {
                     arguments,
                     union(floats, rows, fixed),
                     spread(given, union(floats, seeded), results.size()),
-                    (input, lookup) ->
-                        fixed.get(input)
-                            && isSparse(lookup, 2)
-                            && lookups.put(input, lookup) == null);
+                    takesLookup);
             return Lists.join(
                 orZeros(gradients, arguments, floats),
-                added(iteration.subList(floats.cardinality(), carry.size()), gradients, fixed),
+                sums.added(iteration.subList(floats.cardinality(), carry.size()), gradients),
                 orZeros(gradients, arguments, rows),
                 lookups.values().stream()
                     .flatMap(lookup -> Stream.of(lookup.ids(), lookup.rows()))
@@ -126,15 +128,18 @@ final class FlowGradients {
                     () ->
                         sum.plus(
                             scattered(
-                                each, stacks.next(), widened(stacks.next()), !scan.reverse()))));
+                                each,
+                                stacks.next(),
+                                GradientSums.widened(stacks.next()),
+                                !scan.reverse()))));
           });
       return gradients;
     };
   }
 
-  /** Whether a table is at least so many times as large as what a lookup takes of it. */
-  static boolean isSparse(Lookup lookup, long times) {
-    return lookup.rows().size() > 0 && lookup.rows().size() <= lookup.table().size() / times;
+  /** Whether the rows of all iterations together take about the memory of the table, or less. */
+  private static boolean isWorthStacking(Lookup lookup, int iterations) {
+    return lookup.isSparse() && lookup.rows().size() <= 2 * lookup.table().size() / iterations;
   }
 
   /** Adds up the lookups of all iterations, in the order in which the backward pass made them. */
@@ -145,25 +150,6 @@ final class FlowGradients {
             (backwards ? ids.flip(0) : ids).flatten(),
             (backwards ? rows.flip(0) : rows).reshape(ids.size(), rows.dim(-1)))
         .scatter();
-  }
-
-  static List<Value> emptySums(List<Value> inputs, BitSet indices) {
-    return Lists.map(picked(inputs, indices), like -> widened(Constants.zerosLike(like)));
-  }
-
-  /** Each sum, plus the gradient at its index if there is one. */
-  static List<Value> added(List<Value> sums, List<@Nullable Value> gradients, BitSet indices) {
-    Iterator<Value> next = sums.iterator();
-    List<Value> added = new ArrayList<>();
-    for (int i : indices.stream().toArray()) {
-      Value sum = next.next();
-      Value gradient = gradients.get(i);
-      added.add(
-          gradient == null
-              ? sum
-              : sum.context().on(sum.device(), () -> sum.plus(widened(gradient))));
-    }
-    return added;
   }
 
   static List<Value> orZeros(List<@Nullable Value> gradients, List<Value> likes, BitSet indices) {
@@ -178,13 +164,6 @@ final class FlowGradients {
       List<@Nullable Value> cotangents) {
     return Pullbacks.of(
         context, own -> Interpreter.run(context, program, own), arguments, wanted, cotangents);
-  }
-
-  /** Small floats add up in float32, as on a tape. */
-  static Value widened(Value x) {
-    return x.dtype().isHalf() || x.dtype().isFloat8()
-        ? x.context().on(x.device(), () -> x.cast(DType.FLOAT32))
-        : x;
   }
 
   static BitSet where(int from, int to, IntPredicate holds) {

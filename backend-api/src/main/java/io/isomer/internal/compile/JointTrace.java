@@ -76,6 +76,10 @@ final class JointTrace {
                     return Lists.join(outputs, FlowGradients.picked(gradients, reached));
                   })
               .unpruned();
+      if (!tracer.access().assigned().isEmpty()) {
+        throw new IllegalStateException(
+            "a backward function that assigns a variable cannot be cut off");
+      }
       this.arguments = tracer.arguments(List.of());
     }
     this.forwardSteps = steps[0];

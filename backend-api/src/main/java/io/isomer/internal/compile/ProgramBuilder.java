@@ -165,7 +165,8 @@ public final class ProgramBuilder implements Trace {
     return Lists.map(symbols, symbol -> symbol.in(context));
   }
 
-  private Symbol symbolOf(Value value) {
+  private Symbol symbolOf(Value given) {
+    Value value = tracer.target == null ? given : tracer.target.folds().made(given);
     Symbol own = value.symbol();
     return own != null && own.trace == this ? own : hidden(tracer.capture(value), value.spec());
   }

@@ -71,18 +71,13 @@ final class Simplifier {
       return SavedValue.in(context, same);
     }
     List<Value> results =
-        isWorthFolding(operation, inputs)
-            ? folds.of(
-                context,
-                operation,
-                List.of(inputs),
-                () -> folded(context, operation, inputs),
-                () -> context.dispatch(operation, inputs))
-            : null;
+        isWorthFolding(operation, inputs) ? folds.fold(context, operation, List.of(inputs)) : null;
     if (results == null) {
-      Value cheaper = PooledRelu.instead(operation, inputs);
-      cheaper = cheaper != null ? cheaper : QuantizedWeights.instead(operation, inputs);
-      results = cheaper != null ? List.of(cheaper) : context.dispatch(operation, inputs);
+      Value[] made = new Value[inputs.length];
+      Arrays.setAll(made, i -> folds.made(inputs[i]));
+      Value cheaper = PooledRelu.instead(operation, made);
+      cheaper = cheaper != null ? cheaper : QuantizedWeights.instead(operation, made);
+      results = cheaper != null ? List.of(cheaper) : context.dispatch(operation, made);
     }
     known.put(key, SavedValue.of(results));
     return results;
@@ -116,13 +111,13 @@ final class Simplifier {
         : null;
   }
 
-  private static @Nullable List<Value> folded(
-      OpContext context, Operation operation, Value[] inputs) {
+  /** Runs an op on constants and small fills now. Null if it meets an invalid value. */
+  static @Nullable List<Value> computed(
+      OpContext context, Operation operation, List<Value> inputs) {
     try {
       return context.untraced(
           () ->
-              context.run(
-                  operation, Arrays.stream(inputs).map(Simplifier::made).toArray(Value[]::new)));
+              context.run(operation, inputs.stream().map(Simplifier::made).toArray(Value[]::new)));
     } catch (InvalidValueException thrownOnlyIfItRuns) {
       return null;
     }

@@ -206,7 +206,7 @@ final class Specialization {
           context.on(
               device,
               () -> source.lowered(context, specs, settings.flags(), new Target(supports, folds)));
-      settings.folds().remember(folds, SavedValue.in(context, lowered.constants()));
+      settings.folds().remember(context, folds, SavedValue.in(context, lowered.constants()));
       return lowered;
     } finally {
       folds.close();

@@ -9,7 +9,6 @@ import io.isomer.DType;
 import io.isomer.internal.autodiff.Pullback;
 import io.isomer.internal.autodiff.Pullbacks;
 import io.isomer.internal.prims.Blocks;
-import io.isomer.internal.prims.Lookup;
 import io.isomer.internal.runtime.Constants;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.TensorSpec;
@@ -20,12 +19,12 @@ import io.isomer.spi.OpCode;
 import io.isomer.spi.Program;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.LinkedHashMap;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,9 +35,6 @@ import org.jspecify.annotations.Nullable;
 final class WhileGradient {
   private static final int MAX_CHECKPOINTS = 16;
 
-  /** Adding one row of a lookup takes about as long as adding a table of this many elements. */
-  private static final long ROW_COST = 1 << 15;
-
   private final OpContext context;
   private final Program body;
   private final List<Value> arguments;
@@ -46,6 +42,11 @@ final class WhileGradient {
   private final BitSet floats;
   private final BitSet fixed;
   private final int checkpoints;
+
+  /**
+   * The carried values that the backward pass reads, or that those come from. No others are kept.
+   */
+  private final BitSet kept;
 
   private WhileGradient(
       OpContext context, Program body, List<Value> arguments, BitSet wanted, int checkpoints) {
@@ -56,6 +57,38 @@ final class WhileGradient {
     this.floats = where(0, carried, i -> arguments.get(i).dtype().realPart().isFloat());
     this.fixed = where(carried, arguments.size(), wanted::get);
     this.checkpoints = checkpoints;
+    this.kept = new BitSet();
+    BitSet read = readByBackward();
+    while (!read.equals(kept)) {
+      kept.or(read);
+      List<Integer> results = kept.stream().mapToObj(body.results()::get).toList();
+      read.or(
+          Programs.usedValues(Programs.pruned(new Program(body.arguments(), body.steps(), results)))
+              .get(0, carried));
+    }
+  }
+
+  private BitSet readByBackward() {
+    try (Tracer tracer = Tracer.inside(context)) {
+      List<Value> state = arguments.subList(0, carried);
+      ProgramBuilder trace =
+          tracer.trace(
+              TensorSpec.of(Lists.join(state, picked(state, floats))),
+              own ->
+                  iteration(
+                      own.subList(0, carried),
+                      Lists.join(Lists.from(own, carried), GradientSums.zeros(arguments, fixed))));
+      int first = tracer.access().assigned().size();
+      return Programs.usedValues(trace.program()).get(first, first + carried);
+    }
+  }
+
+  /** All carried values. The first ones stand in for those that were not kept. */
+  private List<Value> whole(List<Value> state) {
+    Iterator<Value> next = state.iterator();
+    return IntStream.range(0, carried)
+        .mapToObj(i -> kept.get(i) ? next.next() : arguments.get(i))
+        .toList();
   }
 
   /**
@@ -102,11 +135,10 @@ final class WhileGradient {
       List<Value> seeds = Lists.from(Pullbacks.orZeros(cotangents, results), 1);
       Value count = results.get(0);
       List<Value> sums =
-          Lists.join(picked(seeds, own.floats), FlowGradients.emptySums(inputs, own.fixed));
+          Lists.join(picked(seeds, own.floats), GradientSums.zeros(inputs, own.fixed));
       return spread(
           context.on(
-              count.device(),
-              () -> own.stretch(inputs.subList(0, own.carried), count, longest, sums)),
+              count.device(), () -> own.stretch(picked(inputs, own.kept), count, longest, sums)),
           union(own.floats, own.fixed),
           inputs.size());
     };
@@ -129,7 +161,7 @@ final class WhileGradient {
           List<Value> state =
               Lists.map(stacks, stack -> beside(stack, index, at -> stack.take(at, 0)));
           return stride == 1
-              ? iteration(state, later)
+              ? iteration(whole(state), later)
               : stretch(
                   state,
                   count.minus(index.times(stride)).minimum(count.constant(stride)),
@@ -151,14 +183,14 @@ final class WhileGradient {
             checkpoints,
             Lists.join(start, empty),
             (done, before) -> {
-              List<Value> from = before.subList(0, carried);
+              List<Value> from = before.subList(0, start.size());
               List<Value> state =
                   stride == 1
                       ? advanced(from)
                       : times(last.constant(stride), stride, from, (i, own) -> advanced(own));
               List<Value> next = new ArrayList<>(state);
-              for (int i = 0; i < carried; i++) {
-                Value stack = before.get(carried + i);
+              for (int i = 0; i < start.size(); i++) {
+                Value stack = before.get(start.size() + i);
                 Value row = state.get(i);
                 next.add(
                     beside(
@@ -170,17 +202,18 @@ final class WhileGradient {
               }
               return next;
             });
-    return Lists.from(all, carried);
+    return Lists.from(all, start.size());
   }
 
   private List<Value> advanced(List<Value> state) {
-    return Interpreter.run(context, body, Lists.join(state, Lists.from(arguments, carried)))
-        .subList(0, carried);
+    return picked(
+        Interpreter.run(context, body, Lists.join(whole(state), Lists.from(arguments, carried))),
+        kept);
   }
 
   private List<Value> iteration(List<Value> state, List<Value> later) {
     List<Value> own = Lists.join(state, Lists.from(arguments, carried));
-    Map<Integer, Lookup> lookups = new LinkedHashMap<>();
+    GradientSums sums = new GradientSums(fixed);
     List<@Nullable Value> gradients =
         Pullbacks.of(
             context,
@@ -188,30 +221,10 @@ final class WhileGradient {
             own,
             union(floats, fixed),
             spread(later.subList(0, floats.cardinality()), floats, carried + 1),
-            (input, lookup) ->
-                fixed.get(input)
-                    && FlowGradients.isSparse(lookup, 2)
-                    && lookup.table().size() / lookup.ids().size() >= ROW_COST
-                    && lookups.put(input, lookup) == null);
-    List<Value> sums =
-        FlowGradients.added(Lists.from(later, floats.cardinality()), gradients, fixed);
-    lookups.forEach(
-        (input, lookup) -> {
-          int at = fixed.get(0, input).cardinality();
-          sums.set(at, context.on(sums.get(at).device(), () -> withRows(sums.get(at), lookup)));
-        });
-    return Lists.join(FlowGradients.orZeros(gradients, own, floats), sums);
-  }
-
-  private Value withRows(Value sum, Lookup lookup) {
-    return Flow.scan(
-            context,
-            List.of(sum),
-            List.of(lookup.ids(), lookup.rows()),
-            (int) lookup.ids().size(),
-            false,
-            each -> List.of(lookup.addTo(each.get(0), each.get(1), each.get(2))))
-        .get(0);
+            sums::takes);
+    return Lists.join(
+        FlowGradients.orZeros(gradients, own, floats),
+        sums.added(Lists.from(later, floats.cardinality()), gradients));
   }
 
   /** A loop of {@code count} iterations, at most {@code bound}, so that it has a gradient too. */

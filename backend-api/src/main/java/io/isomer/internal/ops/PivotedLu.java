@@ -13,8 +13,9 @@ import java.util.List;
 
 /** The LU factors of finite matrices of any shape, and LAPACK's row swaps. */
 final class PivotedLu {
-  /** Smaller matrices go a column at a time, the whole batch at once. */
-  private static final int MIN_FOR_THE_KERNEL = 16;
+  // Smaller matrices go a column at a time, which takes a whole batch at once.
+  private static final int MIN_ALONE = 16;
+  private static final int MIN_IN_A_BATCH = 80;
 
   /** A matrix that is more times as tall as it is wide is not worth filling out to a square. */
   private static final int MAX_TALLNESS = 4;
@@ -24,7 +25,9 @@ final class PivotedLu {
   static List<Value> of(Value x) {
     long rows = x.dim(-2);
     long steps = Math.min(rows, x.dim(-1));
-    if (steps < MIN_FOR_THE_KERNEL || rows > MAX_TALLNESS * steps || x.size() == 0) {
+    if (steps < (x.rank() == 2 ? MIN_ALONE : MIN_IN_A_BATCH)
+        || rows > MAX_TALLNESS * steps
+        || x.size() == 0) {
       return byColumns(x);
     }
     if (x.rank() == 2) {

@@ -45,4 +45,9 @@ public record Lookup(TensorType table, int axis, Value ids, Value rows) {
             : sums.reshape(table.dim(axis), outer, rows.dim(1) / outer).transpose(1, 0, 2))
         .reshape(table.dims());
   }
+
+  /** Whether it took some of the table, and at most half. */
+  public boolean isSparse() {
+    return rows.size() > 0 && rows.size() <= table.size() / 2;
+  }
 }

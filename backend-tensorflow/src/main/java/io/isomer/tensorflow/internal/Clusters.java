@@ -105,7 +105,9 @@ final class Clusters {
 
   private double cost(Runner runner, Program.Step step) {
     if (!(step.action() instanceof Program.Compute compute)) {
-      return runner == Runner.FUNCTION ? 0 : Costs.NEVER;
+      return runner == (!inAFunction && LoopCall.isOpen(step) ? Runner.OP_BY_OP : Runner.FUNCTION)
+          ? 0
+          : Costs.NEVER;
     }
     Operation operation = compute.operation();
     return switch (runner) {

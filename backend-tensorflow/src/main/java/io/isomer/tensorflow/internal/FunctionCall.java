@@ -6,6 +6,7 @@ import io.isomer.spi.Engine;
 import io.isomer.spi.InvalidValueException;
 import io.isomer.spi.OpCode;
 import io.isomer.spi.Operation;
+import io.isomer.spi.Program;
 import io.isomer.spi.TensorType;
 import io.isomer.tensorflow.internal.capi.EagerContext;
 import io.isomer.tensorflow.internal.capi.KernelException;
@@ -16,11 +17,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
+import org.tensorflow.proto.FunctionDef;
 import org.tensorflow.proto.TensorProto;
 
-/** A {@link Segment} as one call of a function. */
+/** A program as one call of a function. */
 final class FunctionCall implements AutoCloseable {
-  final Segment segment;
+  private final Program program;
   private final EagerContext context;
   private final Device device;
   private final NativeFunction function;
@@ -35,32 +37,29 @@ final class FunctionCall implements AutoCloseable {
   private FunctionCall(
       EagerContext context,
       Device device,
-      Segment segment,
+      Program program,
       NativeFunction function,
       NativeFunction.Runner runner) {
-    List<TensorType> types = segment.program().types();
+    List<TensorType> types = program.types();
     this.context = context;
     this.device = device;
-    this.segment = segment;
+    this.program = program;
     this.function = function;
     this.runner = runner;
     this.results =
-        new ArrayList<>(
-            ProgramGraph.dtypes(segment.program().results().stream().map(types::get).toList()));
+        new ArrayList<>(ProgramGraph.dtypes(program.results().stream().map(types::get).toList()));
   }
 
-  /** On TensorFlow's own kernels. With a lease, XLA gets parts of the loops. */
+  /** The last of some functions, which has the results of a program. */
   static FunctionCall plain(
-      EagerContext context, Device device, Segment segment, Xla.@Nullable Lease xla) {
+      EagerContext context, Device device, Program program, List<FunctionDef> functions) {
     List<NativeFunction> defined =
-        ProgramGraph.of(segment.program(), device, xla).stream()
-            .map(each -> new NativeFunction(context, each))
-            .toList();
+        functions.stream().map(each -> new NativeFunction(context, each)).toList();
     FunctionCall call =
         new FunctionCall(
             context,
             device,
-            segment,
+            program,
             defined.get(defined.size() - 1),
             device.gpu() ? NativeFunction.Runner.POOL : NativeFunction.Runner.ONE_THREAD);
     call.owned.addAll(defined);
@@ -68,14 +67,14 @@ final class FunctionCall implements AutoCloseable {
   }
 
   /** All compiled by XLA, and called directly: a function around it would change threads twice. */
-  static FunctionCall fused(EagerContext context, Device device, Segment segment, Xla.Lease xla) {
-    Body body = ProgramGraph.fused(segment.program(), device);
+  static FunctionCall fused(EagerContext context, Device device, Program program, Xla.Lease xla) {
+    Body body = ProgramGraph.fused(program, device);
     FunctionCall call =
         new FunctionCall(
             context,
             device,
-            segment,
-            xla.register(body, Clusters.operations(segment.program().steps())),
+            program,
+            xla.register(body, Clusters.operations(program.steps())),
             NativeFunction.Runner.XLA);
     if (!body.checks.isEmpty()) {
       call.results.add(DType.BOOL);
@@ -108,7 +107,7 @@ final class FunctionCall implements AutoCloseable {
           ? new InvalidValueException()
           : e;
     }
-    int own = segment.outputs().size();
+    int own = program.results().size();
     if (made.size() > own) {
       try (EagerBuilder builder = new EagerBuilder(context.borrow(), device)) {
         builder.require(builder.own(made.get(own)));
@@ -123,7 +122,7 @@ final class FunctionCall implements AutoCloseable {
   /**
    * XLA compiles a function only when it is called, so this calls it once.
    *
-   * @param weights gives the program's values that are fixed; zeros stand in for the others
+   * @param weights gives the arguments that are fixed; zeros stand in for the others
    */
   void precompile(IntFunction<@Nullable NativeTensor> weights) {
     if (runner != NativeFunction.Runner.XLA) {
@@ -131,8 +130,8 @@ final class FunctionCall implements AutoCloseable {
     }
     try (EagerBuilder builder = new EagerBuilder(context.borrow(), device)) {
       List<Node> inputs = new ArrayList<>();
-      for (TensorType type : segment.program().arguments()) {
-        NativeTensor weight = weights.apply(segment.inputs().get(inputs.size()));
+      for (TensorType type : program.arguments()) {
+        NativeTensor weight = weights.apply(inputs.size());
         Operation zeros = new Operation(OpCode.FILL, List.of(), type, new Attributes.Element(0));
         inputs.add(weight != null ? builder.borrowed(weight) : builder.lower(zeros, new Node[0]));
       }

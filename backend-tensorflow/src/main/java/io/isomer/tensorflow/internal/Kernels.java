@@ -185,7 +185,7 @@ final class Kernels {
       case SOFTMAX ->
           when(
               floats && isOverLastAxis(operation) && !device.maySwapKernels(),
-              (builder, op, in) -> OneDnn.softmax(in[0], op.result().rank()));
+              (builder, op, in) -> OneDnn.softmax(in[0], op.result()));
       case LAYER_NORM, RMS_NORM ->
           when(Norm.takes(operation), (builder, op, in) -> new Norm(op).forward(in));
       case LAYER_NORM_GRADIENT, RMS_NORM_GRADIENT ->

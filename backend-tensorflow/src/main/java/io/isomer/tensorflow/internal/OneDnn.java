@@ -3,6 +3,7 @@ package io.isomer.tensorflow.internal;
 import io.isomer.DType;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Operation;
+import io.isomer.spi.TensorType;
 import java.util.List;
 
 /**
@@ -17,6 +18,9 @@ final class OneDnn {
   private static final long MIN_CONVOLVED = 1 << 18;
   private static final long MIN_POOLED = 1 << 14;
   private static final long MIN_FOR_SOFTMAX = 1 << 15;
+
+  /** Its softmax adds term by term in each lane, which a longer row would show. */
+  private static final long LONGEST_SOFTMAX = 1 << 12;
 
   private OneDnn() {}
 
@@ -38,9 +42,12 @@ final class OneDnn {
   /**
    * On some processors oneDNN's gives 0 beside a NaN, so it gets only rows whose largest is finite.
    */
-  static Node softmax(Node x, int rank) {
+  static Node softmax(Node x, TensorType type) {
     KernelBuilder builder = x.builder();
-    if (rank > Kernels.NATIVE_RANK || !suits(x, (double) builder.elements(), MIN_FOR_SOFTMAX)) {
+    int rank = type.rank();
+    if (rank > Kernels.NATIVE_RANK
+        || type.dim(-1) > LONGEST_SOFTMAX
+        || !suits(x, (double) builder.elements(), MIN_FOR_SOFTMAX)) {
       return x.apply("Softmax");
     }
     return builder.shortcut(

@@ -2,6 +2,7 @@ package io.isomer.tensorflow.internal;
 
 import io.isomer.spi.Operation;
 import io.isomer.spi.Program;
+import io.isomer.spi.TensorType;
 import io.isomer.tensorflow.internal.capi.EagerContext;
 import io.isomer.tensorflow.internal.capi.NativeTensor;
 import java.util.ArrayList;
@@ -12,55 +13,73 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A program as tasks that the calling thread runs in order: single ops, and calls of functions. It
- * frees each value at its last use, in time for a kernel to write its result over it.
+ * A program as tasks that the calling thread runs in order: single ops, loops and calls of
+ * functions. It frees each value at its last use, in time for a kernel to write its result over it.
  */
 final class Plan implements AutoCloseable {
   private final EagerContext context;
   private final Device device;
   private final Program program;
   private final List<Task> tasks = new ArrayList<>();
-  private final List<FunctionCall> calls;
+  private final List<Part> parts;
+  private final List<LoopCall> loops = new ArrayList<>();
 
   /** For each value, the last task that needs it. It is -1 for what is not the plan's to free. */
   private final int[] lastUses;
 
-  /** One of the two is null. */
+  /** Some steps, and the function that runs them. */
+  record Part(Segment segment, FunctionCall call) {}
+
+  /** It has either an operation or a call. */
   private record Task(
       List<Integer> inputs,
       List<Integer> outputs,
       @Nullable Operation operation,
-      @Nullable FunctionCall call) {}
+      @Nullable UnaryOperator<List<NativeTensor>> call) {}
 
-  /** It owns the calls, which are in order. Each step outside them runs by itself. */
-  Plan(EagerContext context, Device device, Program program, List<FunctionCall> calls) {
+  /** It owns the parts, which are in order. Each step outside them runs by itself. */
+  Plan(
+      EagerContext context, Device device, Program program, List<Part> parts, boolean loopsWarmUp) {
     this.context = context;
     this.device = device;
     this.program = program;
-    this.calls = calls;
-    Iterator<FunctionCall> later = calls.iterator();
-    FunctionCall call = later.hasNext() ? later.next() : null;
+    this.parts = parts;
+    List<TensorType> types = program.types();
+    Iterator<Part> later = parts.iterator();
+    Part part = later.hasNext() ? later.next() : null;
     int value = program.arguments().size();
     for (int i = 0; i < program.steps().size(); i++) {
       Program.Step step = program.steps().get(i);
-      if (call == null || i < call.segment.from() || Segment.isLiteral(step)) {
-        List<Integer> outputs =
-            step.results().size() == 1
-                ? List.of(value)
-                : IntStream.range(value, value + step.results().size()).boxed().toList();
-        tasks.add(new Task(step.inputs(), outputs, step.action().operation(), null));
+      if (part == null || i < part.segment.from() || Segment.isLiteral(step)) {
+        add(step, value, types, loopsWarmUp);
       }
-      if (call != null && i + 1 == call.segment.to()) {
-        tasks.add(new Task(call.segment.inputs(), call.segment.outputs(), null, call));
-        call = later.hasNext() ? later.next() : null;
+      if (part != null && i + 1 == part.segment.to()) {
+        tasks.add(new Task(part.segment.inputs(), part.segment.outputs(), null, part.call::run));
+        part = later.hasNext() ? later.next() : null;
       }
       value += step.results().size();
     }
     this.lastUses = lastUses(value);
+  }
+
+  private void add(Program.Step step, int first, List<TensorType> types, boolean loopsWarmUp) {
+    int count = step.results().size();
+    List<Integer> outputs =
+        count == 1 ? List.of(first) : IntStream.range(first, first + count).boxed().toList();
+    if (step.action() instanceof Program.Compute compute) {
+      tasks.add(new Task(step.inputs(), outputs, compute.operation(), null));
+    } else {
+      LoopCall loop =
+          new LoopCall(
+              context, device, step, step.inputs().stream().map(types::get).toList(), loopsWarmUp);
+      loops.add(loop);
+      tasks.add(new Task(step.inputs(), outputs, null, loop::run));
+    }
   }
 
   /** Also drops the literals that only functions use, which have their own. */
@@ -88,7 +107,7 @@ final class Plan implements AutoCloseable {
         Task task = tasks.get(i);
         List<NativeTensor> made =
             task.call != null
-                ? task.call.run(picked(values, task.inputs))
+                ? task.call.apply(picked(values, task.inputs))
                 : runKernels(task, i, values);
         for (int output = 0; output < made.size(); output++) {
           values[task.outputs.get(output)] = made.get(output);
@@ -143,12 +162,13 @@ final class Plan implements AutoCloseable {
     return tensors;
   }
 
-  List<FunctionCall> calls() {
-    return calls;
+  List<Part> parts() {
+    return parts;
   }
 
   @Override
   public void close() {
-    calls.forEach(FunctionCall::close);
+    parts.forEach(part -> part.call.close());
+    loops.forEach(LoopCall::close);
   }
 }

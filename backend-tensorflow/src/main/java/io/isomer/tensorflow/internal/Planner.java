@@ -10,8 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which steps of a program go into functions. */
 final class Planner {
-  /** A longer loop is left to backend-api, where it can be interrupted. */
-  private static final long MAX_ITERATIONS = 1 << 16;
+  /** A loop that counts further must be able to stop on the way. */
+  static final long MAX_ITERATIONS = 1 << 16;
+
+  /** An open loop with a slower body is left to backend-api, where that body may get XLA. */
+  private static final double MAX_ITERATION_TIME = 400;
 
   /** A program that would gain less time than this in a run is not worth XLA's memory. */
   private static final double MIN_SAVED = 50;
@@ -26,72 +29,83 @@ final class Planner {
     this.program = program;
   }
 
-  /**
-   * Ops, and scans of a bounded length. backend-api runs other loops and branches around their
-   * bodies.
-   */
+  /** Ops and most loops. backend-api runs branches and the other loops, around their bodies. */
   static boolean takes(Program program, Device device) {
+    boolean loops = false;
     for (Program.Step step : program.steps()) {
-      if (!(step.action() instanceof Program.Compute)
-          && !(step.action() instanceof Program.Scan && suitsALoop(step, 1))) {
-        return false;
+      if (!(step.action() instanceof Program.Compute)) {
+        loops = true;
+        if (!takesLoop(step)) {
+          return false;
+        }
       }
     }
-    return program.steps().stream().allMatch(step -> step.action() instanceof Program.Compute)
-        || ProgramGraph.takes(program, device);
+    return !loops || ProgramGraph.takes(program, device);
   }
 
-  private static boolean suitsALoop(Program.Step step, long repeats) {
-    if (step.action() instanceof Program.Compute compute) {
-      return Clusters.suitsAFunction(compute);
+  private static boolean takesLoop(Program.Step step) {
+    if (!LoopCall.isOpen(step) && !(step.action() instanceof Program.Scan)) {
+      return false;
     }
-    long iterations =
-        step.action() instanceof Program.Scan scan ? repeats * scan.length() : repeats;
-    return !(step.action() instanceof Program.While)
-        && iterations <= MAX_ITERATIONS
-        && step.action().bodies().stream()
-            .flatMap(body -> body.steps().stream())
-            .allMatch(inner -> suitsALoop(inner, iterations));
+    Program body = step.action().bodies().get(0);
+    return suitsALoop(body) && (!LoopCall.isOpen(step) || opByOp(body) <= MAX_ITERATION_TIME);
   }
 
-  /** The plan that takes no time to make: only loops are functions. */
-  Plan quick() {
-    List<Clusters.Run> loops = new ArrayList<>();
-    for (int i = 0; i < program.steps().size(); i++) {
-      if (program.steps().get(i).action() instanceof Program.Scan) {
-        loops.add(new Clusters.Run(Clusters.Runner.FUNCTION, i, i + 1));
-      }
+  private static boolean suitsALoop(Program body) {
+    return body.steps().stream()
+        .allMatch(
+            step ->
+                step.action() instanceof Program.Compute compute
+                    ? Clusters.suitsAFunction(compute)
+                    : !LoopCall.isOpen(step)
+                        && step.action().bodies().stream().allMatch(Planner::suitsALoop));
+  }
+
+  /** The time of a program's ops, one by one. */
+  static double opByOp(Program program) {
+    double time = 0;
+    for (Program.Step step : program.steps()) {
+      Operation operation = step.action().operation();
+      time +=
+          operation != null
+              ? Clusters.opByOp(operation)
+              : (step.action() instanceof Program.Scan scan ? scan.length() : 1)
+                  * step.action().bodies().stream().mapToDouble(Planner::opByOp).sum();
     }
-    return plan(loops, null);
+    return time;
+  }
+
+  /** The plan that takes no time to make. */
+  Plan quick(boolean loopsWarmUp) {
+    return new Plan(context, device, program, List.of(), loopsWarmUp);
   }
 
   /** The fastest plan, with XLA if there is a lease. */
   Plan optimized(Xla.@Nullable Lease xla) {
-    return plan(
-        xla != null
-            ? xla.runs(program, device, false)
-            : new Clusters(program, Use.NEVER, false).runs,
-        xla);
-  }
-
-  private Plan plan(List<Clusters.Run> runs, Xla.@Nullable Lease xla) {
-    List<FunctionCall> calls = new ArrayList<>();
-    Segment.Cutter cutter = runs.isEmpty() ? null : new Segment.Cutter(program);
+    List<Plan.Part> parts = new ArrayList<>();
+    Segment.Cutter cutter = new Segment.Cutter(program);
     try {
-      for (Clusters.Run run : runs) {
+      for (Clusters.Run run :
+          xla != null
+              ? xla.runs(program, device, false)
+              : new Clusters(program, Use.NEVER, false).runs) {
         if (run.runner() != Clusters.Runner.OP_BY_OP) {
-          Segment segment = Objects.requireNonNull(cutter).cut(run.from(), run.to());
-          calls.add(
-              run.runner() == Clusters.Runner.XLA
-                  ? FunctionCall.fused(context, device, segment, Objects.requireNonNull(xla))
-                  : FunctionCall.plain(context, device, segment, xla));
+          Segment segment = cutter.cut(run.from(), run.to());
+          Program part = segment.program();
+          parts.add(
+              new Plan.Part(
+                  segment,
+                  run.runner() == Clusters.Runner.XLA
+                      ? FunctionCall.fused(context, device, part, Objects.requireNonNull(xla))
+                      : FunctionCall.plain(
+                          context, device, part, ProgramGraph.of(part, device, xla))));
         }
       }
     } catch (RuntimeException | Error e) {
-      calls.forEach(FunctionCall::close);
+      parts.forEach(part -> part.call().close());
       throw e;
     }
-    return new Plan(context, device, program, calls);
+    return new Plan(context, device, program, parts, false);
   }
 
   /**
@@ -132,7 +146,7 @@ final class Planner {
                 .sum();
     for (Program.Step step : part.steps()) {
       int repeats = step.action() instanceof Program.Scan scan ? scan.length() : 1;
-      for (Program body : step.action().bodies()) {
+      for (Program body : LoopCall.isOpen(step) ? List.<Program>of() : step.action().bodies()) {
         Gain inner = gain(body, xla, true);
         run += repeats * inner.run;
         saved += repeats * inner.saved;

@@ -14,6 +14,7 @@ import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.proto.FunctionDef;
 
@@ -89,6 +90,47 @@ final class ProgramGraph {
         arguments ->
             Batches.inTurn(
                 graph.builder, program, inputs, arguments, own -> graph.lower(program, own)));
+  }
+
+  /**
+   * Repeats a loop's body at most as often as one more argument, an int32, says. A result past the
+   * carried ones is a flag that ends it sooner.
+   */
+  static List<FunctionDef> forIterations(Program body, int carried, Device device) {
+    ProgramGraph graph = new ProgramGraph(device, null);
+    int count = body.arguments().size();
+    List<DType> dtypes = new ArrayList<>(dtypes(body.arguments()));
+    dtypes.add(DType.INT32);
+    UnaryOperator<List<Node>> iteration =
+        state -> {
+          List<Node> next = new ArrayList<>(state);
+          List<Node> results = graph.lower(body, state.subList(0, count));
+          Collections.copy(next, results.subList(0, carried));
+          next.set(count, state.get(count).apply("Sub", 1));
+          Collections.copy(from(next, count + 1), from(results, carried));
+          return next;
+        };
+    graph.builder.function(
+        dtypes.stream().map(Protos::type).toList(),
+        dtypes,
+        arguments -> {
+          List<Node> first = new ArrayList<>(arguments);
+          first.add(graph.builder.bits(DType.BOOL, 1));
+          List<Node> last =
+              graph.builder.loop(
+                  first,
+                  state ->
+                      graph
+                          .builder
+                          .int32(0)
+                          .test("Less", state.get(count))
+                          .and(state.get(count + 1)),
+                  iteration);
+          return Stream.concat(last.stream().limit(carried), Stream.of(last.get(count + 1)))
+              .limit(body.results().size())
+              .toList();
+        });
+    return graph.builder.functions();
   }
 
   /** A program without branches and loops, as one function for XLA. */

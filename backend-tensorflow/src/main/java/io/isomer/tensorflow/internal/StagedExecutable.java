@@ -49,7 +49,7 @@ final class StagedExecutable implements Executable<NativeTensor> {
     this.program = program;
     this.planner = new Planner(context, device, program);
     this.constants = constants;
-    this.quick = planner.quick();
+    this.quick = planner.quick(true);
     this.current = quick;
     if (xla.isForced()) {
       skipWarmUp();
@@ -61,6 +61,9 @@ final class StagedExecutable implements Executable<NativeTensor> {
     if (next != NEVER && (xla.isForced() || planner.isWorthIt(planner.gain(xla)))) {
       lease = xla.hasRoom() ? xla.new Lease(program) : null;
       current = planner.optimized(lease);
+      optimized = current;
+    } else if (next != NEVER) {
+      current = planner.quick(false);
       optimized = current;
     }
     next = NEVER;
@@ -116,9 +119,9 @@ final class StagedExecutable implements Executable<NativeTensor> {
       Plan plan = planner.optimized(own);
       optimized = plan;
       Set<Program> compiled = new HashSet<>();
-      for (FunctionCall call : plan.calls()) {
-        if (!closed && compiled.add(call.segment.program())) {
-          call.precompile(this::constant);
+      for (Plan.Part part : plan.parts()) {
+        if (!closed && compiled.add(part.segment().program())) {
+          part.call().precompile(input -> constant(part.segment().inputs().get(input)));
         }
       }
     } catch (KernelException | MemoryLimitException e) {

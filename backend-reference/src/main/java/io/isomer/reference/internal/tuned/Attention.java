@@ -26,6 +26,8 @@ final class Attention {
 
   private final List<TensorType> types;
   private final AttentionMask mask;
+  private final Kernel scaling;
+  private final Store scale = Store.allocate(DType.FLOAT32, 1);
   private final int matrices;
   private final int rows;
   private final Layout queries;
@@ -57,6 +59,14 @@ final class Attention {
     output[3] = types.get(2).dim(3);
     this.types = types;
     this.mask = new AttentionMask(types, how);
+    this.scaling =
+        Fusion.of(
+            new Operation(
+                OpCode.MULTIPLY,
+                List.of(types.get(0), TensorType.of(DType.FLOAT32)),
+                types.get(0),
+                new Attributes.None()));
+    Bytes.setFloat(scale.bytes(), 0, (float) how.scale());
     this.queries = layout(types.get(0).dims(), key.dim(2));
     this.keys = layout(key.dims(), key.dim(2));
     this.values = layout(types.get(2).dims(), key.dim(2));
@@ -92,11 +102,17 @@ final class Attention {
         Offsets.of(dims[3], 1));
   }
 
+  /** The queries are scaled first, as their products alone might overflow. */
+  private Store scaled(Store x, Allocator allocator) {
+    return scaling.run(List.of(x, scale), allocator);
+  }
+
   private Store attend(List<Store> in, Store result, Allocator allocator) {
+    Store query = scaled(in.get(0), allocator);
     Store value = cleared(in.get(2), 2, values, (matrix, key) -> mask.isPadding(in, matrix, key));
     forBlocks(
         block -> {
-          Store weights = weights(in, block, allocator);
+          Store weights = weights(query, in, block, allocator);
           multiply(
               block.scores(),
               weights,
@@ -107,11 +123,13 @@ final class Attention {
               false);
           allocator.giveBack(weights);
         });
+    allocator.giveBack(query);
     return result;
   }
 
   private List<Store> gradients(Store g, List<Store> in, Allocator allocator) {
-    Store query = cleared(in.get(0), 0, queries, (matrix, row) -> mask.isBlind(in, matrix, row));
+    Store scaled = scaled(in.get(0), allocator);
+    Store query = cleared(scaled, 0, queries, (matrix, row) -> mask.isBlind(in, matrix, row));
     Store key = cleared(in.get(1), 1, keys, (matrix, at) -> mask.isPadding(in, matrix, at));
     Store value = cleared(in.get(2), 2, values, (matrix, at) -> mask.isPadding(in, matrix, at));
     Store ofQuery = allocator.take(types.get(0));
@@ -120,7 +138,7 @@ final class Attention {
     forBlocks(
         block -> {
           Layout scores = block.scores();
-          Store weights = weights(in, block, allocator);
+          Store weights = weights(scaled, in, block, allocator);
           Store slopes = allocator.take(DType.FLOAT32, block.matrices * block.rows * block.keys);
           multiply(
               scores.transposed(),
@@ -153,7 +171,10 @@ final class Attention {
           allocator.giveBack(weights);
           allocator.giveBack(slopes);
         });
-    return List.of(ofQuery, ofKey, ofValue);
+    allocator.giveBack(scaled);
+    List<Store> results = List.of(scaled(ofQuery, allocator), ofKey, ofValue);
+    allocator.giveBack(ofQuery);
+    return results;
   }
 
   private void forBlocks(Consumer<Block> work) {
@@ -174,11 +195,11 @@ final class Attention {
     }
   }
 
-  private Store weights(List<Store> in, Block block, Allocator allocator) {
+  private Store weights(Store query, List<Store> in, Block block, Allocator allocator) {
     Store scores = allocator.take(DType.FLOAT32, block.matrices * block.rows * block.keys);
     multiply(
         block.ofQueries(queries),
-        in.get(0),
+        query,
         block.ofKeys(keys).transposed(),
         in.get(1),
         block.scores(),

@@ -13,9 +13,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What lies between {@link Attention}'s products and its softmax: the scale, cap, bias and masks.
- */
+/** What lies between {@link Attention}'s products and its softmax: the cap, bias and masks. */
 final class AttentionMask {
   private final Attributes.Attention how;
   private final int keyHeads;
@@ -62,13 +60,15 @@ final class AttentionMask {
 
   /** Turns products into logits. A query that sees no key weighs all keys alike. */
   void forward(List<Store> in, Attention.Block block, Store products) {
+    if (!hidesAny() && Double.isInfinite(how.softCap())) {
+      return;
+    }
     FloatLoops loops = FloatLoops.BEST;
     float cap = (float) how.softCap();
     forPieces(
         block,
         products,
         (matrix, row, key, scores, n, spare) -> {
-          loops.shiftAndScale(scores, 0, n, 0, (float) how.scale());
           if (!Double.isInfinite(how.softCap())) {
             loops.shiftAndScale(scores, 0, n, 0, 1 / cap);
             loops.apply(OpCode.TANH, scores, scores, scores, scores, spare, n);
@@ -81,22 +81,24 @@ final class AttentionMask {
               scores[i] += Bytes.getFloat(biases, start + (key + i) * bias.perKey);
             }
           }
-          if (hide(in, matrix, row, key, scores, n, Float.NEGATIVE_INFINITY) == n
-              && isBlind(in, matrix, row)) {
-            Arrays.fill(scores, 0, n, 0);
-          }
+          hide(in, matrix, row, key, scores, n, Float.NEGATIVE_INFINITY);
         });
+    for (int i = 0; (bias != null || mask != null) && i < block.matrices() * block.rows(); i++) {
+      if (isBlind(in, block.matrix() + i / block.rows(), block.row() + i % block.rows())) {
+        Arrays.fill(
+            products.bytes(), Float.BYTES * i * keys, Float.BYTES * (i + 1) * keys, (byte) 0);
+      }
+    }
   }
 
   /** Turns the gradients of the logits into those of the products. */
   void backward(List<Store> in, Attention.Block block, Store gradients) {
-    forPieces(
-        block,
-        gradients,
-        (matrix, row, key, slopes, n, spare) -> {
-          FloatLoops.BEST.shiftAndScale(slopes, 0, n, 0, (float) how.scale());
-          hide(in, matrix, row, key, slopes, n, 0);
-        });
+    if (hidesAny()) {
+      forPieces(
+          block,
+          gradients,
+          (matrix, row, key, slopes, n, spare) -> hide(in, matrix, row, key, slopes, n, 0));
+    }
   }
 
   private static void forPieces(Attention.Block block, Store scores, Piece piece) {
@@ -123,31 +125,32 @@ final class AttentionMask {
         });
   }
 
-  /** Replaces the scores of hidden keys, and returns their number. */
-  private int hide(
+  /** Replaces the scores of hidden keys. */
+  private void hide(
       List<Store> in, int matrix, int row, int key, float[] scores, int n, float filler) {
     int earlier = how.causal() ? Math.max(0, Math.min(n, row / group + 1 - key)) : n;
     Arrays.fill(scores, earlier, n, filler);
-    int hidden = n - earlier;
     if (bias == null && mask == null) {
-      return hidden;
+      return;
     }
     int biasAt = start(bias, matrix, row);
     int maskAt = start(mask, matrix, row);
     for (int i = 0; i < earlier; i++) {
       if (isBiasedOut(in, biasAt, key + i) || isMaskedOut(in, maskAt, key + i)) {
         scores[i] = filler;
-        hidden++;
       }
     }
-    return hidden;
   }
 
   boolean isBlind(List<Store> in, int matrix, int row) {
     int biasAt = start(bias, matrix, row);
     int maskAt = start(mask, matrix, row);
-    return IntStream.range(0, how.causal() ? Math.min(keys, row / group + 1) : keys)
-        .allMatch(key -> isBiasedOut(in, biasAt, key) || isMaskedOut(in, maskAt, key));
+    for (int key = 0; key < (how.causal() ? Math.min(keys, row / group + 1) : keys); key++) {
+      if (!isBiasedOut(in, biasAt, key) && !isMaskedOut(in, maskAt, key)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Whether the bias, the mask or causality hides a key from every query, by itself. */

@@ -45,6 +45,11 @@ final class QuantizedProduct implements Kernel {
                 * MIN_COLUMNS);
   }
 
+  /** A block of columns must fit in an array. */
+  static boolean takes(Operation op) {
+    return op.input(0).dim(-1) < Integer.MAX_VALUE / Float.BYTES / MIN_COLUMNS;
+  }
+
   @Override
   public Store run(List<Store> inputs, Allocator allocator) {
     boolean integers = op.code() == OpCode.MATMUL_INT8;

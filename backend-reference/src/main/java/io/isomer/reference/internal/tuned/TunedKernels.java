@@ -17,7 +17,8 @@ public final class TunedKernels {
     }
     return op.dtype() == DType.FLOAT32
         && switch (op.code()) {
-          case MATMUL_TRANSPOSED, MATMUL_QUANTIZED -> true;
+          case MATMUL_TRANSPOSED -> true;
+          case MATMUL_QUANTIZED -> QuantizedProduct.takes(op);
           case GELU, GELU_TANH, GELU_GRADIENT, GELU_TANH_GRADIENT -> true;
           case CONV, CONV_INPUT_GRADIENT, CONV_KERNEL_GRADIENT, MAX_POOL, MAX_POOL_GRADIENT ->
               Windows.takes(op);

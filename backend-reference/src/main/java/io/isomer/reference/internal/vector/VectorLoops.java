@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 public final class VectorLoops extends FloatLoops {
   private static final int MAX_LANES = 16;
 
+  /** For fewer elements, joining the lanes takes longer than vectors save. */
+  private static final int MIN_FOLDED = 2 * Lanes.LANES;
+
   private VectorLoops() {
     super(Lanes.FLOATS.vectorBitSize() + " bits");
   }
@@ -74,6 +77,9 @@ public final class VectorLoops extends FloatLoops {
 
   @Override
   protected float fold(OpCode reduction, float[] x, int from, int to) {
+    if (to - from < MIN_FOLDED) {
+      return super.fold(reduction, x, from, to);
+    }
     return switch (reduction) {
       case SUM -> VectorRows.sum(x, from, to);
       case MAX -> VectorRows.largest(x, from, to);
@@ -83,7 +89,7 @@ public final class VectorLoops extends FloatLoops {
 
   @Override
   protected float dot(float[] a, float[] b, int from, int to) {
-    return VectorRows.dot(a, b, from, to);
+    return to - from < MIN_FOLDED ? super.dot(a, b, from, to) : VectorRows.dot(a, b, from, to);
   }
 
   @Override
