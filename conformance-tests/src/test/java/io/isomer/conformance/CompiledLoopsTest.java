@@ -160,6 +160,20 @@ class CompiledLoopsTest extends OnBothBackends {
   }
 
   @Test
+  void aBadShapeIsNamedBeforeABadIndexEagerAndCompiled() {
+    UnaryOperator<List<Tensor>> write = in -> List.of(k.setItem(in.get(0), in.get(2), in.get(1)));
+    List<Tensor> inputs =
+        List.of(k.array(new float[2]), k.array(new int[] {0, 7}), k.array(new float[3]));
+    for (UnaryOperator<List<Tensor>> call :
+        List.<UnaryOperator<List<Tensor>>>of(write, k.compile(write)::apply)) {
+      assertThatThrownBy(() -> call.apply(inputs)).hasMessageContaining("broadcast");
+    }
+    assertThatThrownBy(() -> k.setItem(inputs.get(0), k.array(1f), inputs.get(1)))
+        .hasMessageContaining("index 7")
+        .hasMessageContaining("float32[2]");
+  }
+
+  @Test
   void aRunawayLoopCanBeInterrupted() throws InterruptedException {
     List<UnaryOperator<List<Tensor>>> loops =
         List.of(

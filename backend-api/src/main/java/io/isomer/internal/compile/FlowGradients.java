@@ -78,7 +78,7 @@ final class FlowGradients {
       GradientSums sums = new GradientSums(fixed);
       BiPredicate<Integer, Lookup> takesLookup =
           (input, lookup) ->
-              fixed.get(input) && isWorthStacking(lookup, scan.length())
+              (fixed.get(input) && isWorthStacking(lookup, scan.length()))
                   ? lookups.put(input, lookup) == null
                   : sums.takes(input, lookup);
       UnaryOperator<List<Value>> backward =

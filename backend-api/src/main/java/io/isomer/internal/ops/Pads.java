@@ -133,7 +133,10 @@ public final class Pads {
         switch (mode) {
           case MAXIMUM -> Reductions.amax(x, axes, true);
           case MINIMUM -> Reductions.amin(x, axes, true);
-          case MEAN -> Statistics.mean(wide, axes, true);
+          case MEAN ->
+              x.dtype().isInteger() && x.dtype().itemSize() == Long.BYTES
+                  ? longMean(x, axis)
+                  : Statistics.mean(wide, axes, true);
           case MEDIAN -> Quantiles.median(wide, axes, true);
           default ->
               Spacing.spaced(
@@ -160,5 +163,14 @@ public final class Pads {
             before,
             Shapes.splice(x.dims(), axis, 1, count),
             Constants.zeros(x.context(), TensorType.of(x.dtype())));
+  }
+
+  /** The halves of 64-bit integers add up exactly in float64, so a sum's order cannot show. */
+  private static Value longMean(Value x, int axis) {
+    int[] axes = {axis};
+    Value low = x.mod(x.constant(1L << 32));
+    return Reductions.sum(x.minus(low).cast(DType.FLOAT64), axes, true)
+        .plus(Reductions.sum(low.cast(DType.FLOAT64), axes, true))
+        .dividedBy(x.dims()[axis]);
   }
 }

@@ -90,25 +90,38 @@ final class Selection {
   }
 
   Value of(Value x) {
+    return of(x, indices());
+  }
+
+  private Value of(Value x, List<Value> indices) {
     Value cut = x.slice(starts, steps, counts).reshape(dims);
     if (pickers.isEmpty()) {
       return cut;
     }
-    int at = areTogether() ? pickers.get(0).axis : 0;
-    int[] picked = pickers.stream().mapToInt(Picker::axis).toArray();
-    List<Integer> order =
-        IntStream.range(0, dims.length)
-            .filter(axis -> Arrays.binarySearch(picked, axis) < 0)
-            .boxed()
-            .collect(Collectors.toCollection(ArrayList::new));
-    order.addAll(at, Arrays.stream(picked).boxed().toList());
+    int at = resultAxis();
+    List<Integer> order = unpicked().boxed().collect(Collectors.toCollection(ArrayList::new));
+    order.addAll(at, pickers.stream().map(Picker::axis).toList());
     Value moved = cut.transpose(order.stream().mapToInt(Integer::intValue).toArray());
     Value merged =
         moved.reshape(
             Shapes.splice(
-                moved.dims(), at, picked.length, moved.type().size(at, at + picked.length)));
+                moved.dims(), at, pickers.size(), moved.type().size(at, at + pickers.size())));
+    // An error names the user's dtype, also where x only numbers the elements.
+    boolean direct = pickers.size() == 1 && x.dtype() == type.dtype();
     return Gathering.take(
-        merged, pickers.size() == 1 ? indices(pickers.get(0)) : positions(cut.type()), at);
+        merged,
+        direct ? indices.get(0) : positions(cut.type().withDtype(type.dtype()), indices),
+        at);
+  }
+
+  private IntStream unpicked() {
+    return IntStream.range(0, dims.length)
+        .filter(axis -> pickers.stream().noneMatch(picker -> picker.axis == axis));
+  }
+
+  /** Where the tensors' axes stand in the result. */
+  private int resultAxis() {
+    return !pickers.isEmpty() && areTogether() ? pickers.get(0).axis : 0;
   }
 
   /**
@@ -124,23 +137,37 @@ final class Selection {
   }
 
   /** One index into the picked axes, taken as one. */
-  private Value positions(TensorType cut) {
-    Value positions = Constants.scalar(pickers.get(0).key.context(), DType.INT64, 0);
-    for (Picker picker : pickers) {
-      Value indices = indices(picker);
-      long[] both = Shapes.broadcast(positions.dims(), indices.dims());
+  private Value positions(TensorType cut, List<Value> indices) {
+    // Shapes are checked before values, so that compiled code throws the same error.
+    Value positions =
+        Constants.zeros(indices.get(0).context(), TensorType.of(DType.INT64, broadcast(indices)));
+    for (int i = 0; i < indices.size(); i++) {
+      int axis = pickers.get(i).axis;
+      positions =
+          positions.times(cut.dim(axis)).plus(Gathering.resolved(indices.get(i), cut, axis));
+    }
+    return positions;
+  }
+
+  private static long[] broadcast(List<Value> indices) {
+    long[] shape = {};
+    for (Value next : indices) {
+      long[] both = Shapes.broadcast(shape, next.dims());
       if (both == null) {
         throw invalid(
             "the indices "
-                + indices.type()
+                + next.type()
                 + " do not broadcast with the shape "
-                + Arrays.toString(positions.dims())
+                + Arrays.toString(shape)
                 + " of those before them");
       }
-      positions =
-          positions.times(cut.dim(picker.axis)).plus(Gathering.resolved(indices, cut, picker.axis));
+      shape = both;
     }
-    return positions;
+    return shape;
+  }
+
+  private List<Value> indices() {
+    return pickers.stream().map(Selection::indices).toList();
   }
 
   private static Value indices(Picker picker) {
@@ -180,12 +207,12 @@ final class Selection {
               mask.dims());
       return mask.reshape(aligned).select(value.reshape(), x);
     }
-    Value positions = of(Constants.iota(context, 0, type.size()).reshape(type.dims()));
+    List<Value> indices = indices();
+    long[] others = unpicked().mapToLong(axis -> dims[axis]).toArray();
+    Value updates = stretched(value, Shapes.splice(others, resultAxis(), 0, broadcast(indices)));
+    Value positions = of(Constants.iota(context, 0, type.size()).reshape(type.dims()), indices);
     return Scattering.scatterUpdate(
-            x.flatten(),
-            positions.reshape(positions.size(), 1),
-            stretched(value, positions.dims()).flatten(),
-            null)
+            x.flatten(), positions.reshape(positions.size(), 1), updates.flatten(), null)
         .reshape(x.dims());
   }
 
