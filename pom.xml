@@ -24,6 +24,7 @@
     <module>backend-reference</module>
     <module>backend-tensorflow</module>
     <module>tensor-files</module>
+    <module>keras</module>
     <module>conformance-tests</module>
     <module>djl-engine</module>
     <module>spark</module>
@@ -71,6 +72,11 @@
       <dependency>
         <groupId>io.isomer</groupId>
         <artifactId>isomer-tensor-files</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.isomer</groupId>
+        <artifactId>isomer-keras</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

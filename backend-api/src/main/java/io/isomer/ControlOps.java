@@ -5,7 +5,9 @@ import static io.isomer.internal.types.Checks.required;
 
 import io.isomer.internal.calls.Calls;
 import io.isomer.internal.compile.ControlFlow;
+import io.isomer.internal.compile.Tracer;
 import io.isomer.internal.compile.Vectorization;
+import io.isomer.spi.TensorType;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -355,5 +357,23 @@ public interface ControlOps {
         this,
         "associative_scan",
         context -> Vectorization.associativeScan(context, f, elems, reverse, axis));
+  }
+
+  /**
+   * Finds the dtypes and shapes of a function's results without computing them, like {@code
+   * jax.eval_shape}. The function is traced, as by {@code compile}: the tensors that its ops make
+   * have no values and take no memory, and it assigns no variable.
+   *
+   * <pre>{@code
+   * k.evalShape(() -> List.of(k.zeros(64, 784).matmul(k.zeros(784, 10)))); // [float32[64, 10]]
+   * }</pre>
+   *
+   * @param function computes tensors
+   * @return the type of each
+   * @throws IllegalArgumentException if an op rejects its arguments
+   */
+  default List<TensorType> evalShape(Supplier<List<Tensor>> function) {
+    required(function, "eval_shape: function");
+    return Calls.enter(this, "eval_shape", context -> Tracer.resultTypes(context, function));
   }
 }

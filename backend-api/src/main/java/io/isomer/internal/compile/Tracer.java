@@ -1,5 +1,6 @@
 package io.isomer.internal.compile;
 
+import io.isomer.Tensor;
 import io.isomer.internal.runtime.Captures;
 import io.isomer.internal.runtime.OpContext;
 import io.isomer.internal.runtime.SavedValue;
@@ -8,11 +9,13 @@ import io.isomer.internal.runtime.Value;
 import io.isomer.internal.runtime.VariableAccess;
 import io.isomer.internal.runtime.VariableState;
 import io.isomer.internal.types.Lists;
+import io.isomer.spi.TensorType;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +60,14 @@ public final class Tracer implements AutoCloseable {
     return outer == null
         ? new Tracer(context)
         : new Tracer(context, outer.tracer().device, outer.tracer().target, null);
+  }
+
+  public static List<TensorType> resultTypes(OpContext context, Supplier<List<Tensor>> function) {
+    try (Tracer tracer = new Tracer(context)) {
+      ProgramBuilder trace =
+          tracer.trace(List.of(), none -> Callbacks.run(context, none, unused -> function.get()));
+      return Lists.map(trace.results(), TensorSpec::type);
+    }
   }
 
   public ProgramBuilder trace(List<TensorSpec> arguments, UnaryOperator<List<Value>> function) {

@@ -1,4 +1,4 @@
-/** What the command line shares with this module. Not for users. */
+/** What the command line and the keras module share with this one. Not for users. */
 @NullMarked
 package io.isomer.files.internal;
 

@@ -1,0 +1,78 @@
+package io.isomer.keras;
+
+import io.isomer.keras.internal.Trees;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts masks into a graph that is built in Java, as the operations that Keras would add. Those
+ * count in the order of the layers, and that order decides whose weights are whose in a file.
+ */
+final class MaskNodes {
+  private static final List<String> TAKE_MASKS = List.of("query", "value", "key");
+
+  private MaskNodes() {}
+
+  /** Adds the masks of the inputs to the keywords of a call, if its layer takes them. */
+  static void pass(
+      List<String> parameters,
+      List<@Nullable Object> arguments,
+      Map<String, @Nullable Object> keywords) {
+    for (int i = 0; i < Math.min(arguments.size(), parameters.size()); i++) {
+      String name =
+          TAKE_MASKS.contains(parameters.get(i))
+              ? parameters.get(i) + "_mask"
+              : i == 0 ? "mask" : "";
+      Object masks =
+          Trees.map(arguments.get(i), leaf -> leaf instanceof KerasTensor x ? x.mask : null);
+      if (parameters.contains(name) && !Trees.leaves(masks, KerasTensor.class).isEmpty()) {
+        keywords.putIfAbsent(name, masks);
+      }
+    }
+  }
+
+  /** The mask of a call's first output. */
+  static @Nullable KerasTensor after(Node node, boolean keepsMask) {
+    Layer layer = node.layer;
+    Config config = layer.config();
+    List<KerasTensor> inputs = Trees.leaves(node.arguments.get(0), KerasTensor.class);
+    KerasTensor x = inputs.get(0);
+    List<KerasTensor> masks =
+        inputs.stream().map(input -> input.mask).filter(Objects::nonNull).toList();
+    if (layer.is("Embedding") && config.flag("mask_zero")) {
+      return x.op("not_equal", Map.of("x2", 0));
+    } else if (layer.is("Masking")) {
+      return x.op("not_equal", Map.of("x2", config.number("mask_value")))
+          .op("any", Map.of("axis", -1));
+    } else if (layer.is("Add|Average|Subtract|Multiply|Maximum|Minimum")
+        && masks.size() == inputs.size()) {
+      return masks.stream().reduce(MaskNodes::either).orElseThrow();
+    } else if (layer.is("Concatenate") && !masks.isEmpty()) {
+      List<KerasTensor> full = inputs.stream().map(MaskNodes::ofEachElement).toList();
+      return Layers.op("concatenate", full, Map.of("axis", config.integer("axis")))
+          .get(0)
+          .op("any", Map.of("axis", -1));
+    }
+    Config recurrent =
+        layer.is("Bidirectional") && config.get("layer") instanceof Layer inner
+            ? inner.config()
+            : config;
+    if (!keepsMask && !recurrent.flag("return_sequences")) {
+      return null;
+    }
+    return node.keywords.get("mask") instanceof KerasTensor given ? given : x.mask;
+  }
+
+  private static KerasTensor either(KerasTensor a, KerasTensor b) {
+    return a.op("logical_or", Map.of("x2", b));
+  }
+
+  private static KerasTensor ofEachElement(KerasTensor x) {
+    Map<String, String> bools = Map.of("dtype", "bool");
+    return x.mask == null
+        ? x.op("ones_like", bools)
+        : either(x.mask.op("expand_dims", Map.of("axis", -1)), x.op("zeros_like", bools));
+  }
+}

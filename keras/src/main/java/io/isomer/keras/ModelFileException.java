@@ -1,0 +1,21 @@
+package io.isomer.keras;
+
+import io.isomer.keras.internal.Names;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file is damaged, is no Keras model, or has what cannot be run. The message starts with its
+ * path.
+ */
+public final class ModelFileException extends IOException {
+  private static final long serialVersionUID = 1L;
+
+  ModelFileException(Path file, String message, @Nullable Throwable cause) {
+    super(
+        file + ": " + message.lines().map(Names::printable).collect(Collectors.joining("\n")),
+        cause);
+  }
+}

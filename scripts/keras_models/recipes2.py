@@ -1,0 +1,49 @@
+"""Small models in Keras 2's formats. A name that ends in _zip is saved as .keras, and others as .h5."""
+import keras
+from keras import layers as L
+from keras.optimizers import legacy
+
+from common import floats, integers, tokens, trained
+
+
+def convolutional(optimizer):
+    model = keras.Sequential([
+        L.Conv2D(3, 2, input_shape=(6, 6, 2), name="block/conv", kernel_regularizer="l2"), L.BatchNormalization(), L.LeakyReLU(0.1),
+        L.DepthwiseConv2D(2), L.SeparableConv2D(2, 2), L.Conv2DTranspose(2, 2), L.MaxPooling2D(), L.Dropout(0), L.Flatten(),
+        L.ThresholdedReLU(0.01), L.Dense(3, "softmax"),
+    ])
+    model.compile(optimizer, "sparse_categorical_crossentropy", metrics=["accuracy"])
+    return model, [floats(5, 6, 6, 2)], [integers(3, 5)]
+
+
+def text():
+    model = keras.Sequential([
+        L.Embedding(9, 4, mask_zero=True, input_length=4), L.Bidirectional(L.LSTM(2, return_sequences=True)),
+        L.TimeDistributed(L.Dense(2)), L.GRU(2), L.Dense(1, "sigmoid"),
+    ])
+    model.compile(legacy.Adam(0.01, decay=0.5), keras.losses.BinaryCrossentropy(), metrics=[keras.metrics.AUC()])
+    return model, [tokens()], [integers(2, 3, 1).astype("float32")]
+
+
+def functional():
+    inner_input = keras.Input((None, 4))
+    base = keras.Model(inner_input, L.Dense(4)(L.BatchNormalization()(L.Dense(4, trainable=False)(inner_input))), name="base")
+    x, y = keras.Input((None, 4)), keras.Input((None, 4))
+    _, *states = L.LSTM(4, return_state=True)(x)
+    decoded = L.LSTM(4, return_sequences=True)(base(y), initial_state=states)
+    mixed = L.LayerNormalization()(decoded + L.MultiHeadAttention(2, 2)(decoded, x) * 0.5)
+    return trained(keras.Model([x, y], [L.Concatenate()([mixed, y]), base(x)]), [floats(3, 4, 4), floats(3, 2, 4)], keras.optimizers.SGD(0.02))
+
+
+def hard_sigmoid():
+    return keras.Sequential([L.GRU(3, recurrent_activation="hard_sigmoid", reset_after=False, input_shape=(4, 2))]), [floats(2, 4, 2)], []
+
+
+RECIPES = {
+    "old_convolutional": lambda: convolutional(keras.optimizers.RMSprop(0.01, momentum=0.5)),
+    "old_convolutional_zip": lambda: convolutional(keras.optimizers.SGD(0.1, momentum=0.5)),
+    "old_text": text,
+    "old_functional": functional,
+    "old_functional_zip": functional,
+    "old_hard_sigmoid": hard_sigmoid,
+}
