@@ -2,11 +2,12 @@
 
 import functools
 import math
-import statistics
 import sys
 import time
 
 import numpy as np
+
+from turns import serve
 
 
 class Jax:
@@ -167,25 +168,8 @@ def answer_requests(library):
     print("=", sum(times), max(times[1:]), lengths, flush=True)
 
 
-def main():
-    library, run = {"jax": Jax, "pytorch": PyTorch}[sys.argv[1]](), None
-    if len(sys.argv) > 2:
-        answer_requests(library)
-        return
-    for line in sys.stdin:
-        request, argument = line.split()
-        if request == "start":
-            run = runner(library, argument)
-            began = time.perf_counter_ns()
-            first = run()
-            print("=", time.perf_counter_ns() - began, np.linalg.norm(first.astype(np.float64)), flush=True)
-            continue
-        moments = [time.perf_counter_ns()]
-        while len(moments) < 3 or moments[-1] - moments[0] < int(argument) * 1e6:
-            run()
-            moments.append(time.perf_counter_ns())
-        times = np.diff(moments)
-        print("=", statistics.median(times[len(times) // 2 :]), flush=True)
-
-
-main()
+library = {"jax": Jax, "pytorch": PyTorch}[sys.argv[1]]()
+if len(sys.argv) > 2:
+    answer_requests(library)
+else:
+    serve(lambda model: runner(library, model))

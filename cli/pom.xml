@@ -24,7 +24,14 @@
     </dependency>
     <dependency>
       <groupId>io.isomer</groupId>
-      <artifactId>isomer-tensor-files</artifactId>
+      <artifactId>isomer-keras</artifactId>
+    </dependency>
+    <!-- jhdf logs through SLF4J, which warns if it finds no logger. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>2.0.18</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.isomer</groupId>

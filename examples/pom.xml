@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>isomer-examples</artifactId>
-  <description>A layer library, a digit classifier and a third backend.</description>
+  <description>A digit classifier and a third backend.</description>
 
   <properties>
     <module.name>io.isomer.examples</module.name>
@@ -25,7 +25,7 @@
   <dependencies>
     <dependency>
       <groupId>io.isomer</groupId>
-      <artifactId>isomer-tensor-files</artifactId>
+      <artifactId>isomer-keras</artifactId>
     </dependency>
     <dependency>
       <groupId>io.isomer</groupId>

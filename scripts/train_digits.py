@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Trains the digits example's model in Keras, and saves its weights, data and held-out outputs.
+"""Trains the digits example's model in Keras, and saves it with its data and held-out outputs.
 
 The images are the test set of "Optical Recognition of Handwritten Digits" (E. Alpaydin and
 C. Kaynak, UCI Machine Learning Repository), as scikit-learn ships it. Install
@@ -40,13 +40,12 @@ def main():
         pixels, labels, test_size=0.2, stratify=labels, random_state=0
     )
     model = build_model()
-    model.compile(keras.optimizers.Adam(3e-3), "sparse_categorical_crossentropy")
+    model.compile(keras.optimizers.Adam(3e-3), "sparse_categorical_crossentropy", metrics=["accuracy"])
     model.fit(train_pixels / np.float32(16), train_labels, epochs=40, verbose=0)
     outputs = model.predict(test_pixels / np.float32(16), verbose=0)
 
     FOLDER.mkdir(parents=True, exist_ok=True)
-    weights = {weight.path: weight.numpy() for weight in model.weights}
-    save_file(weights, FOLDER / "digits-weights.safetensors", {"keras": keras.__version__})
+    model.save(FOLDER / "digits.keras")
     held_out = {"pixels": test_pixels, "labels": test_labels, "keras_outputs": outputs}
     save_file(held_out, FOLDER / "digits-held-out.safetensors", {"source": CREDIT})
     training = {"pixels": train_pixels, "labels": train_labels}

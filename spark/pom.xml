@@ -23,7 +23,7 @@
   <dependencies>
     <dependency>
       <groupId>io.isomer</groupId>
-      <artifactId>isomer-tensor-files</artifactId>
+      <artifactId>isomer-keras</artifactId>
     </dependency>
     <!-- First, as MLlib by itself would bring an older Scala. -->
     <dependency>
@@ -89,6 +89,7 @@
                   <additionalClasspathElements>
                     <element>${project.basedir}/../backend-api/target/classes</element>
                     <element>${project.basedir}/../tensor-files/target/classes</element>
+                    <element>${project.basedir}/../keras/target/classes</element>
                   </additionalClasspathElements>
                   <additionalClasspathDependencies>
                     <additionalClasspathDependency>

@@ -2,8 +2,11 @@ package io.isomer.benchmarks;
 
 import io.isomer.Backend;
 import io.isomer.DType;
+import io.isomer.Scope;
 import io.isomer.Tensor;
-import io.isomer.examples.DigitClassifier;
+import io.isomer.examples.DigitsData;
+import io.isomer.keras.Model;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -57,7 +60,16 @@ final class IsomerLibrary implements Library {
         Tensor images = input(Work.IMAGES);
         yield with(input(Work.FILTERS), filters -> k.conv(images, filters));
       }
-      case DIGITS -> with(input(size, 8, 8, 1), new DigitClassifier(k)::predict);
+      case DIGITS -> {
+        Model model = DigitsData.model(k);
+        yield with(
+            input(size, 8, 8, 1),
+            images -> {
+              try (Scope scope = k.scope()) {
+                return scope.keep(model.call(List.of(images)).get(0));
+              }
+            });
+      }
       case UPLOAD, DOWNLOAD, START -> throw new IllegalArgumentException(work.name());
     };
   }

@@ -10,6 +10,7 @@ import picocli.CommandLine.Command;
     subcommands = {
       ModelComparison.class,
       DjlComparison.class,
+      KerasComparison.class,
       Comparison.class,
       GradientCost.class,
       KernelCost.class,

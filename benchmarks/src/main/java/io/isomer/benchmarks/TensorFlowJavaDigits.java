@@ -2,7 +2,6 @@ package io.isomer.benchmarks;
 
 import io.isomer.Backend;
 import io.isomer.Backends;
-import io.isomer.examples.DigitClassifier;
 import io.isomer.examples.DigitsData;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,7 +38,8 @@ final class TensorFlowJavaDigits {
     this.scale = tf.constant((float) (1 / Math.sqrt(8)));
     this.epsilon = tf.constant(1e-3f);
     try (Backend k = Backends.load("reference")) {
-      DigitsData.weights(k)
+      DigitsData.model(k)
+          .getWeights()
           .forEach(
               (name, tensor) -> {
                 Shape shape =
@@ -57,7 +57,11 @@ final class TensorFlowJavaDigits {
         TFloat32 input = images.asTensor();
         TFloat32 output = predict(images).asTensor()) {
       double difference =
-          k.max(k.abs(k.subtract(new DigitClassifier(k).predict(k.array(input)), k.array(output))))
+          k.max(
+                  k.abs(
+                      k.subtract(
+                          DigitsData.model(k).call(List.of(k.array(input))).get(0),
+                          k.array(output))))
               .toDoubleArray()[0];
       if (!(difference < 1e-3)) {
         throw new IllegalStateException("the twin differs from the example by " + difference);

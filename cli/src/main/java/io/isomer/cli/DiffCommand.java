@@ -92,7 +92,7 @@ final class DiffCommand extends Subcommand {
         terminal);
   }
 
-  private static double bound(String option, @Nullable Double value) {
+  static double bound(String option, @Nullable Double value) {
     if (value != null && !(value >= 0 && Double.isFinite(value))) {
       throw new IllegalArgumentException(option + " must be finite and at least 0, not " + value);
     }

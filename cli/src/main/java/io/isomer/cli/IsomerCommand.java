@@ -6,6 +6,7 @@ import io.isomer.MemoryLimitException;
 import io.isomer.conformance.internal.cases.CaseFileException;
 import io.isomer.conformance.internal.data.DTypeNames;
 import io.isomer.conformance.internal.data.Text;
+import io.isomer.keras.ModelFileException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -21,7 +22,8 @@ import picocli.CommandLine.TypeConversionException;
 /** The top of the command line: its subcommands, and how a failure is told. */
 @Command(
     name = "isomer",
-    description = "Checks that tensor backends agree, and works with tensor files.",
+    description =
+        "Checks that tensor backends agree, runs Keras models, and works with tensor files.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       CheckCommand.class,
@@ -30,7 +32,9 @@ import picocli.CommandLine.TypeConversionException;
       FuzzCommand.class,
       DiffCommand.class,
       ConvertCommand.class,
-      ShowCommand.class
+      ShowCommand.class,
+      RunCommand.class,
+      ParityCommand.class
     },
     footer =
         """
@@ -135,6 +139,10 @@ final class IsomerCommand {
               + (system instanceof AccessDeniedException
                   ? "permission denied"
                   : "cannot be opened"));
+    } else if (failure instanceof ModelFileException) {
+      terminal
+          .err()
+          .println("isomer: " + Terminal.printableLines(String.valueOf(failure.getMessage())));
     } else if (failure instanceof IOException
         || failure instanceof IllegalArgumentException
         || failure instanceof CaseFileException

@@ -69,7 +69,7 @@ final class ReportOptions {
     return report.exitStatus();
   }
 
-  private static boolean isSameFile(Path a, Path b) throws IOException {
+  static boolean isSameFile(Path a, Path b) throws IOException {
     if (Files.exists(a) && Files.exists(b)) {
       return Files.isSameFile(a, b);
     }

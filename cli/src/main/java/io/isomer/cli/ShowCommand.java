@@ -1,8 +1,11 @@
 package io.isomer.cli;
 
+import io.isomer.Backend;
+import io.isomer.Backends;
 import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.conformance.internal.data.Text;
 import io.isomer.files.TensorFile;
+import io.isomer.keras.Model;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,8 +18,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "show",
-    description =
-        "Prints the names, dtypes and shapes in a tensor file, and a summary of the values.",
+    description = "Summarises the tensors in a tensor file, or the layers of a Keras model.",
     footer =
         """
 
@@ -28,11 +30,32 @@ import picocli.CommandLine.Parameters;
 final class ShowCommand extends Subcommand {
   @Parameters(
       paramLabel = "FILE",
-      description = "A .npy, .npz or .safetensors file, or an index of shards.")
+      description = "A .npy, .npz or .safetensors file, an index of shards, or a Keras model.")
   Path path;
 
   @Override
   int run(Terminal terminal) throws IOException {
+    if (Model.isKerasFile(path)) {
+      try (Backend k = Backends.load("reference");
+          Model model = Model.load(k, path)) {
+        terminal.out().print(model.summaryText());
+        for (int i = 0; i < model.inputs().size(); i++) {
+          terminal
+              .out()
+              .println(
+                  Text.printable(
+                      "input " + model.inputNames().get(i) + ": " + model.inputs().get(i)));
+        }
+        for (int i = 0; i < model.outputs().size(); i++) {
+          terminal
+              .out()
+              .println(
+                  Text.printable(
+                      "output " + model.outputNames().get(i) + ": " + model.outputs().get(i)));
+        }
+      }
+      return Exit.AGREE;
+    }
     try (TensorFile file = TensorFile.open(path)) {
       Map<String, String> unreadable = new LinkedHashMap<>();
       Map<String, FileTensor> tensors = FileTensor.allOf(file, unreadable);

@@ -34,6 +34,10 @@ final class TextReport {
         out.println();
       }
     }
+    printTotals(report, out);
+  }
+
+  static void printTotals(Report report, PrintWriter out) {
     out.println(Text.printable(report.subject()));
     for (Report.Section section : report.sections()) {
       out.println(

@@ -5,6 +5,7 @@ import io.isomer.BackendUnavailableException;
 import io.isomer.Backends;
 import io.isomer.Tensor;
 import io.isomer.files.TensorFile;
+import io.isomer.keras.Model;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -47,12 +48,12 @@ public final class Digits {
   private static void report(Backend k, @Nullable Path weights, PrintStream out)
       throws IOException {
     DigitsData.HeldOut digits = DigitsData.heldOut(k);
-    DigitClassifier classifier =
-        weights == null
-            ? new DigitClassifier(k)
-            : new DigitClassifier(k, TensorFile.loadAll(k, weights));
+    Model model = DigitsData.model(k);
+    if (weights != null) {
+      model.setWeights(TensorFile.loadAll(k, weights));
+    }
     long total = digits.labels().size();
-    long right = classifier.countRight(digits.images(), digits.labels());
+    long right = DigitClassifier.countRight(model, digits.images(), digits.labels());
     out.printf(Locale.ROOT, "backend: %s on %s%n", k.name(), k.device());
     out.printf(
         Locale.ROOT,
@@ -61,7 +62,8 @@ public final class Digits {
         total,
         100.0 * right / total);
     if (weights == null) {
-      Tensor differences = classifier.predict(digits.images()).minus(digits.kerasOutputs());
+      Tensor differences =
+          model.predict(List.of(digits.images())).get(0).minus(digits.kerasOutputs());
       out.printf(
           Locale.ROOT,
           "largest difference from Keras: %.1e%n",

@@ -3,6 +3,7 @@ package io.isomer.examples;
 import io.isomer.Backend;
 import io.isomer.Tensor;
 import io.isomer.files.TensorFile;
+import io.isomer.keras.Model;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -29,9 +30,9 @@ public final class DigitsData {
    */
   public record HeldOut(Tensor images, Tensor labels, Tensor kerasOutputs) {}
 
-  /** The model's weights, under their paths in Keras, such as {@code conv/kernel}. */
-  public static Map<String, Tensor> weights(Backend k) {
-    return load(k, "digits-weights.safetensors");
+  /** The model that Keras trained, with its optimizer. */
+  public static Model model(Backend k) {
+    return read("digits.keras", file -> Model.load(k, file));
   }
 
   /** The held-out digits. */
@@ -54,7 +55,7 @@ public final class DigitsData {
     }
   }
 
-  static Tensor named(Map<String, Tensor> tensors, String name) {
+  private static Tensor named(Map<String, Tensor> tensors, String name) {
     Tensor tensor = tensors.get(name);
     if (tensor == null) {
       throw new IllegalArgumentException("no tensor is named " + name);
@@ -62,14 +63,22 @@ public final class DigitsData {
     return tensor;
   }
 
-  /** A resource may lie inside a jar, and a tensor file needs a path, hence the copy. */
   private static Map<String, Tensor> load(Backend k, String resource) {
+    return read(resource, file -> TensorFile.loadAll(k, file));
+  }
+
+  private interface Loader<T> {
+    T load(Path file) throws IOException;
+  }
+
+  /** A resource may lie inside a jar, and loading needs a path, hence the copy. */
+  private static <T> T read(String resource, Loader<T> loader) {
     try (InputStream bytes =
         Objects.requireNonNull(DigitsData.class.getResourceAsStream(resource), resource)) {
       Path copy = Files.createTempFile("isomer-", resource);
       try {
         Files.write(copy, bytes.readAllBytes());
-        return TensorFile.loadAll(k, copy);
+        return loader.load(copy);
       } finally {
         Files.delete(copy);
       }

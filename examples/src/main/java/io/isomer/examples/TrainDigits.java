@@ -2,12 +2,20 @@ package io.isomer.examples;
 
 import io.isomer.Backend;
 import io.isomer.Backends;
-import io.isomer.Scope;
+import io.isomer.DType;
 import io.isomer.files.TensorFile;
+import io.isomer.keras.Batch;
+import io.isomer.keras.Callback;
+import io.isomer.keras.Config;
+import io.isomer.keras.FitOptions;
+import io.isomer.keras.History;
+import io.isomer.keras.Loss;
+import io.isomer.keras.Metric;
+import io.isomer.keras.Model;
+import io.isomer.keras.Optimizer;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +30,7 @@ import picocli.CommandLine.Parameters;
     description = "Trains the digits classifier, and saves weights for examples/digits.",
     showDefaultValues = true)
 public final class TrainDigits implements Callable<Integer> {
-  private static final double FIRST_LEARNING_RATE = 1e-2;
+  private static final int BATCHES = 45;
 
   @Parameters(
       arity = "0..1",
@@ -63,28 +71,45 @@ public final class TrainDigits implements Callable<Integer> {
     try (Backend k = backend == null ? Backends.load() : Backends.load(backend)) {
       out.printf(Locale.ROOT, "backend: %s on %s%n", k.name(), k.device());
       DigitsData.HeldOut digits = DigitsData.heldOut(k);
-      DigitsTrainer trainer = new DigitsTrainer(k, seed);
-      for (int epoch = 0; epoch < epochs; epoch++) {
-        double[] losses = trainer.epoch(epoch, FIRST_LEARNING_RATE * (epochs - epoch) / epochs);
-        Scope scope = k.scope();
-        try (scope) {
-          long right =
-              new DigitClassifier(k, trainer.weights())
-                  .countRight(digits.images(), digits.labels());
-          // After each epoch, so that a bad path shows at once and a stopped run leaves its
-          // weights.
-          TensorFile.saveAll(file, trainer.weights());
-          out.printf(
-              Locale.ROOT,
-              "epoch %d/%d: loss %.4f, held out %.1f%%%n",
-              epoch + 1,
-              epochs,
-              Arrays.stream(losses).average().orElseThrow(),
-              100.0 * right / digits.labels().size());
-        }
-      }
+      DigitsData.Training training = DigitsData.training(k);
+      Model model = compiled(k, seed, epochs);
+      Callback report =
+          run -> {
+            // After each epoch, so that a bad path shows at once and a stopped run leaves its
+            // weights.
+            TensorFile.saveAll(file, model.getWeights());
+            History history = run.history();
+            out.printf(
+                Locale.ROOT,
+                "epoch %d/%d: loss %.4f, held out %.1f%%%n",
+                history.epochs().size(),
+                epochs,
+                history.last("loss"),
+                100 * history.last("val_accuracy"));
+          };
+      model.fit(
+          Batch.of(training.images(), training.labels()),
+          FitOptions.epochs(epochs)
+              .withSeed(seed)
+              .withValidation(Batch.of(digits.images(), digits.labels()))
+              .withCallbacks(report)
+              .withProgress(null));
       out.println("saved " + file.toString().replaceAll("\\p{Cc}", "?"));
       return 0;
     }
+  }
+
+  /** Its learning rate falls in a straight line to 0. */
+  static Model compiled(Backend k, long seed, int epochs) {
+    Config schedule =
+        Config.of("PolynomialDecay")
+            .with("initial_learning_rate", 1e-2)
+            .with("decay_steps", (long) epochs * BATCHES)
+            .with("end_learning_rate", 0);
+    return DigitClassifier.create(k, DType.FLOAT32, 0.3, seed)
+        .compile(
+            Optimizer.of("Adam").with("learning_rate", schedule),
+            Loss.of("sparse_categorical_crossentropy"),
+            Metric.of("accuracy"));
   }
 }

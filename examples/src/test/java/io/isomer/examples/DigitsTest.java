@@ -7,6 +7,7 @@ import io.isomer.Backend;
 import io.isomer.Backends;
 import io.isomer.Scope;
 import io.isomer.Tensor;
+import io.isomer.keras.Model;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.Arrays;
@@ -46,11 +47,11 @@ class DigitsTest {
     try (Backend k = Backends.load(backend);
         Scope scope = k.scope()) {
       DigitsData.HeldOut digits = DigitsData.heldOut(k);
-      DigitClassifier classifier = new DigitClassifier(k);
+      Model model = DigitsData.model(k);
       Tensor images = k.slice(digits.images(), new long[4], new long[] {batch, 8, 8, 1});
       long live = k.memory().liveTensors();
 
-      Tensor outputs = classifier.predict(images);
+      Tensor outputs = model.predict(List.of(images)).get(0);
 
       assertThat(k.memory().liveTensors()).isEqualTo(live + 1);
       assertThat(outputs.shape().asArray()).containsExactly(batch, 10);

@@ -37,6 +37,8 @@ class GuideTest {
     "guide, tensorflow",
     "compiling, reference",
     "compiling, tensorflow",
+    "keras, reference",
+    "keras, tensorflow",
     "from-python, reference",
     "from-python, tensorflow"
   })

@@ -5,13 +5,16 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.isomer.Backend;
 import io.isomer.Backends;
+import io.isomer.keras.Batch;
+import io.isomer.keras.Model;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,7 +48,10 @@ class TrainDigitsTest {
 
   private static double[] firstLosses(String backend) {
     try (Backend k = Backends.load(backend)) {
-      return Arrays.copyOf(new DigitsTrainer(k, 0).epoch(0, 1e-2), 20);
+      DigitsData.Training data = DigitsData.training(k);
+      Model model = TrainDigits.compiled(k, 0, 20);
+      Iterator<Batch> batches = Batch.of(data.images(), data.labels()).split(32).iterator();
+      return DoubleStream.generate(() -> model.trainOnBatch(batches.next())).limit(20).toArray();
     }
   }
 

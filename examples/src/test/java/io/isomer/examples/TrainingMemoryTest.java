@@ -6,7 +6,10 @@ import io.isomer.Backend;
 import io.isomer.Backends;
 import io.isomer.Scope;
 import io.isomer.Tensor;
-import io.isomer.Variable;
+import io.isomer.keras.Layers;
+import io.isomer.keras.Model;
+import io.isomer.keras.Optimizer;
+import io.isomer.keras.Weight;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -34,14 +37,18 @@ class TrainingMemoryTest {
   @ValueSource(strings = {"reference", "tensorflow"})
   void tenThousandAdamStepsLeaveNothing(String backend) {
     try (Backend k = Backends.load(backend);
-        Variable w = k.variable(k.ones(Shape.of(8)))) {
-      Adam adam = new Adam(k, List.of(w));
+        Model model =
+            Model.sequential(Layers.input(k, 1), Layers.dense(8).with("use_bias", false));
+        Optimizer adam = Optimizer.adam(1e-3)) {
+      Weight w = model.weights().get(0);
+      w.variable().assign(k.ones(1, 8));
       long bytes = 0;
       long tensors = 0;
       for (int step = 0; step < 10_000; step++) {
         try (Scope scope = k.scope()) {
           adam.apply(
-              k.grad(p -> k.sum(k.square(p.get(0).minus(3)))).apply(List.of(w.value())), 1e-3);
+              k.grad(p -> k.sum(k.square(p.get(0).minus(3)))).apply(List.of(w.value())),
+              List.of(w));
         }
         bytes = step == 0 ? k.memory().liveBytes() : bytes;
         tensors = step == 0 ? k.memory().liveTensors() : tensors;

@@ -102,23 +102,20 @@ public record Batch(List<Tensor> inputs, List<Tensor> targets, List<Tensor> samp
       Iterable<Batch> batches,
       BooleanSupplier stopped,
       BiConsumer<Batch, Scope> action) {
-    Scope whole = k.scope();
-    try (whole) {
-      Iterator<Batch> iterator = batches.iterator();
-      if (!iterator.hasNext()) {
-        throw new IllegalArgumentException(
-            "there are no batches; an Iterable must start anew for each pass");
+    Iterator<Batch> iterator = batches.iterator();
+    if (!iterator.hasNext()) {
+      throw new IllegalArgumentException(
+          "there are no batches; an Iterable must start anew for each pass");
+    }
+    while (!stopped.getAsBoolean()) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new CancellationException("the thread was interrupted");
       }
-      for (boolean more = true; more; ) {
-        if (Thread.currentThread().isInterrupted()) {
-          throw new CancellationException("the thread was interrupted");
+      try (Scope scope = k.scope()) {
+        if (!iterator.hasNext()) {
+          return;
         }
-        try (Scope scope = k.scope()) {
-          more = !stopped.getAsBoolean() && iterator.hasNext();
-          if (more) {
-            action.accept(iterator.next(), scope);
-          }
-        }
+        action.accept(iterator.next(), scope);
       }
     }
   }

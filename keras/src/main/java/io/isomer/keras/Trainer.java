@@ -59,11 +59,15 @@ final class Trainer {
 
   Map<String, Double> evaluate(Iterable<Batch> batches) {
     Totals totals = new Totals(explained(objective::logs));
-    Batch.forEach(
-        k,
-        batches,
-        () -> false,
-        (batch, scope) -> totals.add(run(Task.EVALUATE, batch, k.random().key(0)), batch.rows()));
+    Scope scope = k.scope();
+    try (scope) {
+      Tensor seed = k.random().key(0);
+      Batch.forEach(
+          k,
+          batches,
+          () -> false,
+          (batch, own) -> totals.add(run(Task.EVALUATE, batch, seed), batch.rows()));
+    }
     return totals.results();
   }
 

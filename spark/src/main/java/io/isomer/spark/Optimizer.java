@@ -3,7 +3,9 @@ package io.isomer.spark;
 import io.isomer.Backend;
 import io.isomer.DType;
 import io.isomer.Tensor;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Moves weights against their gradients. It runs on the driver, in a scope of its own for each
@@ -42,30 +44,22 @@ public interface Optimizer {
             });
   }
 
-  /** Adam, with Keras's defaults: decays of 0.9 and 0.999, and an epsilon of 1e-7. */
+  /** Keras's Adam, with its defaults: decays of 0.9 and 0.999, and an epsilon of 1e-7. */
   static Optimizer adam(double learningRate) {
+    io.isomer.keras.Optimizer adam = io.isomer.keras.Optimizer.adam(learningRate);
+    // The names in a checkpoint, and Keras's.
+    Map<String, String> slots = Map.of("mean/", "momentum/", "power/", "velocity/");
     return (k, step, weights, gradients, state) -> {
-      double rate =
-          learningRate
-              * Math.sqrt(1 - Math.pow(0.999, (double) step))
-              / (1 - Math.pow(0.9, (double) step));
-      gradients.forEach(
-          (name, gradient) -> {
-            // In a half, the epsilon and most squares would vanish.
-            Tensor wide = gradient.dtype().itemSize() < 4 ? gradient.cast(DType.FLOAT32) : gradient;
-            Tensor mean =
-                state.merge(
-                    "mean/" + name, wide.times(0.1), (old, share) -> old.times(0.9).plus(share));
-            Tensor power =
-                state.merge(
-                    "power/" + name,
-                    k.square(wide).times(0.001),
-                    (old, share) -> old.times(0.999).plus(share));
-            weights.merge(
-                name,
-                mean.times(rate).div(k.sqrt(power).plus(1e-7)).cast(gradient.dtype()),
-                Tensor::minus);
-          });
+      Map<String, Tensor> own = new HashMap<>(Map.of("iteration", k.array(step - 1, DType.INT32)));
+      for (String name : gradients.keySet()) {
+        slots.forEach(
+            (saved, slot) -> own.compute(slot + name, (key, none) -> state.get(saved + name)));
+      }
+      adam.update(k, weights, gradients, own);
+      for (String name : gradients.keySet()) {
+        Stream.of("mean/", "power/")
+            .forEach(saved -> state.put(saved + name, Maps.get(own, slots.get(saved) + name)));
+      }
     };
   }
 }

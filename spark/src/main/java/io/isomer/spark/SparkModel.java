@@ -1,5 +1,6 @@
 package io.isomer.spark;
 
+import io.isomer.keras.Model;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -41,6 +42,21 @@ public final class SparkModel implements AutoCloseable {
   public static SparkModel broadcast(
       SparkSession spark, HostTensors weights, RowFunction function) {
     return new SparkModel(spark, weights, function);
+  }
+
+  /** Sends a Keras model that has one output. It need not stay open. */
+  public static SparkModel broadcast(SparkSession spark, Model model) {
+    if (model.outputs().size() > 1) {
+      throw new IllegalArgumentException(
+          "broadcast: name one of the model's outputs " + model.outputNames());
+    }
+    return broadcast(spark, model, model.outputNames().get(0));
+  }
+
+  /** Sends a Keras model, to compute the output with this name. */
+  public static SparkModel broadcast(SparkSession spark, Model model, String output) {
+    return broadcast(
+        spark, KerasFunctions.download(model, false), KerasFunctions.output(model, output));
   }
 
   /** {@link #transform(Dataset, List, TensorColumn, int)} in batches of 256 rows. */

@@ -1,6 +1,7 @@
 package io.isomer.spark;
 
 import io.isomer.files.TensorFormat;
+import io.isomer.keras.Model;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -54,6 +55,17 @@ public final class SparkTrainer {
   public static SparkTrainer of(RowFunction loss, List<TensorColumn> columns, Optimizer optimizer) {
     return new SparkTrainer(
         loss, columns, optimizer, SparkModel.DEFAULT_BATCH_SIZE, null, (step, mean) -> {});
+  }
+
+  /**
+   * A trainer of a compiled Keras model, with its loss and a new optimizer like its own.
+   *
+   * @param columns its inputs, its targets, and any sample weights
+   * @throws IllegalArgumentException if it uses batch statistics or otherwise mixes rows, or its
+   *     loss is not a mean over the rows
+   */
+  public static SparkTrainer of(Model model, List<TensorColumn> columns) {
+    return of(KerasFunctions.loss(model, columns), columns, KerasFunctions.optimizer(model));
   }
 
   /**
@@ -119,6 +131,16 @@ public final class SparkTrainer {
           ? train(training, resumed.get(), steps, checkpoint)
           : train(training, Progress.start(initial), steps, null);
     }
+  }
+
+  /**
+   * Trains the Keras model that this trainer is of, from its present weights, which it then
+   * replaces.
+   */
+  public void fit(Dataset<Row> data, String batchColumn, Model model, long steps)
+      throws IOException {
+    KerasFunctions.upload(
+        fit(data, batchColumn, KerasFunctions.download(model, true), steps), model);
   }
 
   private HostTensors train(

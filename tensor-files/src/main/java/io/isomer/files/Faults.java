@@ -16,6 +16,8 @@ final class Faults {
   static final String PYTORCH = pyTorch("torch.load(path, 'cpu', weights_only=True)");
   static final String TORCHSCRIPT = pyTorch("torch.jit.load(path, 'cpu').state_dict()");
 
+  static final String OPENS_KERAS = "Model.load or loadWeights in isomer-keras opens it";
+
   private Faults() {}
 
   /** The same kind of failure, with a message that starts with the file and perhaps a tensor. */

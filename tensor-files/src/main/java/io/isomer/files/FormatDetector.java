@@ -71,6 +71,9 @@ final class FormatDetector {
     if (start.startsWith("version https://git-lfs")) {
       return "it is a Git LFS pointer, not the data; run git lfs pull";
     }
+    if (start.startsWith("\u0089HDF")) {
+      return "it is an HDF5 file, not a tensor file; if it is from Keras, " + Faults.OPENS_KERAS;
+    }
     if (start.startsWith("\u001f\u008b")) {
       return "it is compressed with gzip; unpack it first";
     }

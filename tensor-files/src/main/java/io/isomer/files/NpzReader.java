@@ -85,6 +85,10 @@ final class NpzReader {
               ? Faults.TORCHSCRIPT
               : Faults.PYTORCH);
     }
+    if (files.stream().anyMatch(file -> file.endsWith("model.weights.h5"))) {
+      throw new TensorFileException(
+          "it is a Keras model, not a tensor file; " + Faults.OPENS_KERAS);
+    }
     Map<String, Contents.Entry> entries = new LinkedHashMap<>();
     for (ZipEntry member : members) {
       String file = member.getName();

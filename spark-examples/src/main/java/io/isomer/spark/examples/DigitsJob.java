@@ -4,22 +4,20 @@ import io.isomer.Backend;
 import io.isomer.DType;
 import io.isomer.Scope;
 import io.isomer.Span;
-import io.isomer.Tape;
 import io.isomer.Tensor;
 import io.isomer.examples.DigitClassifier;
 import io.isomer.examples.DigitsData;
-import io.isomer.examples.DigitsTrainer;
 import io.isomer.files.TensorFile;
+import io.isomer.keras.Batch;
+import io.isomer.keras.Loss;
+import io.isomer.keras.Model;
+import io.isomer.keras.Optimizer;
 import io.isomer.spark.HostTensors;
-import io.isomer.spark.Optimizer;
-import io.isomer.spark.RowFunction;
 import io.isomer.spark.SparkModel;
 import io.isomer.spark.SparkTrainer;
 import io.isomer.spark.TensorColumn;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -42,72 +40,59 @@ final class DigitsJob {
 
   private static final TensorColumn IMAGE = TensorColumn.of("pixels", PRECISION, 8, 8, 1);
   private static final TensorColumn LABEL = TensorColumn.of("label", DType.INT32);
-  private static final RowFunction LOSS =
-      (k, weights, columns) ->
-          new DigitClassifier(k, weights).losses(columns.get(0), columns.get(1));
-  private static final RowFunction DIGIT =
-      (k, weights, columns) ->
-          k.argmax(new DigitClassifier(k, weights).predict(columns.get(0)), -1);
-  private static final Optimizer OPTIMIZER = Optimizer.adam(0.01);
-
   private final Backend k;
   private final DigitsData.Training training;
-  private final HostTensors initial;
 
   DigitsJob(Backend k) {
     this.k = k;
     training = DigitsData.training(k);
-    initial = HostTensors.of(cast(DigitsTrainer.firstWeights(k, 0), PRECISION));
+  }
+
+  /** Without dropout, whose random numbers on Spark go by the row and not by the batch. */
+  private Model untrained() {
+    return DigitClassifier.create(k, PRECISION, 0, 0)
+        .compile(Optimizer.adam(0.01), Loss.of("sparse_categorical_crossentropy"));
   }
 
   HostTensors trainOn(SparkSession spark, int steps, SparkTrainer.Listener listener)
       throws IOException {
-    return SparkTrainer.of(LOSS, List.of(IMAGE, LABEL), OPTIMIZER)
-        .withListener(listener)
-        .fit(frame(spark, training.images(), training.labels()), "batch", initial, steps);
+    try (Model model = untrained()) {
+      SparkTrainer.of(model, List.of(IMAGE, LABEL))
+          .withListener(listener)
+          .fit(frame(spark, training.images(), training.labels()), "batch", model, steps);
+      return HostTensors.of(model.getWeights());
+    }
   }
 
   HostTensors trainHere(int steps) {
-    HostTensors weights = initial;
-    HostTensors state = HostTensors.of(Map.of());
-    for (int step = 0; step < steps; step++) {
-      Scope scope = k.scope();
-      try (scope;
-          Tape tape = k.tape()) {
-        Map<String, Tensor> current = weights.toTensors(k);
-        List<Tensor> sources = List.copyOf(current.values());
-        tape.watch(sources);
-        Span rows = Span.from(step % BATCHES).withStep(BATCHES);
-        Tensor losses =
-            LOSS.apply(
-                k,
-                current,
-                List.of(training.images().get(rows).cast(PRECISION), training.labels().get(rows)));
-        Iterator<Tensor> slopes = tape.gradients(k.mean(losses), sources).iterator();
-        Map<String, Tensor> gradients = new LinkedHashMap<>();
-        current.keySet().forEach(name -> gradients.put(name, slopes.next()));
-        Map<String, Tensor> moments = state.toTensors(k);
-        OPTIMIZER.update(k, step + 1L, current, gradients, moments);
-        weights = HostTensors.of(current);
-        state = HostTensors.of(moments);
+    try (Model model = untrained()) {
+      for (int step = 0; step < steps; step++) {
+        Scope scope = k.scope();
+        try (scope) {
+          Span rows = Span.from(step % BATCHES).withStep(BATCHES);
+          model.trainOnBatch(Batch.of(training.images().get(rows), training.labels().get(rows)));
+        }
       }
+      return HostTensors.of(model.getWeights());
     }
-    return weights;
   }
 
   /** The share of the held-out digits that the weights get right. */
   double accuracy(SparkSession spark, HostTensors weights) {
     DigitsData.HeldOut digits = DigitsData.heldOut(k);
-    try (SparkModel model = SparkModel.broadcast(spark, weights, DIGIT)) {
-      return model
-          .transform(
-              frame(spark, digits.images(), digits.labels()),
-              List.of(IMAGE),
-              TensorColumn.of("digit", DType.INT32),
-              64)
-          .selectExpr("avg(cast(digit = label as double))")
-          .head()
-          .getDouble(0);
+    try (Model model = untrained()) {
+      model.setWeights(weights.toTensors(k));
+      try (SparkModel served = SparkModel.broadcast(spark, model)) {
+        return served
+            .transform(
+                frame(spark, digits.images(), digits.labels()),
+                List.of(IMAGE),
+                TensorColumn.of("p", PRECISION, 10),
+                64)
+            .selectExpr("avg(cast(p[label] = array_max(p) as double))")
+            .head()
+            .getDouble(0);
+      }
     }
   }
 

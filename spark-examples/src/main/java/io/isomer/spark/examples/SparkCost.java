@@ -7,8 +7,9 @@ import io.isomer.DType;
 import io.isomer.Scope;
 import io.isomer.Tensor;
 import io.isomer.examples.Commands;
-import io.isomer.examples.DigitClassifier;
 import io.isomer.examples.DigitsData;
+import io.isomer.keras.Model;
+import io.isomer.keras.StatelessModel;
 import io.isomer.spark.HostTensors;
 import io.isomer.spark.Optimizer;
 import io.isomer.spark.RowFunction;
@@ -46,8 +47,6 @@ public final class SparkCost implements Callable<Integer> {
   private static final int TURNS = 7;
   private static final TensorColumn X = TensorColumn.of("x", DType.FLOAT32, FEATURES);
   private static final TensorColumn Y = TensorColumn.of("y", DType.FLOAT32, 10);
-  private static final RowFunction DIGITS =
-      (k, weights, x) -> new DigitClassifier(k, weights).predict(x.get(0).reshape(-1, 8, 8, 1));
   private static final RowFunction MLP =
       (k, weights, x) ->
           weights.values().stream().reduce(x.get(0), (y, layer) -> k.tanh(y.matmul(layer)));
@@ -65,16 +64,16 @@ public final class SparkCost implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    try (Backend k = Backends.load(backend)) {
+    try (Backend k = Backends.load(backend);
+        Model model = DigitsData.model(k)) {
+      StatelessModel classifier = model.stateless();
+      RowFunction digits =
+          (on, weights, x) ->
+              classifier.call(on, weights, List.of(x.get(0).reshape(-1, 8, 8, 1))).get(0);
+      HostTensors trained = HostTensors.of(model.getWeights());
       try (SparkSession spark = Sessions.on("local[2]", backend).getOrCreate()) {
         System.out.println("| rows a second | plain loop | Spark | ratio |\n|---|---|---|---|");
-        inference(
-            k,
-            spark,
-            "the digits classifier",
-            DIGITS,
-            HostTensors.of(DigitsData.weights(k)),
-            400 * BATCH);
+        inference(k, spark, "the digits classifier", digits, trained, 400 * BATCH);
         inference(k, spark, "dense, 64 wide", MLP, layers(k, 64), 1000 * BATCH);
         inference(k, spark, "dense, 1,024 wide", MLP, layers(k, 1024), 200 * BATCH);
       }
@@ -88,7 +87,7 @@ public final class SparkCost implements Callable<Integer> {
         System.out.println(
             "\n| rows | the executor's heap after a collection | its tensors |\n|---|---|---|");
         for (long rows : new long[] {200_000, 2_000_000}) {
-          memory(cluster.spark, HostTensors.of(DigitsData.weights(k)), rows);
+          memory(cluster.spark, digits, trained, rows);
         }
       }
     }
@@ -174,9 +173,10 @@ public final class SparkCost implements Callable<Integer> {
   }
 
   /** Looks at the last row of a partition, while its task still runs. */
-  private static void memory(SparkSession spark, HostTensors weights, long count) {
+  private static void memory(
+      SparkSession spark, RowFunction function, HostTensors weights, long count) {
     try (SparkModel model =
-        SparkModel.broadcast(spark, weights, (k, w, x) -> DIGITS.apply(Probe.saw(k), w, x))) {
+        SparkModel.broadcast(spark, weights, (k, w, x) -> function.apply(Probe.saw(k), w, x))) {
       List<String> seen =
           model
               .transform(rows(spark, count), List.of(X), Y)
