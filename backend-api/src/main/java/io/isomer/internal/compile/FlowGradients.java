@@ -69,11 +69,11 @@ final class FlowGradients {
       BitSet seeded = where(carried, results.size(), i -> cotangents.get(i) != null);
       List<Value> seeds = Pullbacks.orZeros(cotangents, results);
       List<Value> carry = Lists.join(picked(seeds, floats), GradientSums.zeros(inputs, fixed));
+      List<Value> states = Lists.from(results, results.size() - carried);
+      LoopProducts products = new LoopProducts(context, scan.body(), inputs, states, fixed);
+      List<Value> ahead = products.stacks();
       List<Value> xs =
-          Lists.join(
-              Lists.from(results, results.size() - carried),
-              inputs.subList(carried, changing),
-              picked(seeds, seeded));
+          Lists.join(states, inputs.subList(carried, changing), ahead, picked(seeds, seeded));
       Map<Integer, Lookup> lookups = new LinkedHashMap<>();
       GradientSums sums = new GradientSums(fixed);
       BiPredicate<Integer, Lookup> takesLookup =
@@ -83,26 +83,30 @@ final class FlowGradients {
                   : sums.takes(input, lookup);
       UnaryOperator<List<Value>> backward =
           iteration -> {
+            List<Value> row = Lists.from(iteration, carry.size());
             List<Value> arguments =
                 Lists.join(
-                    iteration.subList(carry.size(), carry.size() + changing),
-                    Lists.from(inputs, changing));
+                    row.subList(0, changing),
+                    Lists.from(inputs, changing),
+                    row.subList(changing, changing + ahead.size()));
             List<Value> given =
                 Lists.join(
                     iteration.subList(0, floats.cardinality()),
-                    Lists.from(iteration, carry.size() + changing));
+                    Lists.from(row, changing + ahead.size()));
             List<@Nullable Value> gradients =
                 Pullbacks.of(
                     context,
-                    own -> Interpreter.run(context, scan.body(), own),
+                    products::run,
                     arguments,
-                    union(floats, rows, fixed),
+                    union(floats, rows, fixed, where(inputs.size(), arguments.size(), i -> true)),
                     spread(given, union(floats, seeded), results.size()),
                     takesLookup);
+            List<Value> ofProducts = products.passBack(gradients);
             return Lists.join(
                 orZeros(gradients, arguments, floats),
                 sums.added(iteration.subList(floats.cardinality(), carry.size()), gradients),
                 orZeros(gradients, arguments, rows),
+                ofProducts,
                 lookups.values().stream()
                     .flatMap(lookup -> Stream.of(lookup.ids(), lookup.rows()))
                     .toList());
@@ -118,6 +122,7 @@ final class FlowGradients {
               union(floats, rows, fixed),
               inputs.size());
       Iterator<Value> stacks = back.listIterator(end);
+      products.finish(gradients, stacks);
       lookups.forEach(
           (input, each) -> {
             Value sum = Objects.requireNonNull(gradients.get(input));

@@ -83,7 +83,7 @@ final class Interpreter {
     }
   }
 
-  private List<Value> perform(Program.Action action, List<Value> in) {
+  List<Value> perform(Program.Action action, List<Value> in) {
     if (action instanceof Actions.Native compiled) {
       return compiled.code().run(context, in);
     }
