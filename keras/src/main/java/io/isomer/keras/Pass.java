@@ -21,7 +21,7 @@ import org.tensorflow.ndarray.Shape;
  */
 final class Pass {
   final Backend backend;
-  final Map<Tensor, Tensor> masks = new IdentityHashMap<>();
+  final IdentityHashMap<Tensor, Tensor> masks = new IdentityHashMap<>();
   final List<Tensor> losses = new ArrayList<>();
 
   /** Each layer's outputs by name, if they are wanted. */

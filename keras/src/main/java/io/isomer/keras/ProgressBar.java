@@ -21,6 +21,8 @@ final class ProgressBar {
   private int length;
 
   /** The steps are 0 if they are not known. */
+  @SuppressWarnings(
+      "SystemConsoleNull") // Console.isTerminal needs JDK 22; JDK 25 gives null again.
   ProgressBar(@Nullable PrintStream out, String title, int steps) {
     this.out = out;
     this.title = title;

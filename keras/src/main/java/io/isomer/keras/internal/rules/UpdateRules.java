@@ -139,13 +139,14 @@ final class UpdateRules {
   }
 
   private static Tensor adam(Step s, String prefix, Tensor rate) {
+    // The powers come first: XLA does not take them, and fuses only what follows without a break.
+    Tensor alpha =
+        rate.times(s.k.sqrt(s.correction(prefix + "beta_2"))).div(s.correction(prefix + "beta_1"));
     Tensor m = s.average("momentum", s.g, prefix + "beta_1");
     Tensor v = s.average("velocity", s.k.square(s.g), prefix + "beta_2");
     if (s.c.flag("amsgrad")) {
       v = s.set("velocity_hat", s.k.maximum(s.get("velocity_hat"), v));
     }
-    Tensor alpha =
-        rate.times(s.k.sqrt(s.correction(prefix + "beta_2"))).div(s.correction(prefix + "beta_1"));
     return s.w.minus(m.times(alpha).div(s.root(v)));
   }
 
@@ -247,17 +248,19 @@ final class UpdateRules {
     BiFunction<String, Tensor, Tensor> average =
         (slot, x) -> s.set(slot, s.get(slot).times(Dims.complement(share)).plus(x.times(share)));
     Tensor squares = k.square(s.g).plus(s.c.number("epsilon_1"));
+    Tensor velocity;
     if (s.w.rank() < 2) {
-      average.apply("velocity", squares);
+      velocity = average.apply("velocity", squares);
     } else {
       Tensor rows = average.apply("rows", k.mean(squares, -1));
       Tensor columns = average.apply("columns", k.mean(squares, -2));
-      s.set(
-          "velocity",
-          k.expandDims(rows.div(k.mean(rows, -1, true)), -1).times(k.expandDims(columns, -2)));
+      velocity =
+          s.set(
+              "velocity",
+              k.expandDims(rows.div(k.mean(rows, -1, true)), -1).times(k.expandDims(columns, -2)));
     }
     double count = Math.sqrt((double) s.w.size());
-    Tensor update = s.g.div(k.sqrt(s.get("velocity")));
+    Tensor update = s.g.div(k.sqrt(velocity));
     Tensor alpha =
         k.maximum(norm(s.w).div(count), s.c.number("epsilon_2"))
             .times(k.minimum(s.rate, k.rsqrt(s.t)));
