@@ -89,7 +89,7 @@ public final class KerasTensor {
   /**
    * Applies a function of {@code keras.ops}, as in {@code x.op("mean", Map.of("axis", 1))}.
    *
-   * @param name one of {@link OpRegistry#names}
+   * @param name one of {@link io.isomer.OpRegistry#names}
    * @param others its arguments after the first, by name
    */
   public KerasTensor op(String name, Map<String, ?> others) {

@@ -80,7 +80,7 @@ public final class Layers {
   /**
    * Applies a function of {@code keras.ops} in a graph, and returns all its results.
    *
-   * @param name one of {@link OpRegistry#names}
+   * @param name one of {@link io.isomer.OpRegistry#names}
    * @param first a KerasTensor, or a list of them
    * @param others its other arguments, by name
    */
