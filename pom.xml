@@ -25,6 +25,7 @@
     <module>backend-tensorflow</module>
     <module>tensor-files</module>
     <module>keras</module>
+    <module>onnx</module>
     <module>conformance-tests</module>
     <module>djl-engine</module>
     <module>spark</module>
@@ -78,6 +79,16 @@
         <groupId>io.isomer</groupId>
         <artifactId>isomer-keras</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.isomer</groupId>
+        <artifactId>isomer-onnx</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-java</artifactId>
+        <version>4.33.5</version>
       </dependency>
       <dependency>
         <groupId>io.isomer</groupId>

@@ -26,7 +26,6 @@
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
-      <version>4.33.5</version>
     </dependency>
     <dependency>
       <groupId>org.tensorflow</groupId>

@@ -7,5 +7,6 @@ module io.isomer.files {
   exports io.isomer.files;
   exports io.isomer.files.internal to
       io.isomer.cli,
-      io.isomer.keras;
+      io.isomer.keras,
+      io.isomer.onnx;
 }

@@ -3,8 +3,10 @@ package io.isomer.keras;
 import io.isomer.Backend;
 import io.isomer.DType;
 import io.isomer.Tensor;
+import io.isomer.Variable;
 import io.isomer.keras.internal.Dims;
 import io.isomer.keras.internal.Kind;
+import io.isomer.keras.internal.Signature;
 import io.isomer.keras.internal.Table;
 import io.isomer.keras.internal.Trees;
 import io.isomer.keras.internal.layers.Catalog;
@@ -60,6 +62,27 @@ public final class Layers {
    */
   public static void register(String className, Map<String, ?> defaults, Formula formula) {
     Catalog.LAYERS.register(className, defaults, Kind.dropsMask(formula).taking());
+  }
+
+  /**
+   * A layer of a function that already has its variables, such as an ONNX model. They are the
+   * layer's weights, but it neither initializes nor closes them. Keras has no such class, so a
+   * model that has one can be saved only with {@link Model#saveWeights}.
+   */
+  public static Layer wrap(String className, Map<String, Variable> variables, Formula formula) {
+    Signature signature = new Signature("name=null trainable=true", Map.of());
+    Layer layer =
+        new Layer(
+            new Table.Entry<>(
+                className,
+                Table.WRAPPED,
+                () -> signature,
+                Kind.dropsMask(formula).taking().uncast()),
+            Config.of(""),
+            List.of());
+    variables.forEach(
+        (name, variable) -> layer.weights.put(name, Weight.borrowing(layer, name, variable)));
+    return layer;
   }
 
   /** Adds a function that the option "activation" can name. */

@@ -6,6 +6,7 @@ import io.isomer.Variable;
 import io.isomer.files.internal.PendingFile;
 import io.isomer.keras.internal.Hdf5;
 import io.isomer.keras.internal.Json;
+import io.isomer.keras.internal.Table;
 import io.isomer.keras.internal.Trees;
 import io.isomer.keras.internal.rules.Activations;
 import io.isomer.keras.internal.rules.Updates;
@@ -170,6 +171,11 @@ final class ModelWriter {
 
   private Map<String, @Nullable Object> layer(Layer layer) {
     Config config = layer.given().with("name", name(layer));
+    if (config.module().equals(Table.WRAPPED)) {
+      throw new IllegalStateException(
+          layer
+              + " is no layer of Keras's, so its model cannot be saved or sent whole; use saveWeights");
+    }
     if (!onlyForIsomer && config.options().containsValue(Activations.OLD_HARD_SIGMOID)) {
       throw new IllegalStateException(
           layer

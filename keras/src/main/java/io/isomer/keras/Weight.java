@@ -46,6 +46,24 @@ public final class Weight {
     this.constraint = Penalties.constraint(layer.config().get(option(name, "constraint")));
   }
 
+  /** One whose variable has another owner. */
+  static Weight borrowing(Layer layer, String name, Variable variable) {
+    try (Tensor value = variable.value()) {
+      Weight weight =
+          new Weight(
+              layer,
+              value.backend(),
+              name,
+              TensorType.of(value.dtype(), value.shape().asArray()),
+              (k, key, shape) -> variable.value(),
+              false);
+      weight.variable = variable;
+      // The owner counts as a model that stays open.
+      weight.retain();
+      return weight;
+    }
+  }
+
   /** The options of recurrent_kernel are recurrent_initializer and so on. */
   static String option(String weight, String what) {
     return weight.replaceFirst("_kernel$", "") + "_" + what;

@@ -60,7 +60,7 @@ class KerasModelTest extends OnSpark {
             .toList();
     return frame(
         "x array<float>, y array<float>, batch int",
-        List.of(rows.subList(0, split), rows.subList(split, 12)));
+        List.of(List.copyOf(rows.subList(0, split)), List.copyOf(rows.subList(split, 12))));
   }
 
   private void assertSameWeights(Model actual, Model expected) {

@@ -15,6 +15,9 @@ public final class Table<T> {
   /** The module of a user's class. */
   public static final String USERS = "__main__";
 
+  /** The module of a layer that only Java has. */
+  public static final String WRAPPED = "isomer";
+
   private final String noun;
   private final String module;
   private final String commonOptions;
