@@ -31,6 +31,7 @@
     <module>spark</module>
     <module>cli</module>
     <module>examples</module>
+    <module>onnx-examples</module>
     <module>spark-examples</module>
     <module>benchmarks</module>
   </modules>

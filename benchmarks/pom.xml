@@ -23,6 +23,11 @@
   <dependencies>
     <dependency>
       <groupId>io.isomer</groupId>
+      <artifactId>isomer-onnx-examples</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.isomer</groupId>
       <artifactId>isomer-backend-reference</artifactId>
     </dependency>
     <dependency>
@@ -76,6 +81,11 @@
       <id>peers</id>
       <dependencyManagement>
         <dependencies>
+        <dependency>
+          <groupId>com.microsoft.onnxruntime</groupId>
+          <artifactId>onnxruntime</artifactId>
+          <version>1.24.2</version>
+        </dependency>
           <!-- ND4J's older JavaCPP cannot load TensorFlow. -->
           <dependency>
             <groupId>org.bytedeco</groupId>

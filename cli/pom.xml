@@ -24,7 +24,7 @@
     </dependency>
     <dependency>
       <groupId>io.isomer</groupId>
-      <artifactId>isomer-keras</artifactId>
+      <artifactId>isomer-onnx</artifactId>
     </dependency>
     <!-- jhdf logs through SLF4J, which warns if it finds no logger. -->
     <dependency>

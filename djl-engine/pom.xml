@@ -22,16 +22,11 @@
   <dependencies>
     <dependency>
       <groupId>io.isomer</groupId>
-      <artifactId>isomer-backend-api</artifactId>
+      <artifactId>isomer-onnx</artifactId>
     </dependency>
     <dependency>
       <groupId>ai.djl</groupId>
       <artifactId>api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.isomer</groupId>
-      <artifactId>isomer-backend-reference</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.isomer</groupId>

@@ -23,7 +23,7 @@
   <dependencies>
     <dependency>
       <groupId>io.isomer</groupId>
-      <artifactId>isomer-keras</artifactId>
+      <artifactId>isomer-onnx</artifactId>
     </dependency>
     <!-- First, as MLlib by itself would bring an older Scala. -->
     <dependency>
@@ -37,11 +37,6 @@
       <artifactId>spark-mllib_2.13</artifactId>
       <version>${spark.version}</version>
       <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.isomer</groupId>
-      <artifactId>isomer-backend-reference</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.isomer</groupId>
@@ -90,8 +85,19 @@
                     <element>${project.basedir}/../backend-api/target/classes</element>
                     <element>${project.basedir}/../tensor-files/target/classes</element>
                     <element>${project.basedir}/../keras/target/classes</element>
+                    <element>${project.basedir}/../onnx/target/classes</element>
                   </additionalClasspathElements>
                   <additionalClasspathDependencies>
+                    <additionalClasspathDependency>
+                      <groupId>io.jhdf</groupId>
+                      <artifactId>jhdf</artifactId>
+                      <version>0.13.0</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>com.google.protobuf</groupId>
+                      <artifactId>protobuf-java</artifactId>
+                      <version>4.33.5</version>
+                    </additionalClasspathDependency>
                     <additionalClasspathDependency>
                       <groupId>com.fasterxml.jackson.core</groupId>
                       <artifactId>jackson-core</artifactId>

@@ -11,6 +11,7 @@ import picocli.CommandLine.Command;
       ModelComparison.class,
       DjlComparison.class,
       KerasComparison.class,
+      OnnxComparison.class,
       Comparison.class,
       GradientCost.class,
       KernelCost.class,

@@ -1,8 +1,6 @@
 package io.isomer.benchmarks;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -74,7 +72,12 @@ final class ModelComparison implements Callable<Integer> {
     System.out.print(table);
     if (models.equals(ROWS) && libraries.equals(ALL)) {
       Tables.putOnPage("models", table);
-      Files.writeString(Path.of("docs/performance.svg"), Chart.of(results));
+      Chart.putOnPage(
+          "models",
+          "Time, as a multiple of the better of JAX and PyTorch. Left of 1 is faster.",
+          ROWS,
+          List.of(ALL.get(0), ALL.get(2), "djl"),
+          (library, row) -> results.get(library, row) / results.best(PYTHON, row));
     }
     return 0;
   }

@@ -32,12 +32,14 @@ final class Processes {
     ProcessBuilder builder = withDefaults(command);
     // DJL otherwise calls a cloud metadata address as it starts.
     builder.environment().putAll(Map.of("DJL_OFFLINE", "true", "OPT_OUT_TRACKING", "true"));
+    // Newer versions of ONNX Runtime otherwise send telemetry.
+    builder.environment().put("ORT_DISABLE_TELEMETRY", "1");
     return builder;
   }
-
   /**
    * ND4J brings JavaCPP's own natives, with which TensorFlow Java is twice as slow as by itself.
    */
+
   private static String classPath(String library) {
     return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
         .filter(jar -> library.equals("nd4j") || !jar.matches(".*/javacpp-[\\d.]+-.*"))

@@ -3,11 +3,12 @@ package io.isomer.cli;
 import io.isomer.Backend;
 import io.isomer.BackendUnavailableException;
 import io.isomer.Backends;
+import io.isomer.Scope;
 import io.isomer.Tensor;
 import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.conformance.internal.data.Text;
 import io.isomer.files.TensorFile;
-import io.isomer.keras.Model;
+import io.isomer.onnx.internal.AnyModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,8 +29,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "parity",
-    description =
-        "Compares a Keras model's layers on two backends, or with outputs saved from Python.",
+    description = "Compares a model's layers on two backends, or with outputs saved from Python.",
     footer =
         """
 
@@ -39,13 +39,16 @@ import picocli.CommandLine.Parameters;
       outputs under theirs or as y0, y1 and so on, or just the one output.
 
       Examples:
-        isomer parity model.keras --backend reference --backend tensorflow@gpu:0
+        isomer parity model.onnx --backend reference --backend tensorflow@gpu:0
         isomer parity model.keras --input x.npy --expected python.npz --junit parity.xml""")
 @SuppressWarnings("NullAway.Init") // Picocli sets the required arguments.
 final class ParityCommand extends Subcommand {
   private static final String OUTPUT = "compiled output ";
 
-  @Parameters(paramLabel = "MODEL", description = "A .keras file, or a model in Keras 2's .h5.")
+  @Parameters(
+      paramLabel = "MODEL",
+      description =
+          "An .onnx or .keras file, a model in Keras 2's .h5, or one of ONNX's test folders.")
   Path path;
 
   @Option(
@@ -101,30 +104,31 @@ final class ParityCommand extends Subcommand {
         new ArrayList<>(
             Target.select(
                 finder, backends.isEmpty() ? List.of("reference", "tensorflow") : backends, null));
-    if (expectedPath == null && targets.size() == 1) {
+    boolean folder = TestFolder.isOne(path);
+    if (folder && (input != null || expectedPath != null)) {
+      throw new IllegalArgumentException(
+          path + ": a test folder has its own inputs and outputs; name its model.onnx");
+    }
+    boolean eachOther = !folder && expectedPath == null;
+    if (eachOther && targets.size() == 1) {
       targets.add(0, Target.named(finder, "reference", null));
     }
-    if (expectedPath == null && targets.get(0).equals(targets.get(1))) {
+    if (eachOther && targets.get(0).equals(targets.get(1))) {
       throw new IllegalArgumentException("parity needs two backends or devices, or --expected");
     }
-    reports.prepare(Stream.of(path, input, expectedPath).filter(Objects::nonNull).toList());
-    String source = expectedPath == null ? targets.get(0).label() : expectedPath.toString();
-    Map<String, HostTensor> expected =
-        expectedPath == null ? values(targets.remove(0)).tensors : null;
+    reports.prepare(
+        Stream.of(folder ? TestFolder.model(path) : path, input, expectedPath)
+            .filter(Objects::nonNull)
+            .toList());
+    String source =
+        eachOther
+            ? targets.get(0).label()
+            : folder ? "its data sets" : String.valueOf(expectedPath);
+    Map<String, HostTensor> expected = eachOther ? values(targets.remove(0)).tensors : null;
     List<Report.Section> sections = new ArrayList<>();
     for (Target target : targets) {
       try {
-        Values got = values(target);
-        sections.add(
-            new Report.Section(
-                target.label(),
-                got.description,
-                Report.State.RAN,
-                compare(
-                    got.tensors,
-                    expected != null
-                        ? expected
-                        : saved(Objects.requireNonNull(expectedPath), got))));
+        sections.add(folder ? ofFolder(target) : section(target, expected));
       } catch (BackendUnavailableException e) {
         sections.add(Report.Section.notRun(target, e));
       }
@@ -151,26 +155,61 @@ final class ParityCommand extends Subcommand {
     return reports.finish(report, terminal);
   }
 
+  private Report.Section section(Target target, @Nullable Map<String, HostTensor> expected)
+      throws IOException {
+    Values got = values(target);
+    return new Report.Section(
+        target.label(),
+        got.description,
+        Report.State.RAN,
+        compare(
+            got.tensors,
+            expected != null ? expected : saved(Objects.requireNonNull(expectedPath), got)));
+  }
+
+  private Report.Section ofFolder(Target target) throws IOException {
+    try (Target.Started started = target.start();
+        AnyModel model = AnyModel.load(started.backend(), TestFolder.model(path))) {
+      Backend k = model.backend();
+      List<Finding> findings = new ArrayList<>();
+      for (Path set : TestFolder.dataSets(path)) {
+        Scope scope = k.scope();
+        try (scope) {
+          String prefix = set.getFileName() + "/";
+          findings.addAll(
+              compare(
+                  downloaded(
+                      prefix, model.predict(TestFolder.read(k, set, "input", model.inputNames()))),
+                  downloaded(
+                      prefix,
+                      AnyModel.named(
+                          model.outputNames(),
+                          TestFolder.read(k, set, "output", model.outputNames())))));
+        }
+      }
+      return new Report.Section(target.label(), started.description(), Report.State.RAN, findings);
+    }
+  }
+
+  private static Map<String, HostTensor> downloaded(String prefix, Map<String, Tensor> tensors) {
+    Map<String, HostTensor> copies = new LinkedHashMap<>();
+    tensors.forEach((name, tensor) -> copies.put(prefix + name, HostTensor.download(tensor)));
+    return copies;
+  }
+
   /** The layers run op by op, and then the whole model as predict runs it. */
   private Values values(Target target) throws IOException {
     try (Target.Started started = target.start();
-        Model model = Model.load(started.backend(), path)) {
+        AnyModel model = AnyModel.load(started.backend(), path)) {
       Path from = input != null ? input : expectedPath;
       List<Tensor> inputs = from == null ? ModelInputs.random(model) : inputs(model, from);
-      Map<String, HostTensor> tensors = new LinkedHashMap<>();
-      model
-          .layerOutputs(inputs)
-          .forEach((name, tensor) -> tensors.put(name, HostTensor.download(tensor)));
-      model.resetStates();
-      List<Tensor> outputs = model.compiled().apply(inputs);
-      for (int i = 0; i < outputs.size(); i++) {
-        tensors.put(OUTPUT + model.outputNames().get(i), HostTensor.download(outputs.get(i)));
-      }
+      Map<String, HostTensor> tensors = downloaded("", model.steps(inputs));
+      tensors.putAll(downloaded(OUTPUT, model.predict(inputs)));
       return new Values(tensors, model.inputNames(), model.outputNames(), started.description());
     }
   }
 
-  private List<Tensor> inputs(Model model, Path from) throws IOException {
+  private List<Tensor> inputs(AnyModel model, Path from) throws IOException {
     try (TensorFile file = TensorFile.open(from)) {
       if (input == null && file.names().size() == 1) {
         throw new IllegalArgumentException(
@@ -230,6 +269,18 @@ final class ParityCommand extends Subcommand {
                 rtol != null ? rtol : halves ? 3e-2 : 1e-4));
       }
     }
+    expected.keySet().stream()
+        .filter(name -> !got.containsKey(name))
+        .forEach(
+            name ->
+                findings.add(
+                    new Finding(
+                        name,
+                        name,
+                        "",
+                        Finding.Status.FAILED,
+                        "the model gave no such tensor",
+                        Map.of())));
     return findings;
   }
 

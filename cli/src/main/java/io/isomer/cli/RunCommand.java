@@ -7,10 +7,11 @@ import io.isomer.Tensor;
 import io.isomer.conformance.internal.data.Text;
 import io.isomer.files.TensorFileWriter;
 import io.isomer.files.TensorFormat;
-import io.isomer.keras.Model;
+import io.isomer.onnx.internal.AnyModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,7 +20,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "run",
-    description = "Predicts with a Keras model, from one tensor file to another.",
+    description = "Predicts with a Keras or ONNX model, from one tensor file to another.",
     footer =
         """
 
@@ -30,7 +31,9 @@ import picocli.CommandLine.Parameters;
         isomer run model.keras --input images.npy --output scores.npy""")
 @SuppressWarnings("NullAway.Init") // Picocli sets the required arguments.
 final class RunCommand extends Subcommand {
-  @Parameters(paramLabel = "MODEL", description = "A .keras file, or a model in Keras 2's .h5.")
+  @Parameters(
+      paramLabel = "MODEL",
+      description = "An .onnx or .keras file, or a model in Keras 2's .h5.")
   Path path;
 
   @Option(
@@ -56,8 +59,8 @@ final class RunCommand extends Subcommand {
   @Option(
       names = "--batch-size",
       paramLabel = "ROWS",
-      description = "The rows to predict at once (default: 32).")
-  int batchSize = 32;
+      description = "The rows that a Keras model gets at once (default: 32).")
+  @Nullable Integer batchSize;
 
   @Mixin final BackendFinder finder = new BackendFinder();
 
@@ -69,7 +72,7 @@ final class RunCommand extends Subcommand {
           output + ": the output cannot overwrite the input or the model");
     }
     try (Target.Started started = start();
-        Model model = Model.load(started.backend(), path)) {
+        AnyModel model = AnyModel.load(started.backend(), path)) {
       List<String> names = model.outputNames();
       if (format == TensorFormat.NPY && names.size() > 1) {
         throw new IllegalArgumentException(
@@ -79,16 +82,16 @@ final class RunCommand extends Subcommand {
                 + ", so name a .npz or .safetensors file");
       }
       try (TensorFileWriter writer = TensorFileWriter.create(output)) {
-        List<Tensor> outputs = model.predict(ModelInputs.read(model, input), batchSize);
-        for (int i = 0; i < names.size(); i++) {
-          Tensor y = outputs.get(i);
+        for (Map.Entry<String, Tensor> each :
+            predict(model, ModelInputs.read(model, input)).entrySet()) {
+          Tensor y = each.getValue();
           // NumPy's formats have no bfloat16.
           writer.write(
-              names.get(i),
+              each.getKey(),
               y.dtype() == DType.BFLOAT16 && format != TensorFormat.SAFETENSORS
                   ? y.cast(DType.FLOAT32)
                   : y);
-          terminal.out().println(Text.printable(names.get(i) + ": " + y.dtype() + y.shape()));
+          terminal.out().println(Text.printable(each.getKey() + ": " + y.dtype() + y.shape()));
         }
         writer.commit();
       }
@@ -97,6 +100,21 @@ final class RunCommand extends Subcommand {
           .println(Text.printable("saved " + output + " (" + started.description() + ")"));
     }
     return Exit.AGREE;
+  }
+
+  private Map<String, Tensor> predict(AnyModel model, List<Tensor> inputs) {
+    if (model instanceof AnyModel.Keras keras) {
+      return AnyModel.named(
+          model.outputNames(),
+          batchSize == null
+              ? keras.model().predict(inputs)
+              : keras.model().predict(inputs, batchSize));
+    }
+    if (batchSize != null) {
+      throw new IllegalArgumentException(
+          "--batch-size is for Keras: an ONNX model's answers may depend on its batch, so it gets the inputs whole");
+    }
+    return model.predict(inputs);
   }
 
   private Target.Started start() throws IOException {

@@ -5,7 +5,7 @@ import io.isomer.Backends;
 import io.isomer.conformance.internal.data.HostTensor;
 import io.isomer.conformance.internal.data.Text;
 import io.isomer.files.TensorFile;
-import io.isomer.keras.Model;
+import io.isomer.onnx.internal.AnyModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "show",
-    description = "Summarises the tensors in a tensor file, or the layers of a Keras model.",
+    description = "Summarises the tensors in a tensor file, or a Keras or ONNX model.",
     footer =
         """
 
@@ -30,29 +30,15 @@ import picocli.CommandLine.Parameters;
 final class ShowCommand extends Subcommand {
   @Parameters(
       paramLabel = "FILE",
-      description = "A .npy, .npz or .safetensors file, an index of shards, or a Keras model.")
+      description = "A .npy, .npz or .safetensors file, an index of shards, or a model.")
   Path path;
 
   @Override
   int run(Terminal terminal) throws IOException {
-    if (Model.isKerasFile(path)) {
+    if (AnyModel.isOne(path)) {
       try (Backend k = Backends.load("reference");
-          Model model = Model.load(k, path)) {
+          AnyModel model = AnyModel.load(k, path)) {
         terminal.out().print(model.summaryText());
-        for (int i = 0; i < model.inputs().size(); i++) {
-          terminal
-              .out()
-              .println(
-                  Text.printable(
-                      "input " + model.inputNames().get(i) + ": " + model.inputs().get(i)));
-        }
-        for (int i = 0; i < model.outputs().size(); i++) {
-          terminal
-              .out()
-              .println(
-                  Text.printable(
-                      "output " + model.outputNames().get(i) + ": " + model.outputs().get(i)));
-        }
       }
       return Exit.AGREE;
     }

@@ -15,6 +15,7 @@ import io.isomer.onnx.internal.proto.Message;
 import io.isomer.onnx.internal.proto.StoredTensor;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -95,14 +96,12 @@ public final class OnnxModel implements AutoCloseable {
       return false;
     }
     try (InputStream in = Files.newInputStream(file)) {
-      // The format's version, and then a field with a length or a number. A tensor file has zeros
-      // in its first bytes.
-      byte[] start = in.readNBytes(3);
-      return start.length == 3
+      // Its first field is the format's version. A .safetensors file may start so too, but goes on
+      // with zeros.
+      byte[] start = in.readNBytes(Long.BYTES);
+      return start.length == Long.BYTES
           && start[0] == 0x08
-          && start[1] > 0
-          && (start[2] & 0xff) >= 0x12
-          && (start[2] & 0x05) == 0;
+          && ByteBuffer.wrap(start).getInt(Integer.BYTES) != 0;
     }
   }
 

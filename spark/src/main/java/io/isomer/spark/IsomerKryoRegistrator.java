@@ -19,6 +19,8 @@ public final class IsomerKryoRegistrator implements KryoRegistrator {
             HostTensor[].class,
             HostTensors.class,
             Shipment.class,
+            PackedModel.class,
+            byte[][].class,
             Chunk.class,
             MeanGradient.class,
             HashMap.class)

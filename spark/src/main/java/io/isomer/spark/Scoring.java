@@ -1,9 +1,7 @@
 package io.isomer.spark;
 
 import io.isomer.Backend;
-import io.isomer.Compiled;
 import io.isomer.Scope;
-import io.isomer.Tensor;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -20,7 +18,7 @@ import org.apache.spark.sql.RowFactory;
 record Scoring(
     BackendChoice backend,
     Broadcast<Shipment> shipment,
-    RowFunction function,
+    Predictor predictor,
     Inputs inputs,
     TensorColumn output)
     implements MapPartitionsFunction<Row, Row> {
@@ -53,34 +51,20 @@ record Scoring(
       packer.add(row);
     }
     // A short batch is filled up, so that one program serves them all.
-    IntFunction<Object> results = score(packer.take(0, inputs.batchSize));
+    IntFunction<Object> results = score(packer.take(0, inputs.batchSize), rows.size());
     return IntStream.range(0, rows.size())
         .mapToObj(i -> extended(rows.get(i), results.apply(i)))
         .iterator();
   }
 
-  private IntFunction<Object> score(Chunk chunk) {
+  private IntFunction<Object> score(Chunk chunk, int rows) {
     Backend k = backend.get();
     Scope scope = k.scope();
     try (scope;
         Shipment.Loaded model = shipment.value().load(k)) {
-      Compiled program =
-          model.program(
-              given ->
-                  List.of(rowsFirst(k, function.apply(k, model.weights, given), given.get(0))));
-      List<Tensor> columns = inputs.upload(k, chunk);
-      model.checkOnce(columns, () -> program.requireIndependentRows(columns));
-      return Outputs.valuesOf(output, program.apply(columns).get(0), inputs.batchSize);
+      return Outputs.valuesOf(
+          output, predictor.predict(k, model, inputs.upload(k, chunk), rows), inputs.batchSize);
     }
-  }
-
-  /** A model may add or drop axes of length 1, in front of the rows too. */
-  private static Tensor rowsFirst(Backend k, Tensor result, Tensor column) {
-    if (column.shape().get(0) == 1) {
-      return result.rank() > 0 && result.shape().get(0) == 1 ? result : k.expandDims(result, 0);
-    }
-    return result.reshape(
-        Arrays.stream(result.shape().asArray()).dropWhile(length -> length == 1).toArray());
   }
 
   private static Row extended(Row row, Object result) {

@@ -5,13 +5,15 @@ import io.isomer.CompileOptions;
 import io.isomer.Compiled;
 import io.isomer.Scope;
 import io.isomer.Tensor;
+import io.isomer.onnx.internal.AnyModel;
 import java.io.Serializable;
 import java.util.Collections;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
@@ -26,14 +28,20 @@ final class Shipment implements Serializable, AutoCloseable {
   private static final long serialVersionUID = 1;
 
   private final HostTensors weights;
+  private final @Nullable PackedModel file;
   private transient @Nullable Loaded loaded;
 
-  Shipment(HostTensors weights) {
+  Shipment(HostTensors weights, @Nullable PackedModel file) {
     this.weights = weights;
+    this.file = file;
   }
 
   static Broadcast<Shipment> broadcast(SparkSession spark, HostTensors weights) {
-    return JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(new Shipment(weights));
+    return new Shipment(weights, null).broadcast(spark);
+  }
+
+  Broadcast<Shipment> broadcast(SparkSession spark) {
+    return JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(this);
   }
 
   /** The caller closes what it gets. Until then, Spark's dropping this frees nothing. */
@@ -42,7 +50,7 @@ final class Shipment implements Serializable, AutoCloseable {
       try (Scope scope = k.scope()) {
         Map<String, Tensor> uploaded = weights.toTensors(k);
         uploaded.values().forEach(scope::detach);
-        loaded = new Loaded(k, uploaded);
+        loaded = new Loaded(k, uploaded, file == null ? null : file.load(k));
       }
     }
     loaded.users.incrementAndGet();
@@ -63,11 +71,13 @@ final class Shipment implements Serializable, AutoCloseable {
 
     private final Backend k;
     private final AtomicInteger users = new AtomicInteger(1);
-    private final Set<List<String>> checked = new HashSet<>();
+    private final Map<List<String>, Boolean> decided = new HashMap<>();
+    private final @Nullable AnyModel file;
     private @Nullable Compiled program;
 
-    private Loaded(Backend k, Map<String, Tensor> weights) {
+    private Loaded(Backend k, Map<String, Tensor> weights, @Nullable AnyModel file) {
       this.k = k;
+      this.file = file;
       this.weights = Collections.unmodifiableMap(weights);
     }
 
@@ -80,13 +90,25 @@ final class Shipment implements Serializable, AutoCloseable {
       return program;
     }
 
+    AnyModel file() {
+      return Objects.requireNonNull(file);
+    }
+
     /** Runs a check until it has passed once for columns of these types. */
-    synchronized void checkOnce(List<Tensor> columns, Runnable check) {
-      List<String> types = columns.stream().map(x -> x.dtype() + " " + x.shape()).toList();
-      if (!checked.contains(types)) {
-        check.run();
-        checked.add(types);
-      }
+    void checkOnce(List<Tensor> columns, Runnable check) {
+      decideOnce(
+          columns,
+          () -> {
+            check.run();
+            return true;
+          });
+    }
+
+    /** Remembers an answer for columns of these types. */
+    synchronized boolean decideOnce(List<Tensor> columns, BooleanSupplier question) {
+      return decided.computeIfAbsent(
+          columns.stream().map(x -> x.dtype() + " " + x.shape()).toList(),
+          types -> question.getAsBoolean());
     }
 
     @Override
@@ -95,6 +117,9 @@ final class Shipment implements Serializable, AutoCloseable {
         weights.values().forEach(Tensor::close);
         if (program != null) {
           program.close();
+        }
+        if (file != null) {
+          file.close();
         }
       }
     }

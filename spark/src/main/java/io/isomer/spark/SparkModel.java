@@ -1,14 +1,19 @@
 package io.isomer.spark;
 
 import io.isomer.keras.Model;
+import io.isomer.onnx.internal.AnyModel;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A model whose weights have been broadcast, to apply to columns of datasets.
@@ -27,13 +32,12 @@ public final class SparkModel implements AutoCloseable {
 
   private final BackendChoice backend;
   private final Broadcast<Shipment> shipment;
-  private final RowFunction function;
+  private final Predictor predictor;
 
-  private SparkModel(SparkSession spark, HostTensors weights, RowFunction function) {
+  private SparkModel(SparkSession spark, Shipment shipment, Predictor predictor) {
     this.backend = new BackendChoice(spark);
-    this.function = Objects.requireNonNull(function, "the function is null");
-    this.shipment =
-        Shipment.broadcast(spark, Objects.requireNonNull(weights, "the weights are null"));
+    this.predictor = predictor;
+    this.shipment = shipment.broadcast(spark);
   }
 
   /**
@@ -41,7 +45,39 @@ public final class SparkModel implements AutoCloseable {
    */
   public static SparkModel broadcast(
       SparkSession spark, HostTensors weights, RowFunction function) {
-    return new SparkModel(spark, weights, function);
+    return new SparkModel(
+        spark,
+        new Shipment(Objects.requireNonNull(weights, "the weights are null"), null),
+        Predictor.of(Objects.requireNonNull(function, "the function is null")));
+  }
+
+  /** {@link #broadcast(SparkSession, Path, String)} for a model that has one output. */
+  public static SparkModel broadcast(SparkSession spark, Path file) throws IOException {
+    return ofFile(spark, file, null);
+  }
+
+  /**
+   * Sends an ONNX or Keras file from the driver, to compute the output with this name. The columns
+   * of {@link #transform} are its inputs, in order. A model that mixes rows, as a dynamically
+   * quantized one does, or that takes only one, is run on one row at a time.
+   */
+  public static SparkModel broadcast(SparkSession spark, Path file, String output)
+      throws IOException {
+    return ofFile(spark, file, output);
+  }
+
+  private static SparkModel ofFile(SparkSession spark, Path file, @Nullable String output)
+      throws IOException {
+    try (AnyModel model = AnyModel.load(new BackendChoice(spark).get(), file)) {
+      List<String> names = model.outputNames();
+      if (output == null ? names.size() != 1 : !names.contains(output)) {
+        throw new IllegalArgumentException("broadcast: name one of the model's outputs " + names);
+      }
+      return new SparkModel(
+          spark,
+          new Shipment(HostTensors.of(Map.of()), PackedModel.of(model, file)),
+          Predictor.ofFile(output == null ? names.get(0) : output));
+    }
   }
 
   /** Sends a Keras model that has one output. It need not stay open. */
@@ -79,7 +115,7 @@ public final class SparkModel implements AutoCloseable {
     }
     Scoring scoring =
         new Scoring(
-            backend, shipment, function, new Inputs(data.schema(), inputs, batchSize), output);
+            backend, shipment, predictor, new Inputs(data.schema(), inputs, batchSize), output);
     return data.mapPartitions(
         scoring, Encoders.row(data.schema().add(output.name(), Outputs.typeOf(output), false)));
   }

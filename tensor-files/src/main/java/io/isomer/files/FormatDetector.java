@@ -82,6 +82,9 @@ final class FormatDetector {
           ? Faults.PYTORCH
           : "it is a Python pickle, which is never loaded; save the arrays with np.savez or safetensors";
     }
-    return "not a .npy, .npz or .safetensors file";
+    return "not a .npy, .npz or .safetensors file"
+        + (start.charAt(0) == 0x08
+            ? "; if it is an ONNX model, OnnxModel.load in isomer-onnx opens it"
+            : "");
   }
 }

@@ -9,6 +9,9 @@ import ai.djl.training.Trainer;
 import ai.djl.training.TrainingConfig;
 import ai.djl.training.initializer.Initializer;
 import ai.djl.util.Pair;
+import io.isomer.keras.ModelFileException;
+import io.isomer.onnx.OnnxFileException;
+import io.isomer.onnx.internal.AnyModel;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,12 +19,18 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A block and its parameters, in DJL's own file format, which all its engines share. */
+/**
+ * A block and its parameters, in the format that all of DJL's engines share, or an ONNX or Keras
+ * model.
+ */
 final class IsomerModel extends BaseModel {
+  private @Nullable LoadedBlock loaded;
+
   IsomerModel(String name, NDManager manager) {
     super(name);
     this.manager = manager;
@@ -32,6 +41,14 @@ final class IsomerModel extends BaseModel {
   @Override
   public void load(Path modelPath, @Nullable String prefix, @Nullable Map<String, ?> options)
       throws IOException, MalformedModelException {
+    Optional<Path> whole =
+        block == null || block instanceof LoadedBlock || Files.isRegularFile(modelPath)
+            ? LoadedBlock.find(modelPath, prefix == null ? modelName : prefix)
+            : Optional.empty();
+    if (whole.isPresent()) {
+      loadWhole(whole.get());
+      return;
+    }
     requireBlock("load");
     if (Files.isRegularFile(modelPath)) {
       modelDir = modelPath.toAbsolutePath().getParent();
@@ -41,6 +58,31 @@ final class IsomerModel extends BaseModel {
       wasLoaded = true;
       loadBlock(prefix == null ? modelName : prefix, options);
     }
+  }
+
+  private void loadWhole(Path file) throws IOException, MalformedModelException {
+    try {
+      LoadedBlock next = new LoadedBlock(AnyModel.load(IsomerManager.of(manager).backend(), file));
+      closeLoaded();
+      loaded = next;
+    } catch (ModelFileException | OnnxFileException e) {
+      throw new MalformedModelException(String.valueOf(e.getMessage()), e);
+    }
+    block = loaded;
+    modelDir = file.toAbsolutePath().getParent();
+    wasLoaded = true;
+  }
+
+  private void closeLoaded() {
+    if (loaded != null) {
+      loaded.model.close();
+    }
+  }
+
+  @Override
+  public void close() {
+    closeLoaded();
+    super.close();
   }
 
   @Override
@@ -101,7 +143,7 @@ final class IsomerModel extends BaseModel {
     if (block == null) {
       throw new IllegalStateException(
           call
-              + ": call setBlock first. The Isomer engine loads parameters, not other engines' graphs");
+              + ": call setBlock first. Without one, the Isomer engine loads only the path of an ONNX or Keras model");
     }
   }
 }

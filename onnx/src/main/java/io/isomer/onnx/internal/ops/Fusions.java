@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,14 @@ public final class Fusions {
 
     double scalar(String name, double absent) {
       return names.containsKey(name) ? Motif.scalar(edge(name)) : absent;
+    }
+
+    /** Attention takes its softmax in float32 anyway, so casts around that do not matter. */
+    boolean isFloatOrAbsent(String cast) {
+      return !names.containsKey(cast)
+          || is(cast, "to", 1)
+          || is(cast, "to", 10)
+          || is(cast, "to", 16);
     }
 
     boolean is(String name, String attribute, long value) {
@@ -91,9 +100,11 @@ public final class Fusions {
 
     FUSED.addLaidOut("Attention", "q k v bias? hides?", Fusions::attention);
     String scores = "Div(MatMul(q,k),divisor)|Mul(MatMul(q,k),factor)|MatMul(q,k)";
-    String shares = "shares=Softmax(Add(%1$s,bias)|Where(hides,low,%1$s)|%1$s)".formatted(scores);
+    String biased = "Add(%1$s,bias)|Where(hides,low,%1$s)|%1$s".formatted(scores);
+    String softmax = "shares=Softmax(widened=Cast(%1$s)|%1$s)".formatted(biased);
+    String shares = "%1$s|narrowed=Cast(%1$s|between=Cast(%1$s))".formatted(softmax);
     rule(
-        "MatMul(" + shares + "|Where(guard=IsNaN(shares),0," + shares + "),v)",
+        "MatMul(%1$s|Where(guard=IsNaN(shares),0,%2$s),v)".formatted(shares, softmax),
         "Attention",
         Fusions::scaling);
 
@@ -176,6 +187,7 @@ public final class Fusions {
     // place.
     return Double.isFinite(scale)
             && low < -1e30
+            && Stream.of("widened", "narrowed", "between").allMatch(match::isFloatOrAbsent)
             && (match.is("shares", "axis", -1) || match.is("shares", "axis", 3))
         ? Map.of(
             "scale",
@@ -206,6 +218,7 @@ public final class Fusions {
             && Arrays.equals(q, 0, 2, keys, 0, 2)
             && Arrays.equals(q, 0, 2, v, 0, 2)
             && c.value("k").size() > 0
+            && c.value("q").dtype() == c.value("v").dtype()
             && (bias == null || broadcasts(Dims.of(bias), new long[] {q[0], q[1], q[2], keys[3]}));
     if (!plain) {
       Tensor scores = Dims.plus(c.in("q").matmul(c.in("k")).times(c.number("scale")), bias);
@@ -215,7 +228,9 @@ public final class Fusions {
                   scores, Layout.plain(scores.rank()).axis(c.integer("axis")), k::softmax)
               : k.softmax(scores, (int) c.integer("axis"));
       return Value.of(
-          (c.flag("guard") ? k.where(k.isnan(shares), 0, shares) : shares).matmul(c.in("v")));
+          (c.flag("guard") ? k.where(k.isnan(shares), 0, shares) : shares)
+              .cast(c.value("v").dtype())
+              .matmul(c.in("v")));
     }
     Tensor y =
         k.dotProductAttention(

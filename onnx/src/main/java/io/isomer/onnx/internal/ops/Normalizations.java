@@ -14,6 +14,7 @@ import io.isomer.onnx.internal.graph.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -65,7 +66,16 @@ final class Normalizations {
     t.addSeveral(
         MICROSOFT + "EmbedLayerNormalization",
         "#input_ids #segment_ids? words positions segments? gamma beta #mask? #position_ids?; epsilon=1e-12 mask_index_type; 3",
-        Normalizations::embedding);
+        c -> embedding(c, (name, x) -> x));
+    t.addSeveral(
+        MICROSOFT + "QEmbedLayerNormalization",
+        "#input_ids #segment_ids? words positions segments? gamma beta #mask? #words_scale #positions_scale #segments_scale?"
+            + " #gamma_scale #beta_scale #words_zero #positions_zero #segments_zero? #gamma_zero #beta_zero; epsilon=1e-12; 2",
+        c ->
+            embedding(
+                c,
+                (name, x) ->
+                    Quantization.centered(x, c.in(name + "_zero")).times(c.in(name + "_scale"))));
     t.add(
         "MeanVarianceNormalization",
         "X; axes",
@@ -206,20 +216,29 @@ final class Normalizations {
         sum);
   }
 
-  private static List<@Nullable Value> embedding(Call c) {
+  /** The function makes floats of the rows of the weights with a name. */
+  private static List<@Nullable Value> embedding(
+      Call c, BiFunction<String, Tensor, Tensor> floats) {
     Backend k = c.k;
     Tensor ids = c.in(0);
+    BiFunction<String, Tensor, Tensor> rows =
+        (table, indices) -> floats.apply(table, k.take(c.in(table), indices, 0));
     Tensor places = c.has("position_ids") ? c.in("position_ids") : k.arange(Dims.dim(ids, 1));
     Tensor sum =
         Dims.plus(
-            k.take(c.in("words"), ids, 0).plus(k.take(c.in("positions"), places, 0)),
-            c.has("segment_ids") ? k.take(c.in("segments"), c.in("segment_ids"), 0) : null);
+            rows.apply("words", ids).plus(rows.apply("positions", places)),
+            c.has("segment_ids") ? rows.apply("segments", c.in("segment_ids")) : null);
     Tensor lengths =
         k.sum(c.has("mask") ? k.equal(c.in("mask"), 1) : k.zerosLike(ids), 1).cast(DType.INT32);
-    return Dims.values(
-        normalized(sum, new int[] {-1}, c.number("epsilon"), c.in("gamma"), c.in("beta"), true),
-        lengths,
-        sum);
+    Tensor y =
+        normalized(
+            sum,
+            new int[] {-1},
+            c.number("epsilon"),
+            floats.apply("gamma", c.in("gamma")),
+            floats.apply("beta", c.in("beta")),
+            true);
+    return Dims.values(y, lengths, sum);
   }
 
   private static Value local(Call c) {

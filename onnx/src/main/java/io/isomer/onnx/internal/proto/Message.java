@@ -82,7 +82,10 @@ public final class Message {
           "it has " + size + " bytes, and ONNX allows 2 GiB; export it with external data");
     }
     try (InputStream in = Files.newInputStream(file)) {
-      return new Parser(CodedInputStream.newInstance(in), file).message(type, (int) size, 0);
+      CodedInputStream coded = CodedInputStream.newInstance(in);
+      // The protobuf that Spark 3.5 brings stops at 64 MiB.
+      coded.setSizeLimit(Integer.MAX_VALUE);
+      return new Parser(coded, file).message(type, (int) size, 0);
     }
   }
 
