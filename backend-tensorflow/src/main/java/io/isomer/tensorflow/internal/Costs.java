@@ -46,6 +46,7 @@ final class Costs {
     return switch (operation.code()) {
       case FILL -> operation.result().rank() == 0 ? 0 : 1;
       case GELU_TANH -> 6;
+      case GELU -> 17;
       case LAYER_NORM, RMS_NORM -> 9;
       case GELU_TANH_GRADIENT, LAYER_NORM_GRADIENT, RMS_NORM_GRADIENT -> 15;
       default -> 1;
@@ -81,6 +82,7 @@ final class Costs {
       case WHERE -> 2 * (sharing + size / PASS);
       case SOFTMAX, LOG_SOFTMAX -> sharing + size / 1_400;
       case ERFC -> sharing + size / 300;
+      case GELU -> 16 * (sharing + size / PASS) + size / FUNCTION;
       case GELU_TANH -> 5 * (sharing + size / PASS) + size / FUNCTION;
       case LAYER_NORM, RMS_NORM -> 7 * (sharing + size / PASS);
       case GELU_TANH_GRADIENT, LAYER_NORM_GRADIENT, RMS_NORM_GRADIENT ->
@@ -111,7 +113,7 @@ final class Costs {
     return switch (op.code()) {
       case MATMUL, MATMUL_TRANSPOSED -> op.dtype() == DType.FLOAT32 ? ofXlaProduct(op) : NEVER;
       case EXP, LOG, TANH, ERF, SIGMOID, GELU_TANH -> functions;
-      case ERFC, GELU_TANH_GRADIENT -> 2 * functions;
+      case ERFC, GELU, GELU_TANH_GRADIENT -> 2 * functions;
       case LAYER_NORM_GRADIENT, RMS_NORM_GRADIENT -> 4 + 6 * functions;
       case SOFTMAX, LOG_SOFTMAX, LAYER_NORM, RMS_NORM -> 2 + 3 * functions;
       case SUM, MEAN, MAX, MIN -> 1 + size / FUNCTION;

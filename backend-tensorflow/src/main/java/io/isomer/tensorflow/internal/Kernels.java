@@ -93,6 +93,7 @@ final class Kernels {
       case ERF -> when(floats, (builder, op, in) -> Elementwise.erf(in[0]));
       case ERFC -> when(floats, unary("Erfc"));
       case SIGMOID -> when(floats, unary("Sigmoid"));
+      case GELU -> when(dtype == DType.FLOAT32, (builder, op, in) -> Gelu.exact(in[0]));
       case GELU_TANH -> when(floats, (builder, op, in) -> Gelu.byTanh(in[0]));
       case GELU_TANH_GRADIENT -> when(floats, binary(Gelu::gradient));
       case IS_NAN -> when(floats, test("IsNan"));

@@ -4,7 +4,12 @@ import io.isomer.DType;
 import io.isomer.spi.Attributes;
 import io.isomer.spi.Operation;
 import io.isomer.spi.TensorType;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * oneDNN's float32 kernels for products and windows, which beat TensorFlow's own on all but the
@@ -22,7 +27,27 @@ final class OneDnn {
   /** Its softmax adds term by term in each lane, which a longer row would show. */
   private static final long LONGEST_SOFTMAX = 1 << 12;
 
+  /**
+   * Without AVX-512 its convolution copies out every window, and from this many channels on,
+   * TensorFlow's own is faster.
+   */
+  private static final long MIN_DEEP = 64;
+
+  private static final boolean HAS_AVX_512 = hasAvx512();
+
   private OneDnn() {}
+
+  /** Only Linux tells. */
+  private static boolean hasAvx512() {
+    try (Stream<String> lines = Files.lines(Path.of("/proc/cpuinfo"))) {
+      return lines
+          .filter(line -> line.startsWith("flags"))
+          .limit(1)
+          .allMatch(flags -> flags.contains("avx512"));
+    } catch (IOException | UncheckedIOException e) {
+      return true;
+    }
+  }
 
   static Launch product(String kernel, Operation operation, Node a, Node b) {
     long least = kernel.equals("MatMul") ? MIN_PRODUCTS : MIN_IN_A_BATCH;
@@ -34,7 +59,14 @@ final class OneDnn {
   /** A convolution or one of its gradients. */
   static Launch convolution(String kernel, Operation forward, Node... inputs) {
     Node data = inputs[0].dtype().isFloat() ? inputs[0] : inputs[1];
-    return kernel.startsWith("Conv2D") && suits(data, Layers.convolved(forward), MIN_CONVOLVED)
+    boolean slower =
+        kernel.equals("Conv2D")
+            && forward.input(0).dim(-1) >= MIN_DEEP
+            && !HAS_AVX_512
+            && data.builder().device.oneDnn() == Use.AUTO;
+    return kernel.startsWith("Conv2D")
+            && !slower
+            && suits(data, Layers.convolved(forward), MIN_CONVOLVED)
         ? launch("_MklNative" + kernel, inputs)
         : data.builder().kernel(kernel, inputs);
   }

@@ -74,7 +74,15 @@ final class AttentionMask {
             loops.apply(OpCode.TANH, scores, scores, scores, scores, spare, n);
             loops.shiftAndScale(scores, 0, n, 0, cap);
           }
-          if (bias != null) {
+          if (bias != null && bias.perKey == 1) {
+            loops.load(in.get(bias.input), start(bias, matrix, row) + key, spare[0], 0, n);
+            loops.combine(OpCode.ADD, scores, spare[0], n);
+            if (mask == null
+                && !how.causal()
+                && loops.fold(OpCode.MIN, spare[0], 0, n) > Float.NEGATIVE_INFINITY) {
+              return;
+            }
+          } else if (bias != null) {
             byte[] biases = in.get(bias.input).bytes();
             int start = start(bias, matrix, row);
             for (int i = 0; i < n; i++) {

@@ -119,6 +119,13 @@ public final class FloatFunctions {
     scratch.bitsAsFloats.get(0, root, 0, n);
   }
 
+  /**
+   * The factor of exp(-x²) / (|x| + 2) in erfc, as a {@link #polynomial} of 2 / (|x| + 2) - 0.5.
+   */
+  public static float[] erfcCoefficients() {
+    return ERFC.clone();
+  }
+
   /** Of degree 8, with the highest power first. */
   private static void polynomial(float[] c, float[] x, float[] out, int n) {
     Arrays.fill(out, 0, n, c[0]);

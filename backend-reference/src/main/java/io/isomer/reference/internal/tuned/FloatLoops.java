@@ -6,6 +6,7 @@ import io.isomer.reference.internal.storage.Store;
 import io.isomer.spi.OpCode;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Float32 arithmetic on the first n elements of arrays, with bools as 0 and 1. The JIT of Java 17
@@ -28,6 +29,11 @@ public class FloatLoops {
    */
   protected Product product(Layout left, Layout right, Layout result, boolean adds) {
     return new RowProduct(left, right, result, adds);
+  }
+
+  /** A product whose right matrix is of int8, or null if that must be widened first. */
+  protected @Nullable Product productWithBytes(int rows, int depth, int columns) {
+    return null;
   }
 
   /** From this many elements on, {@link #load} is faster than a gather. */

@@ -46,7 +46,7 @@ final class Gelu {
       loops.apply(OpCode.SIGMOID, argument, argument, argument, out, spare, n);
     } else {
       FloatLoops.scale(x, (float) -Math.sqrt(0.5), argument, n);
-      FloatFunctions.erfc(argument, out, spare, n);
+      loops.apply(OpCode.ERFC, argument, argument, argument, out, spare, n);
       loops.shiftAndScale(out, 0, n, 0, 0.5f);
     }
   }

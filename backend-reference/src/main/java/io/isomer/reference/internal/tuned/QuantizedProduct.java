@@ -32,6 +32,9 @@ final class QuantizedProduct implements Kernel {
   private final int columns;
   private final int width;
 
+  /** Null unless the loops can widen as they multiply. */
+  private final @Nullable Product direct;
+
   QuantizedProduct(Operation op) {
     this.op = op;
     this.transposed = op.attributes() instanceof Attributes.Transposed which && which.right();
@@ -43,6 +46,10 @@ final class QuantizedProduct implements Kernel {
             columns,
             Math.max(1, Math.min(BLOCK_ELEMENTS / depth, Scratch.LENGTH) / MIN_COLUMNS)
                 * MIN_COLUMNS);
+    this.direct =
+        op.code() == OpCode.MATMUL_QUANTIZED && !transposed && op.inputs().size() == 2
+            ? FloatLoops.BEST.productWithBytes(rows, depth, columns)
+            : null;
   }
 
   /** A block of columns must fit in an array. */
@@ -54,6 +61,10 @@ final class QuantizedProduct implements Kernel {
   public Store run(List<Store> inputs, Allocator allocator) {
     boolean integers = op.code() == OpCode.MATMUL_INT8;
     Store result = integers ? allocator.zeros(op.result()) : allocator.take(op.result());
+    if (direct != null) {
+      direct.run(inputs.get(0), inputs.get(1), result);
+      return result;
+    }
     Parallel.forRanges(
         Parallel.parts(columns, width),
         (long) depth * width * (rows + 4) / 8,

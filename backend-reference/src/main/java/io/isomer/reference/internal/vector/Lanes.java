@@ -18,7 +18,7 @@ final class Lanes {
   static final int LANES = FLOATS.length();
 
   /** At least as many bytes as there are lanes. */
-  private static final VectorSpecies<Byte> FEW_BYTES =
+  static final VectorSpecies<Byte> FEW_BYTES =
       LANES > 8 ? ByteVector.SPECIES_128 : ByteVector.SPECIES_64;
 
   private Lanes() {}

@@ -30,11 +30,14 @@ final class PackedProduct implements Product {
   private final boolean adds;
   private final boolean overlaps;
   private final boolean swapped;
+  private final boolean widens;
   private final int depth;
   private final int tileRows;
   private final int tileColumns;
 
-  private PackedProduct(Layout left, Layout right, Layout result, boolean adds, boolean swapped) {
+  private PackedProduct(
+      Layout left, Layout right, Layout result, boolean adds, boolean swapped, boolean widens) {
+    this.widens = widens;
     this.left = left;
     this.right = right;
     this.result = result;
@@ -70,8 +73,14 @@ final class PackedProduct implements Product {
   static Product of(Layout left, Layout right, Layout result, boolean adds) {
     return cost(right.transposed(), left.transposed(), result.transposed())
             < cost(left, right, result)
-        ? new PackedProduct(right.transposed(), left.transposed(), result.transposed(), adds, true)
-        : new PackedProduct(left, right, result, adds, false);
+        ? new PackedProduct(
+            right.transposed(), left.transposed(), result.transposed(), adds, true, false)
+        : new PackedProduct(left, right, result, adds, false, false);
+  }
+
+  /** Its right matrix is of int8. */
+  static Product withBytes(Layout left, Layout right, Layout result) {
+    return new PackedProduct(left, right, result, false, false, true);
   }
 
   private static double cost(Layout left, Layout right, Layout result) {
@@ -128,7 +137,11 @@ final class PackedProduct implements Product {
     int step = termsAtOnce(depth);
     for (int first = 0; first < depth; first += step) {
       int terms = Math.min(step, depth - first);
-      tile.packRight(right, b, matrix, first, terms, column, n);
+      if (widens) {
+        tile.widenRight(right, b, first, terms, column, n);
+      } else {
+        tile.packRight(right, b, matrix, first, terms, column, n);
+      }
       for (int row = top; row < end; row += Tile.ROWS) {
         int count = Math.min(Tile.ROWS, end - row);
         tile.packLeft(left, a, matrix, row, count, first, terms);

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * such a product costs, so a copy would double it.
  */
 final class ThinProduct implements Product {
-  private static final int MAX_ROWS = 2;
+  static final int MAX_ROWS = 2;
   private static final int MAX_COLUMNS = 2048;
 
   /** With fewer multiplications than this, a task is not worth another thread. */

@@ -9,6 +9,7 @@ import io.isomer.reference.internal.tuned.Layout;
 import io.isomer.reference.internal.tuned.Offsets;
 import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorOperators;
 
 /**
  * One thread's working memory for {@link PackedProduct}: a block of the right matrix, cut into
@@ -70,6 +71,24 @@ final class Tile {
     for (int j = 0; j < n; j += LANES) {
       ByteVector.fromArray(BYTES, source, 4 * (start + columns[column + j]))
           .reinterpretAsFloats()
+          .intoArray(out, at + (j & -PANEL) * terms + (j & LANES));
+    }
+  }
+
+  /** As {@link #packRight}, from int8 rows that are whole vectors long. */
+  void widenRight(Layout right, byte[] source, int first, int terms, int column, int n) {
+    int[] rows = right.rows().at();
+    for (int k = 0; k < terms; k++) {
+      widenVectors(source, rows[first + k] + column, n, k * PANEL, terms);
+    }
+  }
+
+  private void widenVectors(byte[] source, int start, int n, int at, int terms) {
+    float[] out = block;
+    for (int j = 0; j < n; j += LANES) {
+      ((FloatVector)
+              ByteVector.fromArray(Lanes.FEW_BYTES, source, start + j)
+                  .convertShape(VectorOperators.B2F, FLOATS, 0))
           .intoArray(out, at + (j & -PANEL) * terms + (j & LANES));
     }
   }

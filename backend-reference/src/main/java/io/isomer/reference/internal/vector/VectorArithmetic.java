@@ -45,6 +45,19 @@ final class VectorArithmetic {
     }
   }
 
+  /** Floats from 2^23 on are whole, so adding that rounds, with ties to even. */
+  static void round(float[] a, float[] out, int n) {
+    for (int i = 0; i < n; i += LANES) {
+      FloatVector x = FloatVector.fromArray(FLOATS, a, i);
+      FloatVector size = x.abs();
+      size.blend(size.add(0x1p23f).sub(0x1p23f), size.lt(0x1p23f))
+          .reinterpretAsInts()
+          .or(x.reinterpretAsInts().and(Integer.MIN_VALUE))
+          .reinterpretAsFloats()
+          .intoArray(out, i);
+    }
+  }
+
   static void maximum(float[] a, float[] b, float[] out, int n) {
     for (int i = 0; i < n; i += LANES) {
       FloatVector.fromArray(FLOATS, a, i)

@@ -7,6 +7,7 @@ import static io.isomer.reference.internal.tuned.FloatFunctions.ROUNDER;
 import static io.isomer.reference.internal.vector.Lanes.FLOATS;
 import static io.isomer.reference.internal.vector.Lanes.LANES;
 
+import io.isomer.reference.internal.tuned.FloatFunctions;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorOperators;
 
@@ -15,6 +16,8 @@ import jdk.incubator.vector.VectorOperators;
  * The result may be the input.
  */
 final class VectorFunctions {
+  private static final float[] ERFC = FloatFunctions.erfcCoefficients();
+
   private VectorFunctions() {}
 
   static void exp(float[] x, float[] out, float[][] spare, int n) {
@@ -36,6 +39,45 @@ final class VectorFunctions {
     reduce(spare[1], -1, -105, 0, spare[1], spare[0], n);
     expm1(spare[1], n);
     joinSigmoid(x, spare[1], spare[0], out, n);
+  }
+
+  static void erfc(float[] x, float[] out, float[][] spare, int n) {
+    float[] gauss = spare[2];
+    VectorArithmetic.multiply(x, x, gauss, n);
+    reduce(gauss, -1, -105, 0, spare[1], spare[0], n);
+    expm1(spare[1], n);
+    joinExp(spare[1], spare[0], gauss, n);
+    erfcFactor(x, spare[1], n);
+    joinErfc(x, gauss, spare[1], out, n);
+  }
+
+  private static void erfcFactor(float[] x, float[] out, int n) {
+    for (int i = 0; i < n; i += LANES) {
+      FloatVector t =
+          FloatVector.broadcast(FLOATS, 2f).div(FloatVector.fromArray(FLOATS, x, i).abs().add(2f));
+      FloatVector c = t.sub(0.5f);
+      c.fma(ERFC[0], ERFC[1])
+          .fma(c, FloatVector.broadcast(FLOATS, ERFC[2]))
+          .fma(c, FloatVector.broadcast(FLOATS, ERFC[3]))
+          .fma(c, FloatVector.broadcast(FLOATS, ERFC[4]))
+          .fma(c, FloatVector.broadcast(FLOATS, ERFC[5]))
+          .fma(c, FloatVector.broadcast(FLOATS, ERFC[6]))
+          .fma(c, FloatVector.broadcast(FLOATS, ERFC[7]))
+          .fma(c, FloatVector.broadcast(FLOATS, ERFC[8]))
+          .mul(t)
+          .intoArray(out, i);
+    }
+  }
+
+  private static void joinErfc(float[] x, float[] gauss, float[] factor, float[] out, int n) {
+    for (int i = 0; i < n; i += LANES) {
+      FloatVector tail =
+          FloatVector.fromArray(FLOATS, gauss, i).mul(FloatVector.fromArray(FLOATS, factor, i));
+      tail.blend(
+              FloatVector.broadcast(FLOATS, 2f).sub(tail),
+              FloatVector.fromArray(FLOATS, x, i).lt(0f))
+          .intoArray(out, i);
+    }
   }
 
   /**

@@ -38,6 +38,16 @@ public final class VectorLoops extends FloatLoops {
   }
 
   @Override
+  protected @Nullable Product productWithBytes(int rows, int depth, int columns) {
+    return rows > ThinProduct.MAX_ROWS
+            && columns % Lanes.LANES == 0
+            && Lanes.FEW_BYTES.length() == Lanes.LANES
+        ? PackedProduct.withBytes(
+            Layout.of(rows, depth), Layout.of(depth, columns), Layout.of(rows, columns))
+        : null;
+  }
+
+  @Override
   protected int shortestCopy() {
     return Lanes.LANES;
   }
@@ -67,8 +77,10 @@ public final class VectorLoops extends FloatLoops {
       case EQUAL -> VectorArithmetic.equal(a, b, out, n);
 
       case WHERE -> VectorArithmetic.where(a, b, c, out, n);
+      case ROUND -> VectorArithmetic.round(a, out, n);
       case RELU -> VectorArithmetic.relu(a, out, n);
       case EXP -> VectorFunctions.exp(a, out, spare, n);
+      case ERFC -> VectorFunctions.erfc(a, out, spare, n);
       case TANH -> VectorFunctions.tanh(a, out, spare, n);
       case SIGMOID -> VectorFunctions.sigmoid(a, out, spare, n);
       default -> super.apply(code, a, b, c, out, spare, n);
@@ -83,7 +95,7 @@ public final class VectorLoops extends FloatLoops {
     return switch (reduction) {
       case SUM -> VectorRows.sum(x, from, to);
       case MAX -> VectorRows.largest(x, from, to);
-      default -> super.fold(reduction, x, from, to);
+      default -> VectorRows.smallest(x, from, to);
     };
   }
 

@@ -57,6 +57,19 @@ final class VectorRows {
     return result;
   }
 
+  static float smallest(float[] x, int from, int to) {
+    FloatVector partial = FloatVector.broadcast(FLOATS, Float.POSITIVE_INFINITY);
+    int i = from;
+    for (; i <= to - LANES; i += LANES) {
+      partial = partial.min(FloatVector.fromArray(FLOATS, x, i));
+    }
+    float result = partial.reduceLanes(VectorOperators.MIN);
+    for (; i < to; i++) {
+      result = Math.min(result, x[i]);
+    }
+    return result;
+  }
+
   /**
    * The sum of a vector's lanes. The API's own leaves their order open, and may change it in a run.
    */

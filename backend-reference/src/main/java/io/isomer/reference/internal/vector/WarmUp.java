@@ -5,6 +5,7 @@ import static io.isomer.reference.internal.vector.Lanes.LANES;
 import io.isomer.DType;
 import io.isomer.reference.internal.storage.Store;
 import io.isomer.reference.internal.tuned.Layout;
+import io.isomer.reference.internal.tuned.Product;
 import io.isomer.spi.OpCode;
 import java.util.Arrays;
 import java.util.List;
@@ -23,8 +24,11 @@ final class WarmUp {
           OpCode.SUBTRACT,
           OpCode.MULTIPLY,
           OpCode.DIVIDE,
+          OpCode.MINIMUM,
+          OpCode.ROUND,
           OpCode.RELU,
           OpCode.EXP,
+          OpCode.ERFC,
           OpCode.SIGMOID,
           OpCode.TANH);
 
@@ -49,18 +53,23 @@ final class WarmUp {
       loops
           .product(Layout.of(rows, depth), right, Layout.of(rows, columns), round % 3 == 0)
           .run(stores[0], stores[1], stores[2]);
+      Product widening = loops.productWithBytes(rows, depth, (1 + round % 3) * LANES);
+      if (widening != null) {
+        widening.run(stores[0], stores[1], stores[2]);
+      }
     }
-    float[][] work = new float[4][most];
+    float[][] work = new float[5][most];
     for (int round = 0; round < 4 * ROUNDS; round++) {
       int n = 1 + round % most;
       for (OpCode code : CODES) {
-        loops.apply(code, work[2], work[2], work[2], work[3], work, n);
+        loops.apply(code, work[3], work[3], work[3], work[4], work, n);
       }
-      loops.fold(OpCode.SUM, work[2], 0, n);
-      loops.fold(OpCode.MAX, work[2], 0, n);
-      loops.dot(work[2], work[2], 0, n);
-      loops.shiftAndScale(work[2], 0, n, 0, 1);
-      loops.oddCubic(work[2], 1, 1, work[3], n);
+      loops.fold(OpCode.SUM, work[3], 0, n);
+      loops.fold(OpCode.MAX, work[3], 0, n);
+      loops.fold(OpCode.MIN, work[3], 0, n);
+      loops.dot(work[3], work[3], 0, n);
+      loops.shiftAndScale(work[3], 0, n, 0, 1);
+      loops.oddCubic(work[3], 1, 1, work[4], n);
     }
   }
 }

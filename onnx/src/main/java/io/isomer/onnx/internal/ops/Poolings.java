@@ -87,10 +87,14 @@ final class Poolings {
     if (window.isSame() && !window.isDilated()) {
       return k.maxPool(x, options(window).withPadding(Padding.SAME));
     }
-    Tensor padded = window.padded(x, Dims.lowest(x.dtype()));
-    return window.isDilated()
-        ? window.taps(padded).stream().reduce(k::maximum).orElseThrow()
-        : k.maxPool(padded, options(window));
+    if (window.isDilated()) {
+      return window.taps(window.padded(x, Dims.lowest(x.dtype()))).stream()
+          .reduce(k::maximum)
+          .orElseThrow();
+    }
+    // A window that reaches the padding has the edge in it too. Backends pool infinities more
+    // slowly.
+    return k.maxPool(window.padded(x, null), options(window));
   }
 
   /** Where each largest value is, in the flattened input. */

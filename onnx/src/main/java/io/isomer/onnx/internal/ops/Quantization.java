@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.tensorflow.ndarray.Shape;
 
 /**
  * To and from integers with a scale and a zero point, and the quantized operators that are a float
@@ -27,8 +28,10 @@ final class Quantization {
   record Dynamic(Tensor x, Tensor scale, Tensor zero) {
     static Dynamic of(Tensor x) {
       Backend k = x.backend();
-      Tensor least = k.min(x, null, false, 0);
-      Tensor range = k.max(x, null, false, 0).minus(least);
+      // Row by row first, which backends do on all threads.
+      Tensor rows = x.size() > 1 ? x : k.append(x, k.zeros(Shape.scalar(), x.dtype()));
+      Tensor least = k.min(k.min(rows, -1), null, false, 0);
+      Tensor range = k.max(k.max(rows, -1), null, false, 0).minus(least);
       Tensor scale = k.where(k.equal(range, 0), 1, range.div(255));
       return new Dynamic(x, scale, k.round(k.clip(least.div(scale).unaryMinus(), 0, 255)));
     }

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The geometry of a convolution or a pooling, over tensors whose channels are last. */
 final class Window {
@@ -111,14 +112,18 @@ final class Window {
                         && counts[i] == Math.floorDiv(lengths[i] - 1, strides[i]) + 1);
   }
 
-  /** Pads the spatial axes, or crops them. */
-  static Tensor padded(Tensor x, long[] before, long[] after, Number fill) {
+  /** Pads the spatial axes with a number, or else with their edges, or crops them. */
+  static Tensor padded(Tensor x, long[] before, long[] after, @Nullable Number fill) {
     long[] none = {0};
     return Dims.padded(
-        x, Dims.join(none, before, none), Dims.join(none, after, none), PadMode.CONSTANT, fill);
+        x,
+        Dims.join(none, before, none),
+        Dims.join(none, after, none),
+        fill == null ? PadMode.EDGE : PadMode.CONSTANT,
+        fill);
   }
 
-  Tensor padded(Tensor x, Number fill) {
+  Tensor padded(Tensor x, @Nullable Number fill) {
     return padded(x, before, Dims.make(rank, i -> after[i] + extra[i]), fill);
   }
 
