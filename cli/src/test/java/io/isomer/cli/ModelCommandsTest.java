@@ -1,13 +1,17 @@
 package io.isomer.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.isomer.Tensor;
 import io.isomer.files.TensorFile;
 import io.isomer.keras.Layers;
 import io.isomer.keras.Model;
+import io.isomer.onnx.OnnxModel;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -152,5 +156,75 @@ class ModelCommandsTest extends CommandTestBase {
             "--backend",
             "reference")
         .isRefused("secnd");
+  }
+
+  private Path onnxTestFolder() throws IOException {
+    Path source = Path.of("../onnx/src/test/resources/io/isomer/onnx");
+    Path set = Files.createDirectories(folder.resolve("dense/test_data_set_0"));
+    Files.copy(source.resolve("dense.onnx"), set.resolveSibling("model.onnx"));
+    Files.copy(source.resolve("input_0.pb"), set.resolve("input_0.pb"));
+    Files.copy(source.resolve("output_0.pb"), set.resolve("output_0.pb"));
+    return set;
+  }
+
+  @Test
+  void runAndShowTakeAnOnnxFile() throws IOException {
+    Path set = onnxTestFolder();
+    Path onnx = Files.move(set.resolveSibling("model.onnx"), folder.resolve("any-name"));
+    Path input = tensors("in.npz", Map.of("x", OnnxModel.readTensor(k, set.resolve("input_0.pb"))));
+
+    isomer(
+            "run",
+            onnx,
+            "--input",
+            input,
+            "--output",
+            folder.resolve("y.npy"),
+            "--backend",
+            "reference")
+        .exits(0);
+
+    assertThat(TensorFile.load(k, folder.resolve("y.npy")).toFloatArray())
+        .containsExactly(
+            OnnxModel.readTensor(k, set.resolve("output_0.pb")).toFloatArray(), within(1e-5f));
+    isomer(
+            "run",
+            onnx,
+            "--input",
+            input,
+            "--output",
+            folder.resolve("y.npy"),
+            "--backend",
+            "reference",
+            "--batch-size",
+            2)
+        .isRefused("--batch-size is for Keras");
+    isomer("show", onnx).exits(0).prints("input x: float32[n, 4]", "1 Gemm");
+  }
+
+  @Test
+  void parityTakesAnOnnxFileOrATestFolder() throws IOException {
+    Path set = onnxTestFolder();
+    Path wrong =
+        tensors("python.npz", Map.of("x", k.ones(1, 4), "r", k.zeros(1, 160), "y", k.zeros(1, 3)));
+
+    isomer("parity", set.resolveSibling("model.onnx")).exits(0);
+    isomer(
+            "parity",
+            set.resolveSibling("model.onnx"),
+            "--expected",
+            wrong,
+            "--backend",
+            "reference")
+        .exits(1)
+        .prints("the first layer that differs on reference is r");
+    isomer("parity", set.getParent(), "--backend", "reference").exits(0);
+    Files.copy(
+        set.resolve("input_0.pb"), set.resolve("output_0.pb"), StandardCopyOption.REPLACE_EXISTING);
+    isomer("parity", set.getParent(), "--backend", "reference")
+        .exits(1)
+        .prints("test_data_set_0/y");
+    Files.delete(set.resolve("output_0.pb"));
+    isomer("parity", set.getParent(), "--backend", "reference").isRefused("output_N.pb");
   }
 }

@@ -94,6 +94,8 @@ record Archive(@Nullable Object config, Hdf5 weights, boolean keras2) {
       return "it is a Git LFS pointer, not the model; run git lfs pull";
     } else if (start.startsWith("\u0093NUMPY") || start.startsWith("{", Long.BYTES)) {
       return "it holds tensors, not a model; TensorFile opens it";
+    } else if (start.startsWith("\b")) {
+      return "it may be an ONNX model, which OnnxModel.load in isomer-onnx opens";
     } else if (start.contains("\"class_name\"") || start.contains("\"module\"")) {
       return "it is a model's JSON, without the weights; in Keras, load both and call model.save(\"model.keras\")";
     }

@@ -140,9 +140,15 @@ final class GraphReader {
   }
 
   Graph read() {
-    return graph(
-        model.message(7),
-        new Context(null, Map.of(), opsets(model.messages(8), Map.of()), Map.of(), 0));
+    Graph graph =
+        graph(
+            model.message(7),
+            new Context(null, Map.of(), opsets(model.messages(8), Map.of()), Map.of(), 0));
+    if (problems.isEmpty()) {
+      graph.captures.forEach(
+          edge -> report("a constant has no tensor", "value \"" + edge.name + '"'));
+    }
+    return graph;
   }
 
   private Graph graph(Message graph, Context outer) {

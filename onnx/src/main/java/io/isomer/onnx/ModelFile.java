@@ -74,6 +74,7 @@ final class ModelFile implements AutoCloseable {
     findWeights(reader.constantEdges);
     List<String> chosen = weights.keySet().stream().filter(trains).toList();
     chosen.forEach(name -> Objects.requireNonNull(weights.get(name)).train());
+    requireGradients(reader.constantEdges.keySet());
     fused = Fusions.apply(graph);
     chooseLayouts();
     try {
@@ -189,6 +190,35 @@ final class ModelFile implements AutoCloseable {
                 constant);
           }
         });
+  }
+
+  /** A weight before a quantizer would get only a part of its gradient, or none. */
+  private void requireGradients(Set<Edge> constantEdges) {
+    Map<Edge, String> sources = new HashMap<>();
+    constantEdges.stream()
+        .filter(edge -> Objects.requireNonNull(edge.constant).trains())
+        .forEach(edge -> sources.put(edge, edge.name));
+    graph
+        .allNodes()
+        .filter(node -> !node.operator.name.matches("Shape|Size"))
+        .forEach(
+            node ->
+                node.reads.stream()
+                    .map(sources::get)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .ifPresent(
+                        weight -> {
+                          if (node.operator.name.contains("QuantizeLinear")
+                              || node.operator.name.endsWith("DynamicQuantizeMatMul")) {
+                            throw new IllegalArgumentException(
+                                weight
+                                    + " cannot train, since no gradient passes "
+                                    + node
+                                    + ": train the float model, or only weights after that");
+                          }
+                          node.writes().forEach(edge -> sources.put(edge, weight));
+                        }));
   }
 
   /** A weight is held as the last node that transposes it wants it. */

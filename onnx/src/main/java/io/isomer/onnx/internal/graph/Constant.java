@@ -37,7 +37,7 @@ public final class Constant implements AutoCloseable {
     known = null;
   }
 
-  boolean trains() {
+  public boolean trains() {
     return trains;
   }
 

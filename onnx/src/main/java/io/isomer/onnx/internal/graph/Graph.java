@@ -23,7 +23,7 @@ public final class Graph {
   public final List<Node> nodes;
 
   /** What it reads of the graphs around it. */
-  final List<Edge> captures;
+  public final List<Edge> captures;
 
   /** Sorts the nodes, and throws if they form a cycle. */
   public Graph(

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -159,6 +160,10 @@ public final class Run implements AutoCloseable {
     } catch (IllegalArgumentException | ArithmeticException | IndexOutOfBoundsException e) {
       throw new IllegalArgumentException(
           Names.printable(node + " of " + inputs + ": " + e.getMessage()), e);
+    } catch (CancellationException e) {
+      throw e;
+    } catch (IllegalStateException e) {
+      throw new IllegalStateException(Names.printable(node + ": " + e.getMessage()), e);
     }
   }
 

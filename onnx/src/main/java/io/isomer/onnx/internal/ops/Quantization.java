@@ -26,8 +26,18 @@ final class Quantization {
 
   /** What DynamicQuantizeLinear chooses, as floats. */
   record Dynamic(Tensor x, Tensor scale, Tensor zero) {
-    static Dynamic of(Tensor x) {
-      Backend k = x.backend();
+    static Dynamic of(Tensor given) {
+      Backend k = given.backend();
+      // Only the scale would have a gradient, and that alone is misleading.
+      Tensor x =
+          k.customGradient(
+                  in -> in,
+                  (in, out, cotangents) -> {
+                    throw new IllegalArgumentException(
+                        "no gradient passes dynamic quantization: use the float model, or stopGradient");
+                  })
+              .apply(List.of(given))
+              .get(0);
       // Row by row first, which backends do on all threads.
       Tensor rows = x.size() > 1 ? x : k.append(x, k.zeros(Shape.scalar(), x.dtype()));
       Tensor least = k.min(k.min(rows, -1), null, false, 0);

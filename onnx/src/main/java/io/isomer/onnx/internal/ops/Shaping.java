@@ -58,9 +58,9 @@ final class Shaping {
         "Squeeze",
         "data #axes?; axes",
         c ->
-            c.k.squeeze(
-                c.in(0),
-                c.has("axes") && c.ints("axes").length > 0 ? Dims.ints(c.ints("axes")) : null));
+            c.has("axes") && c.ints("axes").length > 0
+                ? c.k.squeeze(c.in(0), Dims.ints(c.ints("axes")))
+                : c.k.squeeze(c.in(0)));
     t.add(
         "Unsqueeze", "data #axes?; axes", c -> c.k.expandDims(c.in(0), Dims.ints(c.ints("axes"))));
     t.add(
