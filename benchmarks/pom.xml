@@ -81,11 +81,6 @@
       <id>peers</id>
       <dependencyManagement>
         <dependencies>
-        <dependency>
-          <groupId>com.microsoft.onnxruntime</groupId>
-          <artifactId>onnxruntime</artifactId>
-          <version>1.24.2</version>
-        </dependency>
           <!-- ND4J's older JavaCPP cannot load TensorFlow. -->
           <dependency>
             <groupId>org.bytedeco</groupId>
@@ -101,6 +96,11 @@
         </dependencies>
       </dependencyManagement>
       <dependencies>
+        <dependency>
+          <groupId>com.microsoft.onnxruntime</groupId>
+          <artifactId>onnxruntime</artifactId>
+          <version>1.24.2</version>
+        </dependency>
         <dependency>
           <groupId>ai.djl.pytorch</groupId>
           <artifactId>pytorch-engine</artifactId>

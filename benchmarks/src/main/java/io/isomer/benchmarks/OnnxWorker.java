@@ -44,18 +44,14 @@ final class OnnxWorker {
       lengths += ModelWorker.length(request(model, random));
     }
     long serving = System.nanoTime() - began;
+    long served;
+    try {
+      served = memory() - idle;
+    } finally {
+      Reference.reachabilityFence(model);
+    }
     System.out.println(
-        Worker.MARK
-            + loading
-            + " "
-            + loaded
-            + " "
-            + serving
-            + " "
-            + (memory() - idle)
-            + " "
-            + lengths);
-    Reference.reachabilityFence(model);
+        Worker.MARK + loading + " " + loaded + " " + serving + " " + served + " " + lengths);
     System.exit(0);
   }
 

@@ -36,10 +36,10 @@ final class Processes {
     builder.environment().put("ORT_DISABLE_TELEMETRY", "1");
     return builder;
   }
+
   /**
    * ND4J brings JavaCPP's own natives, with which TensorFlow Java is twice as slow as by itself.
    */
-
   private static String classPath(String library) {
     return Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
         .filter(jar -> library.equals("nd4j") || !jar.matches(".*/javacpp-[\\d.]+-.*"))

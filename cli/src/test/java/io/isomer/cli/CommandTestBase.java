@@ -38,6 +38,10 @@ abstract class CommandTestBase {
       return this;
     }
 
+    void prints(String... parts) {
+      assertThat(out).contains(parts);
+    }
+
     void isRefused(String... causes) {
       exits(2);
       assertThat(err).hasLineCount(1).startsWith("isomer: ").contains(causes);

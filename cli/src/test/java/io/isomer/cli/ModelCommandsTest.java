@@ -90,7 +90,7 @@ class ModelCommandsTest extends CommandTestBase {
   @Test
   void showSummarises() {
     assertThat(isomer("show", file).exits(0).out())
-        .contains("third (Dense)", "Total params: 26", "input input_layer: float32(None, 3)");
+        .contains("third (Dense)", "Total params: 26", "input input_layer: float32[?, 3]");
   }
 
   @Test

@@ -101,6 +101,34 @@ class CompiledLoopsTest extends OnBothBackends {
         noise(2, 9));
   }
 
+  /**
+   * Of one product that the loss needs, one that it does not, and one whose matrix is used again.
+   */
+  private Tensor recurrentLoss(List<Tensor> p, boolean reverse) {
+    Scanned run =
+        k.scan(
+            (state, row) -> {
+              Tensor h = k.tanh(state.get(0).matmul(p.get(0)).plus(row.get(0)));
+              Tensor c = k.sin(state.get(1).matmul(p.get(1))).plus(h.matmul(p.get(1)));
+              return new Scanned(List.of(h, c), List.of(c, state.get(0).matmul(p.get(1))));
+            },
+            List.of(p.get(2), p.get(2).times(2)),
+            List.of(p.get(3)),
+            null,
+            reverse);
+    return k.sum(k.square(run.outputs().get(0))).plus(k.sum(run.carry().get(0)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRecurrentProductHasItsFirstAndSecondGradients(boolean reverse) {
+    Tensor[] inputs = {noise(3, 3).div(2), k.cos(noise(3, 3)).div(2), noise(2, 3), noise(5, 2, 3)};
+    UnaryOperator<List<Tensor>> first = k.grad(p -> recurrentLoss(p, reverse));
+
+    assertAsEager(first, inputs);
+    assertAsEager(k.grad(p -> k.sum(k.square(first.apply(p).get(0)))), inputs);
+  }
+
   private Tensor withRow(Tensor table, Tensor index) {
     Tensor row = k.take(table, k.maximum(index.minus(1), 0), 0).plus(1).reshape(1, -1);
     return k.sliceUpdate(table, k.stack(List.of(index, index.times(0))), row);

@@ -2,7 +2,11 @@ package io.isomer.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.isomer.Backend;
+import io.isomer.Backends;
+import io.isomer.files.TensorFile;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -17,8 +21,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Compiles and runs the Java of the guides in docs/. */
+/** Compiles and runs the Java of the README and of the guides in docs/. */
 class GuideTest {
   private static final Pattern BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
   private static final Pattern IMPORT = Pattern.compile("(?m)^import .*");
@@ -43,6 +48,41 @@ class GuideTest {
     "from-python, tensorflow"
   })
   void everyValueIsTheOneThatItsCommentGives(String page, String backend) throws Exception {
+    assertClaims(page, backend);
+  }
+
+  @Test
+  void theReadmeTunesTheModelThatKerasSaved() throws Exception {
+    copy("/io/isomer/examples/digits.keras", "digits.keras");
+    try (Backend k = Backends.load("reference")) {
+      TensorFile.save(folder.resolve("images.npy"), DigitsData.heldOut(k).images());
+      TensorFile.save(folder.resolve("labels.npy"), DigitsData.heldOut(k).labels());
+    }
+
+    assertClaims("../README", "reference");
+    assertThat(folder.resolve("tuned.keras")).isNotEmptyFile();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"reference", "tensorflow"})
+  void theOnnxPageTunesMiniLm(String backend) throws Exception {
+    copy("/all-minilm-l6-v2.onnx", "all-minilm-l6-v2.onnx");
+
+    assertClaims("onnx", backend);
+    assertThat(
+            Files.mismatch(folder.resolve("tuned.onnx"), folder.resolve("all-minilm-l6-v2.onnx")))
+        .isPositive();
+  }
+
+  private void copy(String resource, String name) throws IOException {
+    try (InputStream in = GuideTest.class.getResourceAsStream(resource)) {
+      Files.copy(in, folder.resolve(name));
+    }
+  }
+
+  /** The files that a page names are in the test's folder. */
+  private void assertClaims(String page, String backend) throws Exception {
+    String here = "Path.of(\"" + folder.toString().replace('\\', '/') + '"';
     String code =
         BLOCK
             .matcher(read(page))
@@ -50,9 +90,8 @@ class GuideTest {
             .map(block -> block.group(1))
             .collect(Collectors.joining())
             .replace("Backends.load()", "Backends.load(\"" + backend + "\")")
-            .replace(
-                "createTempDirectory(",
-                "createTempDirectory(Path.of(\"" + folder.toString().replace('\\', '/') + "\"), ");
+            .replace("Path.of(", here + ", ")
+            .replace("createTempDirectory(", "createTempDirectory(" + here + "), ");
     List<String> claimed = CLAIM.matcher(code).results().map(claim -> claim.group(3)).toList();
 
     assertThat(run(CLAIM.matcher(code).replaceAll(GuideTest::observe)))

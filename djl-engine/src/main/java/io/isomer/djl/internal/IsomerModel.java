@@ -4,6 +4,7 @@ import ai.djl.BaseModel;
 import ai.djl.MalformedModelException;
 import ai.djl.ndarray.NDManager;
 import ai.djl.ndarray.types.DataType;
+import ai.djl.nn.Block;
 import ai.djl.nn.Parameter;
 import ai.djl.training.Trainer;
 import ai.djl.training.TrainingConfig;
@@ -77,6 +78,20 @@ final class IsomerModel extends BaseModel {
     if (loaded != null) {
       loaded.model.close();
     }
+  }
+
+  /** DJL's own would first empty the file. */
+  @Override
+  public void save(Path modelPath, @Nullable String newModelName) throws IOException {
+    if (block != null && holdsAFile(block)) {
+      throw LoadedBlock.notSavable();
+    }
+    super.save(modelPath, newModelName);
+  }
+
+  private static boolean holdsAFile(Block block) {
+    return block instanceof LoadedBlock
+        || block.getChildren().values().stream().anyMatch(IsomerModel::holdsAFile);
   }
 
   @Override

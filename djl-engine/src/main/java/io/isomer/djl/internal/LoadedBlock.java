@@ -110,10 +110,14 @@ final class LoadedBlock extends AbstractSymbolBlock {
     return new ParameterList();
   }
 
-  /** It would write a file without any of the weights. */
   @Override
   public void saveParameters(DataOutputStream stream) {
-    throw new UnsupportedOperationException(
+    throw notSavable();
+  }
+
+  /** DJL would write a file without any of the weights. */
+  static UnsupportedOperationException notSavable() {
+    return new UnsupportedOperationException(
         "a model from a Keras or ONNX file has no DJL parameters to save: copy that file");
   }
 

@@ -22,7 +22,7 @@ final class Arithmetic {
 
   private Arithmetic() {}
 
-  static void addTo(Table t) {
+  private static void addUnary(Table t) {
     Map<String, BiFunction<Backend, Tensor, Tensor>> unary =
         Map.ofEntries(
             Map.entry("Abs", Backend::abs),
@@ -51,6 +51,10 @@ final class Arithmetic {
             Map.entry("BitwiseNot", Backend::bitwiseNot),
             Map.entry("IsNaN", Backend::isnan));
     unary.forEach((name, f) -> t.addElementwise(name, "X", c -> f.apply(c.k, c.in(0))));
+  }
+
+  static void addTo(Table t) {
+    addUnary(t);
     Map<String, Binary> binary =
         Map.ofEntries(
             Map.entry("Add", Backend::add),
@@ -112,6 +116,10 @@ final class Arithmetic {
           Tensor raised = c.has("min") ? c.k.maximum(c.in(0), c.in("min")) : c.in(0);
           return c.has("max") ? c.k.minimum(raised, c.in("max")) : raised;
         });
+    addCasts(t);
+  }
+
+  private static void addCasts(Table t) {
     // The rounding mode is only for float8_e8m0, which is refused.
     t.addElementwise(
         "Cast",

@@ -76,6 +76,10 @@ final class Shaping {
         });
     t.add(
         "Tile", "input #repeats", c -> c.k.tile(c.in(0), c.ints("repeats", c.value(0).rank(), 1)));
+    addJoinsAndCuts(t);
+  }
+
+  private static void addJoinsAndCuts(Table t) {
     t.addLaidOut("Concat", "inputs*; axis!", c -> concatenate(c.k, c.values(0), c.integer("axis")));
     t.addSeveral(
         "Split",
