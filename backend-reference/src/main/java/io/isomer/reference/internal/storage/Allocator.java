@@ -8,8 +8,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +27,9 @@ public final class Allocator {
 
   private final long budget;
 
-  /** By size, for the sizes that were asked for. The garbage collector may take it all. */
-  private SoftReference<Map<Integer, Deque<Store>>> idle = new SoftReference<>(new HashMap<>());
+  /** By size. The garbage collector may take it all. */
+  private SoftReference<NavigableMap<Integer, Deque<Store>>> idle =
+      new SoftReference<>(new TreeMap<>());
 
   private long idleBytes;
 
@@ -47,7 +49,12 @@ public final class Allocator {
     }
     int rounded = (bytes + step(bytes) - 1) & -step(bytes);
     Store used = reuse(rounded);
-    return used != null ? used : new Store(new byte[rounded]);
+    if (used != null) {
+      return used;
+    }
+    Store made = new Store(new byte[rounded]);
+    made.reusable = true;
+    return made;
   }
 
   public Store zeros(TensorType type) {
@@ -56,10 +63,13 @@ public final class Allocator {
     return store;
   }
 
-  /** Nothing may use it afterwards. */
+  /**
+   * Nothing may use it afterwards. Memory from elsewhere is not kept: it would pile up, as the
+   * kernel that made it never asks for any.
+   */
   public void giveBack(Store store) {
-    if (store.cells instanceof byte[] bytes && bytes.length >= MIN_BYTES && budget > 0) {
-      keep(store, bytes.length & -step(bytes.length));
+    if (store.reusable && budget > 0) {
+      keep(store);
     }
   }
 
@@ -67,19 +77,20 @@ public final class Allocator {
     return Integer.highestOneBit(bytes) / 8;
   }
 
+  /** Somewhat more than was asked for will do, so that many shapes share few arrays. */
   private synchronized @Nullable Store reuse(int bytes) {
-    Store store = bySize().computeIfAbsent(bytes, unused -> new ArrayDeque<>()).poll();
-    idleBytes -= store == null ? 0 : store.bytes().length;
-    return store;
+    for (Deque<Store> same : bySize().subMap(bytes, true, bytes + bytes / 2, true).values()) {
+      if (!same.isEmpty()) {
+        idleBytes -= same.element().bytes().length;
+        return same.pop();
+      }
+    }
+    return null;
   }
 
-  private synchronized void keep(Store store, int bytes) {
+  private synchronized void keep(Store store) {
     Map<Integer, Deque<Store>> all = bySize();
-    Deque<Store> same = all.get(bytes);
-    if (same == null) {
-      return;
-    }
-    same.push(store);
+    all.computeIfAbsent(store.bytes().length, unused -> new ArrayDeque<>()).push(store);
     idleBytes += store.bytes().length;
     // The size that holds most gives way, so that one no longer in use cannot keep the others out.
     while (idleBytes > budget) {
@@ -89,10 +100,10 @@ public final class Allocator {
     }
   }
 
-  private Map<Integer, Deque<Store>> bySize() {
-    Map<Integer, Deque<Store>> all = idle.get();
+  private NavigableMap<Integer, Deque<Store>> bySize() {
+    NavigableMap<Integer, Deque<Store>> all = idle.get();
     if (all == null) {
-      all = new HashMap<>();
+      all = new TreeMap<>();
       idle = new SoftReference<>(all);
       idleBytes = 0;
     }

@@ -1,12 +1,16 @@
 package io.isomer.reference.internal.storage;
 
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Splits work into ranges that depend on its size alone, never on the number of threads. */
@@ -42,6 +46,19 @@ public final class Parallel {
     return ForkJoinTask.inForkJoinPool()
         ? ForkJoinTask.getPool().getParallelism()
         : ForkJoinPool.getCommonPoolParallelism() + 1;
+  }
+
+  /**
+   * Working memory that a thread keeps. The common pool clears its threads' locals after each task,
+   * so a plain local would be made anew for almost every op.
+   */
+  public static <T> ThreadLocal<T> perThread(Supplier<T> maker) {
+    Map<Thread, T> kept = Collections.synchronizedMap(new WeakHashMap<>());
+    return ThreadLocal.withInitial(
+        () ->
+            ForkJoinTask.inForkJoinPool()
+                ? kept.computeIfAbsent(Thread.currentThread(), thread -> maker.get())
+                : maker.get());
   }
 
   /** The number of pieces of this size that cover a positive count. */

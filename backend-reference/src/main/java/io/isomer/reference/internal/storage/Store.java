@@ -15,6 +15,9 @@ public final class Store {
   /** A {@code byte[]} or a {@code String[]}; code that only moves elements need not know which. */
   final Object cells;
 
+  /** Whether an {@link Allocator} made it, and so may keep it for reuse. */
+  boolean reusable;
+
   private volatile @Nullable FloatBuffer floats;
 
   public Store(Object cells) {

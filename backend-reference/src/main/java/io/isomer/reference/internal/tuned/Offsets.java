@@ -1,6 +1,9 @@
 package io.isomer.reference.internal.tuned;
 
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where each position along one side of a matrix lies in a tensor.
@@ -10,8 +13,29 @@ import java.util.Arrays;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Offsets(int[] at, int run) {
+  /** The products of a model have few sizes, so its programs share the offsets made last. */
+  private static final AtomicReferenceArray<@Nullable Recent> RECENT =
+      new AtomicReferenceArray<>(251);
+
+  private record Recent(long[] dims, long[] strides, WeakReference<Offsets> offsets) {}
+
   /** All positions of some axes, in row-major order. */
   static Offsets of(long[] dims, long[] strides) {
+    int slot =
+        Math.floorMod(31 * Arrays.hashCode(dims) + Arrays.hashCode(strides), RECENT.length());
+    Recent recent = RECENT.get(slot);
+    Offsets offsets =
+        recent != null && Arrays.equals(recent.dims, dims) && Arrays.equals(recent.strides, strides)
+            ? recent.offsets.get()
+            : null;
+    if (offsets == null) {
+      offsets = computed(dims, strides);
+      RECENT.set(slot, new Recent(dims.clone(), strides.clone(), new WeakReference<>(offsets)));
+    }
+    return offsets;
+  }
+
+  private static Offsets computed(long[] dims, long[] strides) {
     int count = 1;
     for (long dim : dims) {
       count *= (int) dim;

@@ -1,5 +1,6 @@
 package io.isomer.reference.internal.tuned;
 
+import io.isomer.reference.internal.storage.Parallel;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -17,7 +18,7 @@ final class Scratch {
    */
   static final int LENGTH = 1008;
 
-  private static final ThreadLocal<Scratch> OWN = ThreadLocal.withInitial(Scratch::new);
+  private static final ThreadLocal<Scratch> OWN = Parallel.perThread(Scratch::new);
 
   private final ByteBuffer bits =
       ByteBuffer.allocate(Float.BYTES * Fusion.LONGEST_ROW).order(ByteOrder.nativeOrder());

@@ -30,7 +30,7 @@ final class ThinProduct implements Product {
 
   /** The sums of one row. */
   private static final ThreadLocal<float[]> SUMS =
-      ThreadLocal.withInitial(() -> new float[MAX_COLUMNS + DOTS]);
+      Parallel.perThread(() -> new float[MAX_COLUMNS + DOTS]);
 
   private final Layout left;
   private final Layout right;

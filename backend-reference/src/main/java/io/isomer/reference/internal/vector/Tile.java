@@ -5,6 +5,7 @@ import static io.isomer.reference.internal.vector.Lanes.FLOATS;
 import static io.isomer.reference.internal.vector.Lanes.LANES;
 
 import io.isomer.reference.internal.storage.Bytes;
+import io.isomer.reference.internal.storage.Parallel;
 import io.isomer.reference.internal.tuned.Layout;
 import io.isomer.reference.internal.tuned.Offsets;
 import jdk.incubator.vector.ByteVector;
@@ -27,7 +28,7 @@ final class Tile {
   /** Between the rows of a strip. It is a constant, so that the JIT drops the bounds checks. */
   private static final int STRIDE = 272;
 
-  private static final ThreadLocal<Tile> OWN = ThreadLocal.withInitial(Tile::new);
+  private static final ThreadLocal<Tile> OWN = Parallel.perThread(Tile::new);
 
   private final float[] block = new float[MAX_TERMS * MAX_COLUMNS];
   private final float[] strip = new float[ROWS * STRIDE];

@@ -3,13 +3,13 @@ package io.isomer.reference.internal.vector;
 import static io.isomer.reference.internal.vector.Lanes.FLOATS;
 import static io.isomer.reference.internal.vector.Lanes.LANES;
 
+import io.isomer.reference.internal.storage.Parallel;
 import jdk.incubator.vector.FloatVector;
-import jdk.incubator.vector.VectorOperators;
 
 /** Loops over part of an array, which touch nothing outside it. */
 final class VectorRows {
   private static final ThreadLocal<float[]> LANE_VALUES =
-      ThreadLocal.withInitial(() -> new float[LANES]);
+      Parallel.perThread(() -> new float[LANES]);
 
   private VectorRows() {}
 
@@ -50,7 +50,12 @@ final class VectorRows {
     for (; i <= to - LANES; i += LANES) {
       partial = partial.max(FloatVector.fromArray(FLOATS, x, i));
     }
-    float result = partial.reduceLanes(VectorOperators.MAX);
+    float[] lanes = LANE_VALUES.get();
+    partial.intoArray(lanes, 0);
+    float result = lanes[0];
+    for (float lane : lanes) {
+      result = Math.max(result, lane);
+    }
     for (; i < to; i++) {
       result = Math.max(result, x[i]);
     }
@@ -63,7 +68,12 @@ final class VectorRows {
     for (; i <= to - LANES; i += LANES) {
       partial = partial.min(FloatVector.fromArray(FLOATS, x, i));
     }
-    float result = partial.reduceLanes(VectorOperators.MIN);
+    float[] lanes = LANE_VALUES.get();
+    partial.intoArray(lanes, 0);
+    float result = lanes[0];
+    for (float lane : lanes) {
+      result = Math.min(result, lane);
+    }
     for (; i < to; i++) {
       result = Math.min(result, x[i]);
     }
