@@ -112,7 +112,12 @@ final class FuzzCommand extends Subcommand {
         .toList();
   }
 
-  /** Each batch after the first has the next seed, and backends that are started anew. */
+  /** Far apart, so that a run with the next seed shares no batch with this one. */
+  static long seedOf(long seed, long batch) {
+    return seed + (batch << Integer.SIZE);
+  }
+
+  /** Each batch after the first has a seed of its own, and backends that are started anew. */
   private Fuzzer.Report fuzzInBatches(Map<Target, Target.Started> running, Progress progress) {
     Mode mode = modes.mode();
     Fuzzer.Report all = new Fuzzer.Report(0, 0, List.of(), List.of());
@@ -130,7 +135,7 @@ final class FuzzCommand extends Subcommand {
           all.plus(
               new Fuzzer(started, selection.operations(), mode)
                   .run(
-                      seed + batch,
+                      seedOf(seed, batch),
                       Math.min(programs - done, mode.programsPerBackend()),
                       more -> progress.advanceTo(done + more)));
     }

@@ -203,9 +203,16 @@ final class ParityCommand extends Subcommand {
         AnyModel model = AnyModel.load(started.backend(), path)) {
       Path from = input != null ? input : expectedPath;
       List<Tensor> inputs = from == null ? ModelInputs.random(model) : inputs(model, from);
-      Map<String, HostTensor> tensors = downloaded("", model.steps(inputs));
-      tensors.putAll(downloaded(OUTPUT, model.predict(inputs)));
-      return new Values(tensors, model.inputNames(), model.outputNames(), started.description());
+      try {
+        Map<String, HostTensor> tensors = downloaded("", model.steps(inputs));
+        tensors.putAll(downloaded(OUTPUT, model.predict(inputs)));
+        return new Values(tensors, model.inputNames(), model.outputNames(), started.description());
+      } catch (IllegalArgumentException e) {
+        throw from != null
+            ? e
+            : new IllegalArgumentException(
+                e.getMessage() + ". The inputs were made up; give real ones with --input", e);
+      }
     }
   }
 

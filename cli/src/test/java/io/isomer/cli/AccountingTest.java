@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -70,6 +71,12 @@ class AccountingTest extends CommandTestBase {
     Run run =
         isomer("fuzz", "--jar", jar, "--backend", "unfinished", "--cases", 20, "--op", "multiply");
     assertThat(run.exits(1).err()).contains("UNSUPPORTED on unfinished");
+  }
+
+  @Test
+  void neighbouringSeedsShareNoBatchOfPrograms() {
+    assertThat(LongStream.range(0, 900).map(i -> FuzzCommand.seedOf(i / 30, i % 30)))
+        .doesNotHaveDuplicates();
   }
 
   @Test
