@@ -277,5 +277,17 @@ def quantized():
     case("ms.GatherBlockQuantized", 17, u8(5, 16), ints(0, 5, 2, 2), unit(5, 2), block_size=16)
 
 
-for family in (elementwise, shapes, reductions, layers, images, sequences, attention, quantized):
+def optimized():
+    case("ms.FusedGemm", 17, f(2, 4), f(3, 4), f(3), transB=1, activation="Tanh")
+    case("ms.FusedGemm", 17, f(2, 4), f(4, 3), f(3), activation="LeakyRelu", activation_alpha=0.3)
+    image, kernel = f(1, 2, 4, 5), f(3, 2, 3, 3)
+    case("ms.FusedConv", 17, image, kernel, f(3), f(1, 3, 2, 3), activation="Relu")
+    case("ms.FusedConv", 17, image, kernel, activation="Clip", activation_params=[0.0, 1.5], pads=[1, 1, 1, 1])
+    case("ms.FusedConv", 17, image, kernel, f(3), activation="HardSigmoid", activation_params=[0.1, 0.4])
+    case("ms.FusedConv", 17, image, kernel, f(3))
+    case("ms.DynamicQuantizeLSTM", 17, f(4, 1, 2), i8(2, 2, 12), i8(2, 3, 12), f(2, 24), None, f(2, 1, 3), f(2, 1, 3), None,
+         unit(2) / 40, np.zeros(2, "int8"), unit(2, 12) / 40, np.zeros((2, 12), "int8"), outputs=3, hidden_size=3, direction="bidirectional")
+
+
+for family in (elementwise, shapes, reductions, layers, images, sequences, attention, quantized, optimized):
     family()

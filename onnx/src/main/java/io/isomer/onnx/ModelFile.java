@@ -209,8 +209,7 @@ final class ModelFile implements AutoCloseable {
                     .findFirst()
                     .ifPresent(
                         weight -> {
-                          if (node.operator.name.contains("QuantizeLinear")
-                              || node.operator.name.endsWith("DynamicQuantizeMatMul")) {
+                          if (node.operator.name.matches(".*(QuantizeLinear|DynamicQuantize).*")) {
                             throw new IllegalArgumentException(
                                 weight
                                     + " cannot train, since no gradient passes "
@@ -232,10 +231,11 @@ final class ModelFile implements AutoCloseable {
                   node.input(type.equals("Transpose") ? 0 : type.equals("QLinearConv") ? 3 : 1);
               Constant constant = edge == null ? null : edge.constant;
               long[] order = node.fixedInts("perm");
-              if (constant != null && type.matches("Conv|ConvTranspose|ConvInteger|QLinearConv")) {
+              if (constant != null
+                  && type.matches("Conv|FusedConv|ConvTranspose|ConvInteger|QLinearConv")) {
                 constant.prefer(Layout.kernel(constant.stored.type.rank()));
               } else if (constant != null
-                  && (type.equals("Gemm")
+                  && (type.matches("Gemm|FusedGemm")
                       ? Arrays.equals(node.fixedInts("transB"), new long[] {1})
                       : type.equals("Transpose")
                           && (order == null || Arrays.equals(order, new long[] {1, 0})))) {

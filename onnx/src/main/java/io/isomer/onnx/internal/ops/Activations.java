@@ -12,6 +12,7 @@ import io.isomer.onnx.internal.graph.Value;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -48,10 +49,27 @@ final class Activations {
     share("ScaledTanh", (k, x, a, b) -> k.tanh(x.times(b)).times(a), "alpha=1", "beta=1");
   }
 
+  /** The attribute that {@link #merged} reads. Its default, Affine, changes nothing. */
+  static final String MERGED = " activation=" + String.join("|", SHARED.keySet());
+
   private Activations() {}
 
   private static void share(String name, Formula formula, String... attributes) {
     SHARED.put(name, new Activation(List.of(attributes), formula));
+  }
+
+  /** The one that ONNX Runtime's optimizer has merged into a product or a convolution. */
+  static Tensor merged(Call c, Tensor x, double... given) {
+    if (c.is("activation", "Clip")) {
+      Dims.require(given.length == 2, "Clip needs two activation_params");
+      return c.k.clip(x, given[0], given[1]);
+    }
+    Activation activation = Objects.requireNonNull(SHARED.get(c.text("activation")));
+    double[] numbers = new double[2];
+    Arrays.setAll(
+        numbers,
+        i -> i < given.length && !Double.isNaN(given[i]) ? given[i] : activation.byDefault(i));
+    return activation.formula.of(c.k, x, numbers[0], numbers[1]);
   }
 
   static void addTo(Table t) {

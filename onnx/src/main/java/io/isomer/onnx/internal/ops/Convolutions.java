@@ -1,5 +1,7 @@
 package io.isomer.onnx.internal.ops;
 
+import static io.isomer.onnx.internal.ops.Catalog.MICROSOFT;
+
 import io.isomer.Backend;
 import io.isomer.ConvOptions;
 import io.isomer.DType;
@@ -18,13 +20,11 @@ final class Convolutions {
   private Convolutions() {}
 
   static void addTo(Table t) {
+    t.addLaidOut("Conv", "X W B?" + SIGNATURE, Convolutions::biased);
     t.addLaidOut(
-        "Conv",
-        "X W B?" + SIGNATURE,
-        c -> {
-          Layout layout = Layout.channelsLast(c.value(0).rank());
-          return layout.wrap(Dims.plus(convolve(c, c.value(0), c.value(1)), c.inOrNull("B")));
-        });
+        MICROSOFT + "FusedConv",
+        "X W B? Z?" + SIGNATURE + " activation_params" + Activations.MERGED + "|Clip",
+        Convolutions::biased);
     t.addLaidOut(
         "ConvTranspose",
         "X W B?" + SIGNATURE + " output_padding output_shape",
@@ -33,6 +33,19 @@ final class Convolutions {
         "Col2Im",
         "input #image_shape #block_shape; dilations pads strides",
         Convolutions::columnsToImage);
+  }
+
+  private static Value biased(Call c) {
+    Layout layout = Layout.channelsLast(c.value(0).rank());
+    Tensor y = Dims.plus(convolve(c, c.value(0), c.value(1)), c.inOrNull("B"));
+    if (c.has("activation")) {
+      y =
+          Activations.merged(
+              c,
+              c.has("Z") ? y.plus(c.value("Z").tensor(c.k, layout)) : y,
+              c.has("activation_params") ? c.numbers("activation_params") : new double[0]);
+    }
+    return layout.wrap(y);
   }
 
   /** The result has its channels last. */

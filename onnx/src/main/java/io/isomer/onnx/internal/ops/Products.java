@@ -14,16 +14,17 @@ final class Products {
 
   static void addTo(Table t) {
     t.add("MatMul", "A B", c -> c.in(0).matmul(c.in(1)).cast(c.value(0).dtype()));
+    String gemm = "A B C?; alpha=1 beta=1 transA transB ";
+    t.add("Gemm", gemm + "broadcast", Products::gemm);
     t.add(
-        "Gemm",
-        "A B C?; alpha=1 beta=1 transA transB broadcast",
-        c -> {
-          Tensor y =
-              scaled(factor(c, 0, "transA").matmul(factor(c, 1, "transB")), c.number("alpha"));
-          return c.has("C") && c.number("beta") != 0
-              ? y.plus(scaled(c.in("C"), c.number("beta")))
-              : y;
-        });
+        MICROSOFT + "FusedGemm",
+        gemm + "activation_alpha activation_beta" + Activations.MERGED,
+        c ->
+            Activations.merged(
+                c,
+                gemm(c),
+                c.number("activation_alpha", Double.NaN),
+                c.number("activation_beta", Double.NaN)));
     t.add(
         MICROSOFT + "FusedMatMul",
         "A B; alpha=1 transA transB transBatchA=0| transBatchB=0|",
@@ -36,6 +37,11 @@ final class Products {
                 c.text("equation").replace(" ", ""),
                 c.values(0).stream().map(x -> x.tensor(c.k)).toList()));
     t.add("Det", "X", c -> c.k.linalg().det(c.in(0)).cast(c.value(0).dtype()));
+  }
+
+  private static Tensor gemm(Call c) {
+    Tensor y = scaled(factor(c, 0, "transA").matmul(factor(c, 1, "transB")), c.number("alpha"));
+    return c.has("C") && c.number("beta") != 0 ? y.plus(scaled(c.in("C"), c.number("beta"))) : y;
   }
 
   static Tensor factor(Call c, int input, String transposed) {

@@ -1,5 +1,7 @@
 package io.isomer.onnx.internal.ops;
 
+import static io.isomer.onnx.internal.ops.Catalog.MICROSOFT;
+
 import io.isomer.Backend;
 import io.isomer.Scanned;
 import io.isomer.Span;
@@ -12,6 +14,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -43,12 +46,12 @@ final class Recurrences {
     this.k = c.k;
     this.side = side;
     this.activations = activations;
-    this.recurrent = k.transpose(c.in("R").get(side));
+    this.recurrent = weights("R");
     this.biases =
         k.split(
             c.has("B")
                 ? c.in("B").get(side)
-                : k.zeros(Shape.of(2 * Dims.dim(recurrent, 1)), recurrent.dtype()),
+                : k.zeros(Shape.of(2 * Dims.dim(recurrent, 1)), c.value(0).dtype()),
             2);
   }
 
@@ -61,15 +64,36 @@ final class Recurrences {
         "GRU",
         INPUTS + COMMON + " linear_before_reset; 2",
         c -> run(c, List.of("Sigmoid", "Tanh"), List.of("initial_h"), Recurrences::gru));
-    t.addSeveral(
-        "LSTM",
-        INPUTS + " #initial_c? P?" + COMMON + " input_forget; 3",
-        c ->
-            run(
-                c,
-                List.of("Sigmoid", "Tanh", "Tanh"),
-                List.of("initial_h", "initial_c"),
-                Recurrences::lstm));
+    BiConsumer<String, String> lstm =
+        (name, more) ->
+            t.addSeveral(
+                name,
+                INPUTS + " #initial_c? P?" + more + COMMON + " input_forget; 3",
+                c ->
+                    run(
+                        c,
+                        List.of("Sigmoid", "Tanh", "Tanh"),
+                        List.of("initial_h", "initial_c"),
+                        Recurrences::lstm));
+    lstm.accept("LSTM", "");
+    lstm.accept(
+        MICROSOFT + "DynamicQuantizeLSTM", " #W_scale #W_zero_point #R_scale #R_zero_point");
+  }
+
+  /** With a row for each input. A quantized layer stores them so. */
+  private Tensor weights(String name) {
+    Tensor own = c.in(name).get(side);
+    return c.has("W_scale") ? own : k.transpose(own);
+  }
+
+  private Tensor product(Tensor x, String name, Tensor weights) {
+    if (!c.has("W_scale")) {
+      return x.matmul(weights);
+    }
+    Quantization.Dynamic a = Quantization.Dynamic.of(x);
+    return QuantizedProducts.product(
+            c, a.centered(), Value.of(weights), Value.of(c.in(name + "_zero_point").get(side)))
+        .times(a.scale().times(c.in(name + "_scale").get(side)));
   }
 
   private static List<Value> run(Call c, List<String> defaults, List<String> states, Cell cell) {
@@ -83,9 +107,9 @@ final class Recurrences {
     Dims.require(
         all.size() >= sides * defaults.size(),
         "it needs " + defaults.size() + " activations for each direction");
+    long units = c.value("R").dim(c.has("W_scale") ? 1 : 2);
     Dims.require(
-        c.value("R").dim(0) == sides
-            && c.integer("hidden_size", c.value("R").dim(2)) == c.value("R").dim(2),
+        c.value("R").dim(0) == sides && c.integer("hidden_size", units) == units,
         "R does not fit the direction or hidden_size");
     List<List<Tensor>> results =
         IntStream.range(0, sides)
@@ -146,8 +170,7 @@ final class Recurrences {
                             : c.in(name).get(side))
             .toList();
     Tensor bias = c.flag("linear_before_reset") ? biases.get(0) : biases.get(0).plus(biases.get(1));
-    List<Tensor> rows =
-        new ArrayList<>(List.of(x.matmul(k.transpose(c.in("W").get(side))).plus(bias)));
+    List<Tensor> rows = new ArrayList<>(List.of(product(x, "W", weights("W")).plus(bias)));
     if (c.has("sequence_lens")) {
       rows.add(
           k.less(Dims.positions(k, Dims.dim(x, 0), 0, 3), Dims.along(c.in("sequence_lens"), 1, 3)));
@@ -203,7 +226,7 @@ final class Recurrences {
 
   /** The gates are i, o, f and c, and the first three may peep at the cell. */
   private List<Tensor> lstm(Tensor x, List<Tensor> states) {
-    List<Tensor> z = k.split(x.plus(states.get(0).matmul(recurrent)), 4, 1);
+    List<Tensor> z = k.split(x.plus(product(states.get(0), "R", recurrent)), 4, 1);
     BiFunction<Integer, Tensor, Tensor> gate =
         (i, cell) ->
             activate(
