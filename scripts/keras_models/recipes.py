@@ -194,6 +194,25 @@ def masks():
 
 
 @recipe
+def masked_decoder():
+    """With an initial state, Keras 3 applies only a mask that it is given."""
+    x = keras.Input((None,), dtype="int32")
+    words = L.Embedding(9, 4, mask_zero=True)(x)
+    encoded, state = L.GRU(2, return_sequences=True, return_state=True)(words)
+    decoded = L.GRU(2, return_sequences=True)(words, initial_state=state)
+    outputs = [
+        decoded,
+        L.GlobalAveragePooling1D()(decoded),
+        L.RNN(L.LSTMCell(2))(words, initial_state=[state, state]),
+        L.SimpleRNN(2)(words, initial_state=state, mask=x > 1),
+        L.Bidirectional(L.GRU(2, return_sequences=True))(words, initial_state=[state, state]),
+        L.GlobalAveragePooling1D()(L.Attention()([decoded, encoded])),
+        L.GRU(2)(L.AdditiveAttention()([decoded, encoded])),
+    ]
+    return trained(keras.Model(x, outputs), [tokens()])
+
+
+@recipe
 def transformer():
     x = keras.Input((None,))
     words = L.Embedding(9, 4, mask_zero=True)(x)
@@ -284,6 +303,23 @@ for policy in ("mixed_bfloat16", "mixed_float16"):
 
 
 @recipe
+def mixed_by_global_policy():
+    """Keras adds loss scaling by itself, and leaves it out of the config."""
+    keras.config.set_dtype_policy("mixed_float16")
+    try:
+        model = keras.Sequential([keras.Input((3,)), L.Dense(4, "tanh"), L.Dense(2, dtype="float32")])
+        model.compile(optimizers.Adam(0.1), "mse")
+    finally:
+        keras.config.set_dtype_policy("float32")
+    return model, [floats(8, 3)], [floats(8, 2)]
+
+
+@recipe
+def mixed_with_bfloat16_weights():
+    return keras.Sequential([keras.Input((3,)), L.Dense(3, dtype="bfloat16"), L.Dense(5, dtype="bfloat16"), L.Dense(2)]), [floats(8, 3)], []
+
+
+@recipe
 def every_loss():
     bits, soft, labels = integers(2, 6, 3).astype("float32"), np.eye(3, dtype="float32")[integers(3, 6)], integers(3, 6)
     cases = [(loss, None, floats(6, 3)) for loss in ("mse", "mae", "mape", "log_cosh", "cosine_similarity", losses.Huber())] + [
@@ -306,9 +342,12 @@ def every_loss():
 def every_metric():
     labels = integers(3, 24)
     binary = ["accuracy", "binary_crossentropy", "AUC", metrics.AUC(50, "PR", name="pr"), metrics.Precision(), metrics.Recall(0.4),
-              metrics.TruePositives(), metrics.FalsePositives(), metrics.TrueNegatives(), metrics.FalseNegatives(), metrics.BinaryAccuracy(threshold=0.6)]
+              metrics.TruePositives(), metrics.FalsePositives(), metrics.TrueNegatives(), metrics.FalseNegatives(), metrics.BinaryAccuracy(threshold=0.6),
+              metrics.PrecisionAtRecall(0.5), metrics.RecallAtPrecision(0.4), metrics.SensitivityAtSpecificity(0.3, 20),
+              metrics.SpecificityAtSensitivity(0.6), metrics.BinaryIoU(threshold=0.4), metrics.BinaryIoU([1], name="overlap")]
     one_hot = ["acc", metrics.TopKCategoricalAccuracy(2), metrics.Recall(0.3, class_id=1), metrics.FBetaScore("weighted", 2.0, 0.3),
-               metrics.F1Score("macro"), metrics.F1Score("micro", name="micro"), metrics.KLDivergence()]
+               metrics.F1Score("macro"), metrics.F1Score("micro", name="micro"), metrics.KLDivergence(),
+               metrics.OneHotMeanIoU(3), metrics.OneHotIoU(3, [1]), metrics.AUC(multi_label=True, num_labels=3, name="each")]
     sparse = ["accuracy", metrics.SparseTopKCategoricalAccuracy(2), metrics.MeanIoU(3, sparse_y_pred=False), metrics.IoU(3, [0, 2], sparse_y_pred=False)]
     real = ["mae", "mse", metrics.RootMeanSquaredError(), metrics.R2Score(), metrics.CosineSimilarity(), metrics.LogCoshError()]
     x = keras.Input((4,))

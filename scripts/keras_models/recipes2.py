@@ -35,6 +35,15 @@ def functional():
     return trained(keras.Model([x, y], [L.Concatenate()([mixed, y]), base(x)]), [floats(3, 4, 4), floats(3, 2, 4)], keras.optimizers.SGD(0.02))
 
 
+def decoder():
+    """Unlike Keras 3, it masks a layer that has an initial state."""
+    x = keras.Input((None,))
+    words = L.Dropout(0)(L.Embedding(9, 4, mask_zero=True)(x))
+    _, *states = L.LSTM(2, return_state=True)(words)
+    outputs = [L.LSTM(2, return_sequences=True)(words, initial_state=states), L.Bidirectional(L.GRU(2))(words, initial_state=states)]
+    return trained(keras.Model(x, outputs), [tokens()], keras.optimizers.SGD(0.02))
+
+
 def hard_sigmoid():
     return keras.Sequential([L.GRU(3, recurrent_activation="hard_sigmoid", reset_after=False, input_shape=(4, 2))]), [floats(2, 4, 2)], []
 
@@ -45,5 +54,6 @@ RECIPES = {
     "old_text": text,
     "old_functional": functional,
     "old_functional_zip": functional,
+    "old_decoder": decoder,
     "old_hard_sigmoid": hard_sigmoid,
 }

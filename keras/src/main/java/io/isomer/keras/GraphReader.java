@@ -134,6 +134,9 @@ final class GraphReader {
               + e.getMessage()
               + (String.valueOf(e.getMessage()).startsWith("unknown layer")
                   ? "; Layers.register adds one"
+                      + (!keras2 && stored.module().isEmpty()
+                          ? ". A model with keras.ops must be saved as .keras, not as .h5"
+                          : "")
                   : ""));
       Signature any = new Signature("*", Map.of());
       Layer standIn =
@@ -271,7 +274,7 @@ final class GraphReader {
         if (missing.isPresent()) {
           waiting.computeIfAbsent(missing.get(), key -> new ArrayList<>()).add(next);
         } else {
-          done.put(next.key, connected(node(next)));
+          done.put(next.key, keras2 ? withMasks(node(next)) : connected(node(next)));
           ready.addAll(waiting.getOrDefault(next.key, List.of()));
         }
       }
@@ -279,6 +282,14 @@ final class GraphReader {
           new Graph(
               ends(Trees.at(options, "input_layers")), ends(Trees.at(options, "output_layers")));
       return new Ordered(graph, List.copyOf(byName.values()));
+    }
+
+    private Node withMasks(Node stored) {
+      Node node = connected(MaskNodes.asInKeras2(stored));
+      if (!node.outputs.isEmpty() && !node.layer.isOperation()) {
+        node.outputs.get(0).mask = MaskNodes.after(node);
+      }
+      return node;
     }
 
     private Node node(Pending pending) {

@@ -21,7 +21,7 @@ public final class KerasTensor {
   final Node node;
   final int index;
 
-  /** Null if it has none, or if its graph is from a file, which names the masks itself. */
+  /** Null if it has none, or if its graph is from a Keras 3 file, which names the masks itself. */
   @Nullable KerasTensor mask;
 
   private final DType dtype;

@@ -169,7 +169,7 @@ public sealed class Layer permits Model {
     List<@Nullable Object> arguments = arguments(inputs, named);
     MaskNodes.pass(bound.value().parameters(), arguments, named);
     Node node = new Node(this, arguments, named).connect();
-    node.outputs.get(0).mask = MaskNodes.after(node, bound.value().keepsMask());
+    node.outputs.get(0).mask = MaskNodes.after(node);
     return List.copyOf(node.outputs);
   }
 
@@ -250,6 +250,10 @@ public sealed class Layer permits Model {
   Config given() {
     Config named = bound.given().with("name", name).without("trainable");
     return trainable || isOperation() || is("InputLayer") ? named : named.with("trainable", false);
+  }
+
+  boolean keepsMask() {
+    return bound.value().keepsMask();
   }
 
   Policy policy() {

@@ -24,7 +24,7 @@ final class MaskNodes {
       String name =
           TAKE_MASKS.contains(parameters.get(i))
               ? parameters.get(i) + "_mask"
-              : i == 0 ? "mask" : "";
+              : i == 0 && !hasState(keywords) ? "mask" : "";
       Object masks =
           Trees.map(arguments.get(i), leaf -> leaf instanceof KerasTensor x ? x.mask : null);
       if (parameters.contains(name) && !Trees.leaves(masks, KerasTensor.class).isEmpty()) {
@@ -33,8 +33,26 @@ final class MaskNodes {
     }
   }
 
+  private static boolean hasState(Map<String, @Nullable Object> keywords) {
+    return !Trees.leaves(keywords.get("initial_state"), KerasTensor.class).isEmpty();
+  }
+
+  /** Keras 2 masks a recurrent layer that has an initial state. Keras 3 must be told to. */
+  static Node asInKeras2(Node node) {
+    if (!hasState(node.keywords) || node.keywords.get("mask") != null) {
+      return node;
+    }
+    KerasTensor mask = node.inputs.get(0).mask;
+    if (mask == null) {
+      node.refusesMask = true;
+      return node;
+    }
+    node.keywords.put("mask", mask);
+    return new Node(node.layer, node.arguments, node.keywords);
+  }
+
   /** The mask of a call's first output. */
-  static @Nullable KerasTensor after(Node node, boolean keepsMask) {
+  static @Nullable KerasTensor after(Node node) {
     Layer layer = node.layer;
     Config config = layer.config();
     List<KerasTensor> inputs = Trees.leaves(node.arguments.get(0), KerasTensor.class);
@@ -59,7 +77,7 @@ final class MaskNodes {
         layer.is("Bidirectional") && config.get("layer") instanceof Layer inner
             ? inner.config()
             : config;
-    if (!keepsMask && !recurrent.flag("return_sequences")) {
+    if (!layer.keepsMask() && !recurrent.flag("return_sequences")) {
       return null;
     }
     return node.keywords.get("mask") instanceof KerasTensor given ? given : x.mask;

@@ -39,6 +39,9 @@ final class ModelReader {
               WeightFiles.match(model, archive.weights(), reader.problems, reader.broken);
           requireNone(reader.problems);
           CompileConfig.read(model, Trees.at(archive.config(), "compile_config"), archive.keras2());
+          if (model.isCompiled() && SavedState.isScaled(archive.weights())) {
+            model.optimizer().withLossScale();
+          }
           SavedState state = SavedState.of(model, archive);
           reader.models.forEach(each -> each.order(each.graph.layers));
           assign(k, stored, state, model);

@@ -150,8 +150,7 @@ final class ModelWriter {
       }
     }
     IntStream.range(0, state.size()).forEach(i -> tensors.put("optimizer/vars/" + i, state.get(i)));
-    IntStream.range(0, inner.size())
-        .forEach(i -> tensors.put("optimizer/inner_optimizer/vars/" + i, inner.get(i)));
+    IntStream.range(0, inner.size()).forEach(i -> tensors.put(SavedState.INNER + i, inner.get(i)));
     return tensors;
   }
 

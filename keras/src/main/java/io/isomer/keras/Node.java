@@ -20,6 +20,9 @@ final class Node {
   final List<KerasTensor> inputs;
   final List<KerasTensor> outputs = new ArrayList<>();
 
+  /** Whether it would have to apply a mask that the graph does not show. */
+  boolean refusesMask;
+
   Node(Layer layer, List<@Nullable Object> arguments, Map<String, @Nullable Object> keywords) {
     this.layer = layer;
     this.arguments = arguments;
@@ -55,6 +58,12 @@ final class Node {
   }
 
   List<Tensor> run(Pass pass, Function<KerasTensor, Tensor> values) {
+    if (refusesMask && pass.masks.get(values.apply(inputs.get(0))) != null) {
+      throw new IllegalArgumentException(
+          layer
+              + ": Keras 2 would mask it, but with an initial_state its mask cannot come through a"
+              + " nested model or a custom layer; pass it as mask=, and save the model again");
+    }
     Function<Object, @Nullable Object> fill =
         leaf ->
             leaf instanceof KerasTensor x

@@ -73,8 +73,8 @@ public final class Optimizer implements AutoCloseable {
 
   Optimizer withLossScale() {
     if (!config.className().equals(Updates.LOSS_SCALE)) {
-      updates = new Updates(Config.of(Updates.LOSS_SCALE).with("inner_optimizer", config));
-      config = updates.given();
+      config = Config.of(Updates.LOSS_SCALE).with("inner_optimizer", config);
+      updates = null;
     }
     return this;
   }

@@ -25,13 +25,25 @@ import java.util.stream.Stream;
  */
 record SavedState(
     Hdf5 file, List<Stored> values, List<Weight> weights, boolean keras2, boolean grouped) {
+  /** Where a LossScaleOptimizer has the state of the optimizer that it wraps. */
+  static final String INNER = "optimizer/inner_optimizer/vars/";
+
+  /** Keras wraps the optimizer under a global mixed_float16 policy, but its config hides that. */
+  static boolean isScaled(Hdf5 file) {
+    return file.datasets().containsKey(INNER + 0);
+  }
+
+  private static boolean scales(Model model) {
+    return model.isCompiled() && model.optimizer().config().className().equals(Updates.LOSS_SCALE);
+  }
+
   static SavedState of(Model model, Archive archive) {
     Hdf5 file = archive.weights();
+    String group = isScaled(file) && !scales(model) ? INNER : "optimizer/vars/";
     Stream<String> paths =
         WeightFiles.oldRoot(file) == null
-            ? IntStream.iterate(
-                    0, i -> file.datasets().containsKey("optimizer/vars/" + i), i -> i + 1)
-                .mapToObj(i -> "optimizer/vars/" + i)
+            ? IntStream.iterate(0, i -> file.datasets().containsKey(group + i), i -> i + 1)
+                .mapToObj(i -> group + i)
             : file.strings("optimizer_weights/", "weight_names").stream()
                 .map(name -> "optimizer_weights/" + name);
     Object compile = Trees.at(archive.config(), "compile_config");
@@ -63,6 +75,10 @@ record SavedState(
           && (kinds.size() <= 1 || Dims.product(left.get(left.size() - 1).dims()) == 1)) {
         left.subList(slots.size(), left.size()).clear();
       }
+    }
+    // State from a run without loss scaling leaves the scale as it starts.
+    if (!isScaled(file)) {
+      slots.removeIf(slot -> slot.key().startsWith(Updates.SCALING));
     }
     // An optimizer that never took a step has no slots for the weights.
     if (left.size() <= slots.stream().takeWhile(slot -> !slot.key().contains("/")).count()) {

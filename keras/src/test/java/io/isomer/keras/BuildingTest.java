@@ -125,7 +125,9 @@ class BuildingTest extends OnReference {
             .get(0);
     List<KerasTensor> encoded =
         lstm(4).with("return_state", true).apply(List.of(attended.then(dense(4))), Map.of());
-    KerasTensor decoded = lstm(4).apply(words, encoded.get(1), encoded.get(2));
+    Map<String, KerasTensor> mask = Map.of("mask", x.op("not_equal", Map.of("x2", 0)));
+    KerasTensor decoded =
+        lstm(4).apply(List.of(words, encoded.get(1), encoded.get(2)), mask).get(0);
     Model model = Model.of(x, add().apply(both, decoded));
     assertSurvivesSaving(model, "java_masks", tokens());
 
@@ -134,6 +136,22 @@ class BuildingTest extends OnReference {
         model.predict(List.of(tokens().get(":1"))),
         model.predict(List.of(tokens().get(":1, :2"))),
         1e-6);
+  }
+
+  @Test
+  void anInitialStateTurnsTheMaskOffAsInKeras() throws IOException {
+    KerasTensor x = input(k, DType.INT32, Shape.of(-1, -1));
+    KerasTensor words = x.then(embedding(9, 4).with("mask_zero", true));
+    KerasTensor state = words.then(gru(2));
+    Layer decoder = gru(2);
+    Map<String, KerasTensor> all = Map.of("mask", x.op("greater_equal", Map.of("x2", 0)));
+    Model model =
+        Model.of(
+            List.of(x),
+            List.of(decoder.apply(words, state), decoder.apply(List.of(words, state), all).get(0)));
+    assertSurvivesSaving(model, "java_initial_state", tokens());
+    List<Tensor> outputs = model.predict(List.of(tokens()));
+    assertClose("unmasked", outputs.subList(0, 1), outputs.subList(1, 2), 1e-6);
   }
 
   @Test

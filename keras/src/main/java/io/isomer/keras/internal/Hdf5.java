@@ -8,6 +8,7 @@ import io.jhdf.api.Attribute;
 import io.jhdf.api.Group;
 import io.jhdf.api.WritableGroup;
 import io.jhdf.dataset.DatasetBase;
+import io.jhdf.exceptions.HdfException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -54,16 +55,27 @@ public final class Hdf5 implements AutoCloseable {
           out.write(buffer, 0, bytes.readNBytes(buffer, 0, (int) Math.min(left, buffer.length)));
         }
       }
-      Hdf5 opened = new Hdf5(new HdfFile(copy));
       try {
-        opened.list(opened.file, "", new HashSet<>(), 0);
-        return opened;
-      } catch (RuntimeException | Error e) {
-        opened.close();
-        throw e;
+        return open(copy);
+      } catch (HdfException e) {
+        if (!Bfloat16Datasets.makeReadable(copy)) {
+          throw e;
+        }
+        return open(copy);
       }
     } finally {
       Files.delete(copy);
+    }
+  }
+
+  private static Hdf5 open(Path copy) {
+    Hdf5 opened = new Hdf5(new HdfFile(copy));
+    try {
+      opened.list(opened.file, "", new HashSet<>(), 0);
+      return opened;
+    } catch (RuntimeException | Error e) {
+      opened.close();
+      throw e;
     }
   }
 

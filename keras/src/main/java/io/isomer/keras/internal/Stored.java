@@ -25,6 +25,9 @@ public record Stored(String path, DatasetBase dataset, FileChannel channel) {
 
   public DType dtype() {
     DataType type = dataset.getDataType();
+    if (Bfloat16Datasets.isOne(type)) {
+      return DType.BFLOAT16;
+    }
     boolean little =
         type instanceof OrderedDataType ordered
             && (ordered.getByteOrder() == ByteOrder.LITTLE_ENDIAN || type.getSize() == 1);

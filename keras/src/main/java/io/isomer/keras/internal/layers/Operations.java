@@ -90,7 +90,7 @@ public final class Operations {
     return entry(
         config,
         all.stream().map(name -> name + "=null").collect(Collectors.joining(" "))
-            + " !sparse=false",
+            + " !sparse=false !ragged=false",
         op.matches("einsum|rearrange") ? kind.taking() : kind.taking(arguments));
   }
 

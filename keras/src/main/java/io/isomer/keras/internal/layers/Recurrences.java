@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The recurrent layers, which run a cell over time. */
 final class Recurrences {
@@ -59,11 +60,16 @@ final class Recurrences {
         });
   }
 
+  /** As in Keras 3, a call with an initial state only passes its input's mask on. */
+  private static @Nullable Tensor skipping(Call call) {
+    return call.tensors("initial_state").isEmpty() ? call.mask() : call.tensor("mask");
+  }
+
   private static Tensor loop(Call call, Layer cell) {
     Backend k = call.backend();
     Config c = call.config();
     Tensor x = call.input(3, Integer.MAX_VALUE);
-    Tensor mask = call.mask();
+    Tensor mask = skipping(call);
     UnaryOperator<Tensor> ordered = steps -> c.flag("go_backwards") ? k.flip(steps, 1) : steps;
     Tensor seen =
         mask == null ? null : ordered.apply(mask.cast(DType.BOOL).reshape(Dims.at(x, 0, 1)));
@@ -94,7 +100,7 @@ final class Recurrences {
       y = k.where(Dims.extended(seen, y.rank()), y, 0);
     }
     if (c.flag("return_sequences")) {
-      return call.withMask(y, mask);
+      return call.withMask(y, call.mask());
     }
     // The state saves stacking every step's output.
     return zeroes || cell.config().has("cells") ? y.get(Span.all(), -1) : states.get(0);
@@ -128,7 +134,7 @@ final class Recurrences {
           side == 0 ? call.sublayer("forward_layer", "layer") : call.sublayer("backward_layer");
       List<Tensor> own = first.subList(side * first.size() / 2, (side + 1) * first.size() / 2);
       List<Tensor> results =
-          call.apply(layer, call.input(), Trees.of("initial_state", own, "mask", call.mask()));
+          call.apply(layer, call.input(), Trees.of("initial_state", own, "mask", skipping(call)));
       sequences = layer.config().flag("return_sequences");
       Tensor y = results.get(0).cast(call.dtype());
       outputs.add(

@@ -23,6 +23,10 @@ final class Confusions {
     double recall() {
       return Metrics.ratio(tp, tp + fn);
     }
+
+    double specificity() {
+      return Metrics.ratio(tn, tn + fp);
+    }
   }
 
   private Confusions() {}
@@ -38,8 +42,12 @@ final class Confusions {
     table.add(
         "AUC",
         "num_thresholds=200 thresholds=null curve=ROC from_logits=false !summation_method=interpolation"
-            + " !multi_label=false !num_labels=null !label_weights=null",
-        new Metrics.Rule(Confusions::histogram, Confusions::area, true));
+            + " multi_label=false num_labels=null !label_weights=null",
+        new Metrics.Rule(Confusions::histogram, Confusions::meanArea, true));
+    addBest(table, "PrecisionAtRecall", Counts::precision, "recall", Counts::recall);
+    addBest(table, "RecallAtPrecision", Counts::recall, "precision", Counts::precision);
+    addBest(table, "SensitivityAtSpecificity", Counts::recall, "specificity", Counts::specificity);
+    addBest(table, "SpecificityAtSensitivity", Counts::specificity, "sensitivity", Counts::recall);
     table.add(
         "F1Score",
         "average=null threshold=null",
@@ -48,15 +56,36 @@ final class Confusions {
         "FBetaScore",
         "average=null threshold=null beta=1",
         new Metrics.Rule(Confusions::byClass, Confusions::fScore, true));
-    String classes = "num_classes ignore_class=null sparse_y_true=true sparse_y_pred=true axis=-1";
+    Metrics.Rule overlap =
+        new Metrics.Rule(Confusions::matrix, Confusions::intersectionOverUnion, true);
+    String classes = "num_classes ignore_class=null axis=-1 ";
+    String sparse = classes + "sparse_y_true=true sparse_y_pred=true";
+    table.add("MeanIoU", sparse, overlap);
+    table.add("IoU", sparse + " target_class_ids", overlap);
+    table.add("OneHotMeanIoU", classes + "sparse_y_pred=false", overlap);
+    table.add("OneHotIoU", classes + "sparse_y_pred=false target_class_ids", overlap);
+    table.add("BinaryIoU", "target_class_ids=[0,1] threshold=0.5", overlap);
+  }
+
+  /** The best of one rate, over the thresholds at which another is high enough. */
+  private static void addBest(
+      Table<Metrics.Rule> table,
+      String name,
+      ToDoubleFunction<Counts> wanted,
+      String least,
+      ToDoubleFunction<Counts> bounded) {
     table.add(
-        "MeanIoU",
-        classes,
-        new Metrics.Rule(Confusions::matrix, Confusions::intersectionOverUnion, true));
-    table.add(
-        "IoU",
-        classes + " target_class_ids",
-        new Metrics.Rule(Confusions::matrix, Confusions::intersectionOverUnion, true));
+        name,
+        least + " num_thresholds=200 class_id=null",
+        new Metrics.Rule(
+            Confusions::histogram,
+            (c, sums) ->
+                counts(sums).stream()
+                    .filter(at -> (float) bounded.applyAsDouble(at) >= (float) c.number(least))
+                    .mapToDouble(wanted)
+                    .max()
+                    .orElse(0),
+            true));
   }
 
   private static Metrics.Rule atThresholds(
@@ -68,7 +97,7 @@ final class Confusions {
   }
 
   private static double[] thresholds(Config c) {
-    if (!c.has("curve")) {
+    if (!c.has("num_thresholds") || c.positive("num_thresholds") == 1) {
       return c.has("thresholds")
           ? Arrays.stream(c.numbers("thresholds")).sorted().toArray()
           : new double[] {0.5};
@@ -78,14 +107,13 @@ final class Confusions {
         c.has("thresholds")
             ? Arrays.stream(c.numbers("thresholds"))
             : IntStream.range(1, count - 1).mapToDouble(i -> i / (count - 1.0));
-    return DoubleStream.concat(inner, DoubleStream.of(-Dims.EPSILON, 1 + Dims.EPSILON))
-        .sorted()
-        .toArray();
+    double margin = c.has("curve") ? Dims.EPSILON : 0;
+    return DoubleStream.concat(inner, DoubleStream.of(-margin, 1 + margin)).sorted().toArray();
   }
 
   /**
    * For each number of thresholds that a prediction passes, the weights of the false and the true
-   * labels.
+   * labels. With multi_label, each column has its own.
    */
   private static Tensor histogram(Metrics.Seen seen) {
     Backend k = seen.k();
@@ -96,8 +124,15 @@ final class Confusions {
             .map(x -> (c.has("class_id") ? x.get("...", c.integer("class_id")) : x).reshape(-1))
             .toList();
     Tensor passed = k.searchsorted(k.array(thresholds, DType.FLOAT32), all.get(1));
+    Tensor bins = passed.times(2).plus(k.notEqual(all.get(0), 0));
+    long each = 2L * thresholds.length + 2;
+    long columns = c.flag("multi_label") ? Dims.dim(seen.p(), -1) : 1;
     return k.segmentSum(
-        all.get(2), passed.times(2).plus(k.notEqual(all.get(0), 0)), 2L * thresholds.length + 2);
+        all.get(2),
+        columns == 1
+            ? bins
+            : bins.reshape(-1, columns).plus(k.arange(columns).times(each)).reshape(-1),
+        columns * each);
   }
 
   private static List<Counts> counts(double[] histogram) {
@@ -115,6 +150,14 @@ final class Confusions {
                     sums[2 * i],
                     sums[2 * i + 1]))
         .toList();
+  }
+
+  private static double meanArea(Config c, double[] histograms) {
+    int each = 2 * thresholds(c).length + 2;
+    return IntStream.range(0, histograms.length / each)
+        .mapToDouble(i -> area(c, Arrays.copyOfRange(histograms, i * each, (i + 1) * each)))
+        .average()
+        .orElseThrow();
   }
 
   private static double area(Config c, double[] histogram) {
@@ -174,8 +217,13 @@ final class Confusions {
   private static Tensor matrix(Metrics.Seen seen) {
     Backend k = seen.k();
     Config c = seen.c();
-    Tensor labels = c.flag("sparse_y_true") ? seen.y() : k.argmax(seen.y(), c.integer("axis"));
-    Tensor guesses = c.flag("sparse_y_pred") ? seen.p() : k.argmax(seen.p(), c.integer("axis"));
+    boolean binary = c.has("threshold");
+    Tensor labels =
+        binary || c.flag("sparse_y_true") ? seen.y() : k.argmax(seen.y(), c.integer("axis"));
+    Tensor guesses =
+        binary
+            ? k.greaterEqual(seen.p().cast(DType.FLOAT32), c.number("threshold"))
+            : c.flag("sparse_y_pred") ? seen.p() : k.argmax(seen.p(), c.integer("axis"));
     List<Tensor> all = new Metrics.Seen(c, labels, guesses, seen.weights(), null).elements(guesses);
     Tensor y = all.get(0).cast(DType.INT32).reshape(-1);
     Tensor p = all.get(1).cast(DType.INT32).reshape(-1);
@@ -185,7 +233,7 @@ final class Confusions {
       weights = weights.times(counts);
       y = k.where(counts, y, 0);
     }
-    long classes = c.positive("num_classes");
+    long classes = binary ? 2 : c.positive("num_classes");
     return k.stack(
         List.of(
             k.segmentSum(weights.times(k.equal(y, p)), y, classes),
