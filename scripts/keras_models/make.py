@@ -89,7 +89,7 @@ def make_all(pattern):
 def check(pattern):
     """Keras must go on from each saved file as Isomer did."""
     faults = 0
-    for file in sorted((MODULE / "target/saved").glob(f"*{pattern}*.keras")):
+    for file in sorted(each for each in (MODULE / "target/saved").glob("*.keras") if pattern in each.name):
         expected = dict(np.load(file.with_suffix(".npz")))
         inputs, targets = ([expected.pop(key) for key in list(expected) if re.fullmatch(letter + r"\d+", key)] for letter in "xt")
         with warnings.catch_warnings():
