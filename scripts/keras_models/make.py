@@ -97,6 +97,9 @@ def check(pattern):
             model = keras.saving.load_model(file)
         x, y = packed(model, inputs, targets)
         got = predictions(model, x, "y") | ({"losses": losses(model, x, y, 2)} if targets else {})
+        if file.stem.startswith("old_transfer"):
+            # Keras 3 does not obey its training=False.
+            del expected["losses"]
         tolerance = 3e-2 if "mixed" in file.name else 1e-3
         wrong = [key for key, value in expected.items() if not abs(got[key] - value).max() <= tolerance * abs(value).max()]
         print(file.stem, f"differs in {wrong}" if wrong else "agrees", flush=True)

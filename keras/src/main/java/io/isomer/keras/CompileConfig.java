@@ -37,9 +37,10 @@ final class CompileConfig {
       for (String key : List.of("metrics", "weighted_metrics")) {
         for (Object metric :
             Trees.leaves(perOutput(stored.get(key), names, keras2).get(i), Object.class)) {
+          Object own = keras2 && names.size() > 1 ? withoutPrefix(metric, names.get(i)) : metric;
           metrics
               .get(i)
-              .add(new Metric(identifier(metric, Metrics.TABLE), key.startsWith("weighted")));
+              .add(new Metric(identifier(own, Metrics.TABLE), key.startsWith("weighted")));
         }
       }
     }
@@ -47,6 +48,15 @@ final class CompileConfig {
     model.setTrainer(
         new Optimizer(keras2 ? Keras2.optimizer(config) : config),
         new Objective(names, losses, metrics));
+  }
+
+  /** Keras 2 saves a metric's name with its output's in front, which logs would add again. */
+  private static Object withoutPrefix(Object metric, String output) {
+    return metric instanceof Config config
+            && config.get("name") instanceof String name
+            && name.startsWith(output + "_")
+        ? config.with("name", name.substring(output.length() + 1))
+        : metric;
   }
 
   /**

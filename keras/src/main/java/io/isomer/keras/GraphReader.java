@@ -79,14 +79,14 @@ final class GraphReader {
     boolean keras = head.module().isEmpty() || head.module().matches("(tf_)?keras(\\..*)?");
     if (Trees.at(options, "input_layers") != null && Trees.at(options, "layers") != null && keras) {
       return model(
-          new Wiring(Trees.array(Trees.at(options, "layers"))).graph(options), false, options);
+          new Wiring(Trees.array(Trees.at(options, "layers"))).graph(options), false, json);
     } else if (head.className().equals("Sequential") && keras) {
       // Before Keras 2.2.3, the config was the list of layers.
       List<@Nullable Object> layers =
           Trees.array(options instanceof List ? options : Trees.at(options, "layers"));
       Layer input = sequentialInput(json, layers);
       if (input != null) {
-        return model(chain(input, layers), true, options);
+        return model(chain(input, layers), true, json);
       }
     }
     Config config = head;
@@ -98,7 +98,14 @@ final class GraphReader {
                   ? layers(option.getValue())
                   : Serialized.value(option.getValue()));
     }
-    return plainLayer(config);
+    return plainLayer(Operations.isOne(config) ? config : dated(config, json));
+  }
+
+  /** Isomer marks a layer from Keras 2 beside its options, where Keras does not look. */
+  private Config dated(Config config, @Nullable Object json) {
+    return keras2 || Boolean.TRUE.equals(Trees.at(json, Catalog.KERAS_2))
+        ? config.with(Catalog.KERAS_2, true)
+        : config;
   }
 
   private @Nullable Object layers(@Nullable Object json) {
@@ -152,13 +159,12 @@ final class GraphReader {
 
   private record Ordered(Graph graph, List<Layer> layers) {}
 
-  private Model model(Ordered ordered, boolean sequential, @Nullable Object options) {
-    Model model =
-        new Model(
-            ordered.graph,
-            sequential,
-            Trees.at(options, "name"),
-            !Boolean.FALSE.equals(Trees.at(options, "trainable")));
+  private Model model(Ordered ordered, boolean sequential, @Nullable Object json) {
+    Config options =
+        Config.of("")
+            .with("name", Trees.at(json, "config", "name"))
+            .with("trainable", !Boolean.FALSE.equals(Trees.at(json, "config", "trainable")));
+    Model model = new Model(ordered.graph, sequential, dated(options, json));
     model.order(ordered.layers);
     models.add(model);
     if (ordered.layers.stream().anyMatch(broken::contains)) {
@@ -208,7 +214,12 @@ final class GraphReader {
       return node;
     }
     try {
-      return node.connect();
+      node.connect();
+      if (keras2 && !node.layer.isOperation()) {
+        node.needsKeras2 = MaskNodes.differs(node);
+        node.outputs.get(0).mask = MaskNodes.after(node);
+      }
+      return node;
     } catch (IllegalArgumentException e) {
       problems.add(String.valueOf(e.getMessage()));
       broken.add(node.layer);
@@ -243,7 +254,8 @@ final class GraphReader {
     private final Deque<Pending> ready = new ArrayDeque<>();
 
     Wiring(List<@Nullable Object> jsons) {
-      for (Object json : jsons) {
+      for (Object stored : jsons) {
+        Object json = keras2 ? TensorFlowFunctions.asOperation(stored) : stored;
         Layer layer = layer(json);
         String name =
             String.valueOf(Objects.requireNonNullElse(Trees.at(json, "name"), layer.name()));
@@ -274,7 +286,7 @@ final class GraphReader {
         if (missing.isPresent()) {
           waiting.computeIfAbsent(missing.get(), key -> new ArrayList<>()).add(next);
         } else {
-          done.put(next.key, keras2 ? withMasks(node(next)) : connected(node(next)));
+          done.put(next.key, connected(node(next)));
           ready.addAll(waiting.getOrDefault(next.key, List.of()));
         }
       }
@@ -282,14 +294,6 @@ final class GraphReader {
           new Graph(
               ends(Trees.at(options, "input_layers")), ends(Trees.at(options, "output_layers")));
       return new Ordered(graph, List.copyOf(byName.values()));
-    }
-
-    private Node withMasks(Node stored) {
-      Node node = connected(MaskNodes.asInKeras2(stored));
-      if (!node.outputs.isEmpty() && !node.layer.isOperation()) {
-        node.outputs.get(0).mask = MaskNodes.after(node);
-      }
-      return node;
     }
 
     private Node node(Pending pending) {
@@ -302,12 +306,19 @@ final class GraphReader {
                       : leaf);
       Map<String, @Nullable Object> keywords = Trees.object(Trees.at(call, "kwargs"));
       Object inputs = Trees.at(call, Keras2.INPUTS);
-      return new Node(
-          pending.layer,
+      List<@Nullable Object> arguments =
           inputs == null
               ? Trees.array(Trees.at(call, "args"))
-              : Keras2.arguments(pending.layer, Trees.array(inputs), keywords),
-          keywords);
+              : pending.layer.arguments(Trees.leaves(inputs, KerasTensor.class), keywords);
+      if (keras2 && !pending.layer.isOperation()) {
+        MaskNodes.pass(pending.layer, arguments, keywords);
+        if (Boolean.TRUE.equals(keywords.get("training"))) {
+          problems.add(
+              pending.layer
+                  + ": it is called with training=True, which Keras 2 obeys in predict too; save the model without that");
+        }
+      }
+      return new Node(pending.layer, arguments, keywords);
     }
 
     /**

@@ -3,11 +3,12 @@ package io.isomer.keras;
 import io.isomer.keras.internal.Names;
 import io.isomer.keras.internal.Trees;
 import io.isomer.keras.internal.rules.Activations;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites what Keras 2 saved in Keras 3's terms. */
@@ -15,31 +16,12 @@ final class Keras2 {
   /** The key of a call's list of inputs, which is not yet split into arguments. */
   static final String INPUTS = "inputs";
 
-  /** The TensorFlow functions that {@code x + y} and the like put in a graph. */
-  private static final Map<String, String> OPERATIONS =
-      Map.of(
-          "__operators__.add",
-          "Add",
-          "math.add",
-          "Add",
-          "math.subtract",
-          "Subtract",
-          "math.multiply",
-          "Multiply",
-          "math.truediv",
-          "TrueDivide");
-
   private Keras2() {}
 
   /** Keras 3 writes the old layout too, but with its own meanings. */
   static Config layer(Config stored, boolean keras2) {
     String className = stored.className();
-    if (className.equals("TFOpLambda") && OPERATIONS.containsKey(stored.text("function"))) {
-      return new Config(
-          OPERATIONS.getOrDefault(stored.text("function"), ""),
-          "keras.src.ops.numpy",
-          Trees.of("name", stored.get("name")));
-    } else if (className.matches("TFOpLambda|SlicingOpLambda|TensorFlowOpLayer")) {
+    if (className.matches("TFOpLambda|SlicingOpLambda|TensorFlowOpLayer")) {
       throw new IllegalArgumentException(
           "the TensorFlow function "
               + Objects.toString(stored.get("function"), "in it")
@@ -63,6 +45,8 @@ final class Keras2 {
           && name.endsWith("activation")
           && "hard_sigmoid".equals(option.getValue())) {
         c = c.with(name, Activations.OLD_HARD_SIGMOID);
+      } else if (name.endsWith("activation") && option.getValue() instanceof String function) {
+        c = c.with(name, function.replaceFirst("(?<=softmax)_v2$", ""));
       }
     }
     if (className.equals("InputLayer")) {
@@ -95,6 +79,7 @@ final class Keras2 {
               parts.size() == 4 && parts.get(3) instanceof Map ? parts.get(3) : null,
               Keras2::tensors));
     }
+    keywords.values().removeIf(Objects::isNull);
     return Trees.of(INPUTS, tensors(inputs), "kwargs", keywords);
   }
 
@@ -109,13 +94,26 @@ final class Keras2 {
         : Config.of(Serialized.TENSOR).with("keras_history", list.subList(0, 3));
   }
 
-  static List<@Nullable Object> arguments(
-      Layer layer, List<@Nullable Object> inputs, Map<String, @Nullable Object> keywords) {
-    if (layer.isOperation()) {
-      keywords.remove("name");
-      return Arrays.asList(inputs.get(0), inputs.size() > 1 ? inputs.get(1) : keywords.remove("y"));
+  /** A frozen layer freezes all inside it, whatever those say. */
+  record Weights(List<Weight> trainable, List<Weight> others) {
+    /** As a file lists them. */
+    List<Weight> inOrder() {
+      return Stream.concat(trainable.stream(), others.stream()).distinct().toList();
     }
-    return layer.arguments(Trees.leaves(inputs, KerasTensor.class), keywords);
+  }
+
+  static Weights weights(Layer layer) {
+    List<Weight> trainable = new ArrayList<>();
+    List<Weight> others = new ArrayList<>();
+    layer.ownWeights().forEach(weight -> (weight.isState ? others : trainable).add(weight));
+    for (Layer inner : layer.inside().values()) {
+      Weights own = weights(inner);
+      trainable.addAll(own.trainable);
+      others.addAll(own.others);
+    }
+    return layer.trainable()
+        ? new Weights(trainable.stream().distinct().toList(), others)
+        : new Weights(List.of(), new Weights(trainable, others).inOrder());
   }
 
   static Config optimizer(Config stored) {
@@ -127,7 +125,10 @@ final class Keras2 {
             new Config(Names.simple(stored.className()), "", stored.options()),
             "lr",
             "learning_rate");
-    if (c.has("decay") && c.number("decay") != 0) {
+    if (c.className().equals("Nadam") && c.has("decay")) {
+      // The oldest Nadam has another rule, so this option stays and stops it from training.
+      return new Config("Nadam", "keras.optimizers", c.options()).without("is_legacy_optimizer");
+    } else if (c.has("decay") && c.number("decay") != 0) {
       c =
           c.with(
               "learning_rate",

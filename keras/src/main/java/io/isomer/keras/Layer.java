@@ -6,6 +6,7 @@ import io.isomer.keras.internal.Names;
 import io.isomer.keras.internal.Policy;
 import io.isomer.keras.internal.Table;
 import io.isomer.keras.internal.Trees;
+import io.isomer.keras.internal.layers.Catalog;
 import io.isomer.keras.internal.layers.Operations;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -127,6 +128,9 @@ public sealed class Layer permits Model {
 
   /** The {@link #weights} that an optimizer changes. */
   public List<Weight> trainableWeights() {
+    if (isFromKeras2()) {
+      return Keras2.weights(this).trainable();
+    }
     return trainable ? weights().stream().filter(Weight::trainable).toList() : List.of();
   }
 
@@ -167,7 +171,7 @@ public sealed class Layer permits Model {
     }
     Map<String, @Nullable Object> named = Trees.object(Config.plain(keywords));
     List<@Nullable Object> arguments = arguments(inputs, named);
-    MaskNodes.pass(bound.value().parameters(), arguments, named);
+    MaskNodes.pass(this, arguments, named);
     Node node = new Node(this, arguments, named).connect();
     node.outputs.get(0).mask = MaskNodes.after(node);
     return List.copyOf(node.outputs);
@@ -176,7 +180,7 @@ public sealed class Layer permits Model {
   /** The positional arguments that a list of inputs stands for. It may add keywords. */
   List<@Nullable Object> arguments(
       List<KerasTensor> inputs, Map<String, @Nullable Object> keywords) {
-    List<String> parameters = bound.value().parameters();
+    List<String> parameters = parameters();
     if (parameters.contains("initial_state") && inputs.size() > 1) {
       keywords.put("initial_state", inputs.subList(1, inputs.size()));
       return List.of(inputs.get(0));
@@ -187,7 +191,9 @@ public sealed class Layer permits Model {
   List<Tensor> run(
       Pass pass, List<@Nullable Object> positional, Map<String, @Nullable Object> keywords) {
     Kind kind = bound.value();
+    boolean frozen = pass.frozen;
     try {
+      pass.frozen |= isFromKeras2() && Boolean.FALSE.equals(keywords.get("training"));
       Map<String, @Nullable Object> arguments = bind(positional, keywords);
       if (kind.autocasts()) {
         arguments.replaceAll((key, value) -> Trees.map(value, leaf -> cast(pass, leaf)));
@@ -195,7 +201,7 @@ public sealed class Layer permits Model {
       Call call = new Call(this, pass, arguments, arguments.get(parameter(0)));
       List<Tensor> outputs = new ArrayList<>(List.of(kind.formula().apply(call)));
       outputs.addAll(call.moreOutputs);
-      if (kind.keepsMask() && call.maskOf(outputs.get(0)) == null) {
+      if (keepsMask() && call.maskOf(outputs.get(0)) == null) {
         call.withMask(outputs.get(0), call.mask());
       }
       Object regularizer = config().get("activity_regularizer");
@@ -207,11 +213,17 @@ public sealed class Layer permits Model {
       return outputs;
     } catch (IllegalArgumentException | ArithmeticException e) {
       throw new IllegalArgumentException(this + ": " + e.getMessage(), e);
+    } finally {
+      pass.frozen = frozen;
     }
   }
 
+  List<String> parameters() {
+    return bound.value().parameters();
+  }
+
   private String parameter(int position) {
-    List<String> parameters = bound.value().parameters();
+    List<String> parameters = parameters();
     return position < parameters.size() ? parameters.get(position) : Integer.toString(position);
   }
 
@@ -222,9 +234,9 @@ public sealed class Layer permits Model {
       arguments.put(parameter(arguments.size()), argument);
     }
     arguments.putAll(keywords);
-    // As in Keras 3, fit and predict decide this, whatever a call says.
+    // In Keras 3, fit and predict decide this, whatever a call says.
     arguments.remove("training");
-    List<String> parameters = bound.value().parameters();
+    List<String> parameters = parameters();
     arguments.forEach(
         (argument, value) -> {
           if (!parameters.isEmpty()
@@ -253,7 +265,11 @@ public sealed class Layer permits Model {
   }
 
   boolean keepsMask() {
-    return bound.value().keepsMask();
+    return bound.value().keepsMask() && !(isFromKeras2() && is("Identity|Normalization|Rescaling"));
+  }
+
+  final boolean isFromKeras2() {
+    return config().flag(Catalog.KERAS_2);
   }
 
   Policy policy() {

@@ -17,14 +17,14 @@ final class MaskNodes {
 
   /** Adds the masks of the inputs to the keywords of a call, if its layer takes them. */
   static void pass(
-      List<String> parameters,
-      List<@Nullable Object> arguments,
-      Map<String, @Nullable Object> keywords) {
+      Layer layer, List<@Nullable Object> arguments, Map<String, @Nullable Object> keywords) {
+    List<String> parameters = layer.parameters();
+    boolean hasState = !Trees.leaves(keywords.get("initial_state"), KerasTensor.class).isEmpty();
     for (int i = 0; i < Math.min(arguments.size(), parameters.size()); i++) {
       String name =
           TAKE_MASKS.contains(parameters.get(i))
               ? parameters.get(i) + "_mask"
-              : i == 0 && !hasState(keywords) ? "mask" : "";
+              : i == 0 && (!hasState || layer.isFromKeras2()) ? "mask" : "";
       Object masks =
           Trees.map(arguments.get(i), leaf -> leaf instanceof KerasTensor x ? x.mask : null);
       if (parameters.contains(name) && !Trees.leaves(masks, KerasTensor.class).isEmpty()) {
@@ -33,22 +33,19 @@ final class MaskNodes {
     }
   }
 
-  private static boolean hasState(Map<String, @Nullable Object> keywords) {
-    return !Trees.leaves(keywords.get("initial_state"), KerasTensor.class).isEmpty();
-  }
-
-  /** Keras 2 masks a recurrent layer that has an initial state. Keras 3 must be told to. */
-  static Node asInKeras2(Node node) {
-    if (!hasState(node.keywords) || node.keywords.get("mask") != null) {
-      return node;
+  /** Whether Keras 2 and Keras 3 part ways at a call, by the masks of its inputs. */
+  static boolean differs(Node node) {
+    Layer layer = node.layer;
+    if (node.inputs.stream().allMatch(x -> x.mask == null)) {
+      return false;
     }
-    KerasTensor mask = node.inputs.get(0).mask;
-    if (mask == null) {
-      node.refusesMask = true;
-      return node;
-    }
-    node.keywords.put("mask", mask);
-    return new Node(node.layer, node.arguments, node.keywords);
+    boolean byFeatures =
+        layer.is("Concatenate")
+            && (layer.config().integer("axis") + 1) % node.inputs.get(0).shape().numDimensions()
+                == 0;
+    return layer.is("Multiply|Maximum|Minimum|Identity|Normalization|Rescaling")
+        || ((layer.is("Add|Average|Subtract") || byFeatures)
+            && node.inputs.stream().map(x -> x.mask).distinct().count() > 1);
   }
 
   /** The mask of a call's first output. */
@@ -59,7 +56,9 @@ final class MaskNodes {
     KerasTensor x = inputs.get(0);
     List<KerasTensor> masks =
         inputs.stream().map(input -> input.mask).filter(Objects::nonNull).toList();
-    if (layer.is("Embedding") && config.flag("mask_zero")) {
+    if (layer.isFromKeras2() && differs(node)) {
+      return null;
+    } else if (layer.is("Embedding") && config.flag("mask_zero")) {
       return x.op("not_equal", Map.of("x2", 0));
     } else if (layer.is("Masking")) {
       return x.op("not_equal", Map.of("x2", config.number("mask_value")))

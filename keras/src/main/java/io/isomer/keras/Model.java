@@ -11,6 +11,7 @@ import io.isomer.keras.internal.Names;
 import io.isomer.keras.internal.Signature;
 import io.isomer.keras.internal.Table;
 import io.isomer.keras.internal.Trees;
+import io.isomer.keras.internal.layers.Catalog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,18 +53,16 @@ public final class Model extends Layer implements AutoCloseable {
   private @Nullable Trainer trainer;
   private boolean closed;
 
-  Model(Graph graph, boolean sequential, @Nullable Object name, boolean trainable) {
-    super(
-        entry(graph, sequential),
-        Config.of("").with("name", name).with("trainable", trainable),
-        graph.nodes.stream().map(node -> node.layer).toList());
+  Model(Graph graph, boolean sequential, Config options) {
+    super(entry(graph, sequential), options, graph.nodes.stream().map(node -> node.layer).toList());
     this.graph = graph;
     this.backend = graph.inputs.get(0).backend;
     order(graph.layers);
   }
 
   private static Table.Entry<Kind> entry(Graph graph, boolean sequential) {
-    Signature signature = new Signature("name=null trainable=true", Map.of());
+    Signature signature =
+        new Signature("name=null trainable=true " + Catalog.KERAS_2 + "=false", Map.of());
     return new Table.Entry<>(
         sequential ? "Sequential" : "Functional",
         sequential ? "keras" : "keras.src.models.functional",
@@ -96,7 +95,7 @@ public final class Model extends Layer implements AutoCloseable {
    * The model from some inputs to some outputs. It shares its layers with any other that has them.
    */
   public static Model of(List<KerasTensor> inputs, List<KerasTensor> outputs) {
-    return new Model(new Graph(Trees.single(inputs), Trees.single(outputs)), false, null, true)
+    return new Model(new Graph(Trees.single(inputs), Trees.single(outputs)), false, Config.of(""))
         .opened();
   }
 
@@ -108,7 +107,7 @@ public final class Model extends Layer implements AutoCloseable {
     }
     // Keras's Sequential cannot hold a layer twice.
     return new Model(
-            new Graph(input, x), Set.copyOf(List.of(layers)).size() == layers.length, null, true)
+            new Graph(input, x), Set.copyOf(List.of(layers)).size() == layers.length, Config.of(""))
         .opened();
   }
 

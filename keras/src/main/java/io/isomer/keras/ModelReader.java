@@ -36,7 +36,7 @@ final class ModelReader {
           GraphReader reader = new GraphReader(k, archive.keras2());
           Model model = reader.root(archive.config());
           Map<Weight, Stored> stored =
-              WeightFiles.match(model, archive.weights(), reader.problems, reader.broken);
+              WeightFiles.match(model, archive, reader.problems, reader.broken);
           requireNone(reader.problems);
           CompileConfig.read(model, Trees.at(archive.config(), "compile_config"), archive.keras2());
           if (model.isCompiled() && SavedState.isScaled(archive.weights())) {
@@ -54,8 +54,7 @@ final class ModelReader {
         file,
         archive -> {
           List<String> problems = new ArrayList<>();
-          Map<Weight, Stored> stored =
-              WeightFiles.match(model, archive.weights(), problems, Set.of());
+          Map<Weight, Stored> stored = WeightFiles.match(model, archive, problems, Set.of());
           requireNone(problems);
           SavedState state = SavedState.of(model, archive);
           assign(model.backend, stored, state, model);

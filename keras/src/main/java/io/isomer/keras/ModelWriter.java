@@ -8,6 +8,7 @@ import io.isomer.keras.internal.Hdf5;
 import io.isomer.keras.internal.Json;
 import io.isomer.keras.internal.Table;
 import io.isomer.keras.internal.Trees;
+import io.isomer.keras.internal.layers.Catalog;
 import io.isomer.keras.internal.rules.Activations;
 import io.isomer.keras.internal.rules.Updates;
 import io.jhdf.exceptions.HdfException;
@@ -45,6 +46,9 @@ final class ModelWriter {
   private final Map<Layer, Map<String, @Nullable Object>> written = new HashMap<>();
   private final boolean onlyForIsomer;
   private long ids;
+
+  /** Inside a frozen model from Keras 2 nothing trains, but Keras 3 asks each layer. */
+  private boolean frozen;
 
   private ModelWriter(boolean onlyForIsomer) {
     this.onlyForIsomer = onlyForIsomer;
@@ -143,8 +147,9 @@ final class ModelWriter {
               }
             });
       } catch (IllegalArgumentException unknown) {
-        // What cannot be used here is passed on as it came.
+        // What cannot be used here is passed on as it came, if Keras 3 may know it.
         Stream.ofNullable(model.optimizer().saved())
+            .filter(saved -> !saved.keras2())
             .flatMap(saved -> saved.values().stream())
             .forEach(stored -> state.add(stored.read(model.backend)));
       }
@@ -169,22 +174,33 @@ final class ModelWriter {
   }
 
   private Map<String, @Nullable Object> layer(Layer layer) {
-    Config config = layer.given().with("name", name(layer));
+    Config config = layer.given().with("name", name(layer)).without(Catalog.KERAS_2);
+    if (frozen && !layer.weights().isEmpty()) {
+      config = config.with("trainable", false);
+    }
+    if (layer.is("Rescaling")) {
+      // Keras has a default for it, but not when it loads.
+      config = config.with("offset", layer.config().get("offset"));
+    }
     if (config.module().equals(Table.WRAPPED)) {
       throw new IllegalStateException(
           layer
               + " is no layer of Keras's, so its model cannot be saved or sent whole; use saveWeights");
     }
-    if (!onlyForIsomer && config.options().containsValue(Activations.OLD_HARD_SIGMOID)) {
-      throw new IllegalStateException(
-          layer
-              + " has Keras 2's hard_sigmoid, which Keras 3 cannot express; use saveWeights, and loadWeights on the original");
+    if (!onlyForIsomer) {
+      requireKeras3(layer);
     }
     Map<String, @Nullable Object> json =
         Serialized.object(config, leaf -> leaf instanceof Layer inner ? layer(inner) : leaf);
+    if (layer.isFromKeras2()) {
+      json.put(Catalog.KERAS_2, true);
+    }
     if (layer instanceof Model model) {
       Map<String, @Nullable Object> options = Trees.object(json.get("config"));
+      boolean outside = frozen;
+      frozen |= model.isFromKeras2() && !model.trainable() && !onlyForIsomer;
       options.putAll(model.className().equals("Sequential") ? chain(model) : graph(model.graph));
+      frozen = outside;
       json.put("config", options);
     }
     Map<String, @Nullable Object> earlier = written.putIfAbsent(layer, json);
@@ -192,6 +208,19 @@ final class ModelWriter {
       json.put("shared_object_id", earlier.computeIfAbsent("shared_object_id", key -> ++ids));
     }
     return json;
+  }
+
+  private static void requireKeras3(Layer layer) {
+    String advice =
+        ", which Keras 3 cannot express; use saveWeights, and loadWeights on the original";
+    if (layer.config().options().containsValue(Activations.OLD_HARD_SIGMOID)) {
+      throw new IllegalStateException(layer + " has Keras 2's hard_sigmoid" + advice);
+    }
+    for (Node node : layer instanceof Model model ? model.graph.nodes : List.<Node>of()) {
+      if (node.needsKeras2) {
+        throw new IllegalStateException(node.layer + " treats masks as Keras 2 does" + advice);
+      }
+    }
   }
 
   private Map<String, @Nullable Object> chain(Model model) {

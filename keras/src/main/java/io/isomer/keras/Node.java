@@ -20,8 +20,8 @@ final class Node {
   final List<KerasTensor> inputs;
   final List<KerasTensor> outputs = new ArrayList<>();
 
-  /** Whether it would have to apply a mask that the graph does not show. */
-  boolean refusesMask;
+  /** Whether it is from Keras 2, and Keras 3 would treat its masks in another way. */
+  boolean needsKeras2;
 
   Node(Layer layer, List<@Nullable Object> arguments, Map<String, @Nullable Object> keywords) {
     this.layer = layer;
@@ -58,12 +58,6 @@ final class Node {
   }
 
   List<Tensor> run(Pass pass, Function<KerasTensor, Tensor> values) {
-    if (refusesMask && pass.masks.get(values.apply(inputs.get(0))) != null) {
-      throw new IllegalArgumentException(
-          layer
-              + ": Keras 2 would mask it, but with an initial_state its mask cannot come through a"
-              + " nested model or a custom layer; pass it as mask=, and save the model again");
-    }
     Function<Object, @Nullable Object> fill =
         leaf ->
             leaf instanceof KerasTensor x

@@ -30,6 +30,9 @@ final class Pass {
   /** The names of the nested models that it is in. */
   String prefix = "";
 
+  /** Whether it is inside a call that runs as in inference, whatever the rest does. */
+  boolean frozen;
+
   /** Null in inference. */
   private final @Nullable Tensor key;
 
@@ -63,7 +66,7 @@ final class Pass {
   }
 
   boolean training() {
-    return key != null;
+    return key != null && !frozen;
   }
 
   /** Gets a weight or a sublayer, which only a building pass may add. */

@@ -67,6 +67,7 @@ record SavedState(
       slots.removeIf(
           slot ->
               slot.key().equals(Updates.RATE)
+                  || slot.key().equals(Updates.PRODUCT)
                   || (!counted && slot.key().equals(Updates.ITERATION)));
       List<String> kinds = slots.stream().map(SavedState::kind).distinct().toList();
       slots.sort(Comparator.comparing(slot -> grouped ? kinds.indexOf(kind(slot)) : 0));
@@ -88,7 +89,8 @@ record SavedState(
         || IntStream.range(0, left.size())
             .anyMatch(i -> !Arrays.equals(left.get(i).dims(), slots.get(i).type().dims()))) {
       throw new IllegalArgumentException(
-          "the optimizer's state in its file does not fit its trainable weights, as when a layer was frozen after compile");
+          "the optimizer's state in its file does not fit its trainable weights, as when a layer was frozen after compile"
+              + (keras2 ? ", or Keras 2 kept it in a form of its own" : ""));
     }
     for (int i = 0; i < slots.size(); i++) {
       restore.accept(slots.get(i).key(), left.get(i).read(k).cast(slots.get(i).type().dtype()));

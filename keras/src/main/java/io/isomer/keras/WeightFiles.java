@@ -7,7 +7,6 @@ import io.isomer.keras.internal.Hdf5;
 import io.isomer.keras.internal.Stored;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,12 +52,13 @@ final class WeightFiles {
    * @param broken the layers that cannot be checked
    */
   static Map<Weight, Stored> match(
-      Model model, Hdf5 file, List<String> problems, Set<Layer> broken) {
+      Model model, Archive archive, List<String> problems, Set<Layer> broken) {
+    Hdf5 file = archive.weights();
     String root = oldRoot(file);
     Map<Weight, Stored> found =
         root == null
             ? byPath(model, file, problems, broken)
-            : byLayer(model, file, root, problems, broken);
+            : byLayer(model, archive, root, problems, broken);
     model
         .weightsByPath()
         .forEach(
@@ -123,7 +123,8 @@ final class WeightFiles {
    * order, not by name.
    */
   private static Map<Weight, Stored> byLayer(
-      Model model, Hdf5 file, String root, List<String> problems, Set<Layer> broken) {
+      Model model, Archive archive, String root, List<String> problems, Set<Layer> broken) {
+    Hdf5 file = archive.weights();
     Map<String, List<String>> groups = new LinkedHashMap<>();
     file.strings(root, "layer_names")
         .forEach(name -> groups.put(name, file.strings(root + name + "/", "weight_names")));
@@ -144,9 +145,10 @@ final class WeightFiles {
       Layer layer = layers.get(position);
       String group = byName ? layer.name() : inOrder.get(position);
       List<String> names = Objects.requireNonNullElse(groups.remove(group), List.of());
-      List<Weight> weights = new ArrayList<>(layer.weights());
-      weights.sort(Comparator.comparing(weight -> !(layer.trainable() && weight.trainable())));
-
+      List<Weight> weights =
+          archive.keras2()
+              ? Keras2.weights(layer).inOrder()
+              : new Keras2.Weights(layer.trainableWeights(), layer.weights()).inOrder();
       if (broken.contains(layer)) {
         continue;
       } else if (names.size() != weights.size()) {

@@ -96,9 +96,9 @@ class AgreementTest {
         assertClose(
             "tuned outputs", model.predict(batch.inputs()), numbered(keras, "tuned"), share);
       }
-      if (name.equals("old_hard_sigmoid")) {
+      if (name.matches("old_(hard_sigmoid|merged_masks)")) {
         assertThatThrownBy(() -> model.save(Path.of("target", "unsaved.keras")))
-            .hasMessageContaining("hard_sigmoid");
+            .hasMessageContaining(name.endsWith("masks") ? "masks as Keras 2" : "hard_sigmoid");
         return;
       }
       Map<String, Tensor> saved =

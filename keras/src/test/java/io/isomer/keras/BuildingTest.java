@@ -83,6 +83,7 @@ class BuildingTest extends OnReference {
             globalAveragePooling2D(),
             regularized);
     assertSurvivesSaving(model, "java_sequential", noise(3, 5, 6, 2));
+    assertThat(ModelWriter.config(model, false).toString()).contains("offset=0");
   }
 
   @Test

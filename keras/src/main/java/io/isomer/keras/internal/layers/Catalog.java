@@ -5,12 +5,17 @@ import io.isomer.keras.internal.Table;
 
 /** Every class of layer. */
 public final class Catalog {
+  /** The option of a layer from a Keras 2 file, which goes on computing as it did there. */
+  public static final String KERAS_2 = "from_keras_2";
+
   public static final Table<Kind> LAYERS =
       new Table<>(
           "layer",
           "keras.layers",
           "name=null trainable=true dtype=null activity_regularizer=null !autocast=true !lora_rank=null"
-              + " !lora_alpha=null !quantization_config=null");
+              + " !lora_alpha=null !quantization_config=null "
+              + KERAS_2
+              + "=false");
 
   static {
     CoreLayers.addTo(LAYERS);

@@ -191,8 +191,10 @@ final class CoreLayers {
     Backend k = call.backend();
     Layer layer = call.sublayer("layer");
     Tensor x = call.input(3, Integer.MAX_VALUE);
-    // Keras takes batch statistics for each step by itself.
-    if (call.training() && layer.weights().stream().anyMatch(w -> w.name().equals("moving_mean"))) {
+    // Keras 3 takes batch statistics for each step by itself.
+    if (call.training()
+        && !call.config().flag(Catalog.KERAS_2)
+        && layer.weights().stream().anyMatch(w -> w.name().equals("moving_mean"))) {
       return k.stack(k.unstack(x, 1).stream().map(step -> call.apply(layer, step)).toList(), 1);
     }
     Tensor y = call.apply(layer, merged(x));

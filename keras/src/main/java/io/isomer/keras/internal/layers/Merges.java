@@ -44,12 +44,28 @@ final class Merges {
           for (int i = 0; i < rank; i++) {
             xs.replaceAll(x -> x.rank() < rank && x.rank() > 0 ? k.expandDims(x, 1) : x);
           }
-          return call.withMask(merge.apply(call, xs), anyMask(call, call.inputs()));
+          return call.withMask(
+              merge.apply(call, xs),
+              call.config().flag(Catalog.KERAS_2) ? everyMask(call) : anyMask(call, call.inputs()));
         });
   }
 
+  /** In Keras 2 a step counts if it does in all inputs that have a mask. */
+  private static @Nullable Tensor everyMask(Call call) {
+    return call.inputs().stream()
+        .map(call::maskOf)
+        .filter(Objects::nonNull)
+        .reduce(call.backend()::logicalAnd)
+        .orElse(null);
+  }
+
+  /** Only Keras 3 leaves masked values out of a merge. */
+  private static @Nullable Tensor maskOf(Call call, Tensor x) {
+    return call.config().flag(Catalog.KERAS_2) ? null : call.maskOf(x);
+  }
+
   private static @Nullable Tensor anyMask(Call call, List<Tensor> xs) {
-    List<Tensor> masks = xs.stream().map(call::maskOf).filter(Objects::nonNull).toList();
+    List<Tensor> masks = xs.stream().map(x -> maskOf(call, x)).filter(Objects::nonNull).toList();
     return masks.size() < xs.size()
         ? null
         : masks.stream().reduce(call.backend()::logicalOr).orElseThrow();
@@ -67,7 +83,7 @@ final class Merges {
     Backend k = call.backend();
     Tensor y =
         xs.stream()
-            .map(x -> unlessMasked(call.maskOf(x), x, k.ones(Shape.scalar(), x.dtype())))
+            .map(x -> unlessMasked(maskOf(call, x), x, k.ones(Shape.scalar(), x.dtype())))
             .reduce(Tensor::times)
             .orElseThrow();
     return unlessMasked(anyMask(call, xs), y, k.zeros(Shape.scalar(), y.dtype()));
@@ -76,7 +92,7 @@ final class Merges {
   private static Tensor extreme(Call call, List<Tensor> xs, BinaryOperator<Tensor> pick) {
     Tensor y = xs.get(0);
     for (int i = 1; i < xs.size(); i++) {
-      Tensor x = unlessMasked(call.maskOf(xs.get(i)), xs.get(i), y);
+      Tensor x = unlessMasked(maskOf(call, xs.get(i)), xs.get(i), y);
       y = pick.apply(unlessMasked(anyMask(call, xs.subList(0, i)), y, x), x);
     }
     return y;
@@ -97,7 +113,9 @@ final class Merges {
               ? k.onesLike(x, DType.BOOL)
               : k.broadcastTo(Dims.extended(mask, x.rank()), x.shape()));
     }
-    return call.withMask(y, k.any(k.concatenate(masks, axis), -1));
+    Tensor joined = k.concatenate(masks, axis);
+    return call.withMask(
+        y, call.config().flag(Catalog.KERAS_2) ? k.all(joined, -1) : k.any(joined, -1));
   }
 
   private static Tensor dot(Call call) {

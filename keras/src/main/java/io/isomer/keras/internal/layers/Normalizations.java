@@ -75,9 +75,12 @@ final class Normalizations {
     if (call.training() && call.trainable()) {
       List<Tensor> own = moments(k, x, call.mask(), Dims.others(x.rank(), axis));
       double momentum = c.number("momentum");
+      // For images, Keras 2 remembers the unbiased variance.
+      double n = (double) x.size() / (double) channels;
+      boolean unbiased = c.flag(Catalog.KERAS_2) && x.rank() > 3 && n > 1;
       for (int i = 0; i < 2; i++) {
-        call.assign(
-            moving.get(i), moments.get(i).times(momentum).plus(own.get(i).times(1 - momentum)));
+        double share = (1 - momentum) * (i == 1 && unbiased ? n / (n - 1) : 1);
+        call.assign(moving.get(i), moments.get(i).times(momentum).plus(own.get(i).times(share)));
       }
       moments = own;
     }

@@ -62,7 +62,9 @@ final class Recurrences {
 
   /** As in Keras 3, a call with an initial state only passes its input's mask on. */
   private static @Nullable Tensor skipping(Call call) {
-    return call.tensors("initial_state").isEmpty() ? call.mask() : call.tensor("mask");
+    return call.tensors("initial_state").isEmpty() || call.config().flag(Catalog.KERAS_2)
+        ? call.mask()
+        : call.tensor("mask");
   }
 
   private static Tensor loop(Call call, Layer cell) {
@@ -95,9 +97,12 @@ final class Recurrences {
       call.alsoReturn(states);
     }
     Tensor y = results.get(0);
-    boolean zeroes = seen != null && c.flag(ZEROES);
+    boolean zeroes =
+        seen != null && (c.flag(ZEROES) || (c.flag(Catalog.KERAS_2) && !first.isEmpty()));
     if (seen != null && zeroes) {
-      y = k.where(Dims.extended(seen, y.rank()), y, 0);
+      // Keras 2 gives zeros before the first step that counts, and not the initial state.
+      Tensor kept = c.flag(ZEROES) ? seen : k.greater(k.cumsum(seen.cast(DType.INT32), 1), 0);
+      y = k.where(Dims.extended(kept, y.rank()), y, 0);
     }
     if (c.flag("return_sequences")) {
       return call.withMask(y, call.mask());

@@ -61,9 +61,6 @@ final class UpdateRules {
    */
   record Rule(Function<Config, String> slots, Function<Step, Tensor> update) {}
 
-  /** Nadam's one slot for all weights. */
-  static final String PRODUCT = "u_product";
-
   private static final String MOMENTS = "momentum,velocity";
   private static final String BETAS = "beta_1=0.9 beta_2=0.999 epsilon=1e-7";
 
@@ -102,7 +99,7 @@ final class UpdateRules {
         "rho=0.95 epsilon=1e-7",
         new Rule(c -> "accumulated_grad,accumulated_delta", UpdateRules::adadelta));
     TABLE.add("Adamax", BETAS, new Rule(c -> "momentum,norm", UpdateRules::adamax));
-    TABLE.add("Nadam", BETAS, new Rule(c -> MOMENTS + " " + PRODUCT, UpdateRules::nadam));
+    TABLE.add("Nadam", BETAS, new Rule(c -> MOMENTS + " " + Updates.PRODUCT, UpdateRules::nadam));
     TABLE.add("Lamb", BETAS, new Rule(c -> MOMENTS, UpdateRules::lamb));
     TABLE.add("Lion", "beta_1=0.9 beta_2=0.99", new Rule(c -> "momentum", UpdateRules::lion));
     TABLE.add(
@@ -191,7 +188,7 @@ final class UpdateRules {
   }
 
   private static Tensor nadam(Step s) {
-    Tensor product = Objects.requireNonNull(s.state.get(PRODUCT));
+    Tensor product = Objects.requireNonNull(s.state.get(Updates.PRODUCT));
     Tensor next = warmingMomentum(s.c, s.t.plus(1));
     Tensor m =
         s.average("momentum", s.g, "beta_1").times(next.div(Dims.complement(product.times(next))));

@@ -31,6 +31,9 @@ public final class Updates {
   public static final String RATE = "learning_rate";
   public static final String LOSS_SCALE = "LossScaleOptimizer";
 
+  /** Nadam's one slot for all weights. */
+  public static final String PRODUCT = "u_product";
+
   /** The start of the keys that loss scaling adds. */
   public static final String SCALING = "scaling:";
 
@@ -93,7 +96,7 @@ public final class Updates {
             + (c.has(ACCUMULATION) ? "gradient_sum " : "")
             + rule.value().slots().apply(c);
     for (String group : groups.split(" ", -1)) {
-      if (group.equals(UpdateRules.PRODUCT)) {
+      if (group.equals(PRODUCT)) {
         slots.add(filled(k, group, 1, DType.FLOAT32));
       } else if (!group.isEmpty()) {
         weights.forEach(
@@ -239,7 +242,7 @@ public final class Updates {
       Tensor count) {
     Tensor rate = rate(k, state);
     state.computeIfPresent(
-        UpdateRules.PRODUCT,
+        PRODUCT,
         (key, product) -> product.times(UpdateRules.warmingMomentum(c, count.cast(DType.FLOAT32))));
     UnaryOperator<Tensor> clip = clipping(k, gradients.values());
     gradients.forEach(
