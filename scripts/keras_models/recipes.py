@@ -213,6 +213,20 @@ def masked_decoder():
 
 
 @recipe
+def masked_sentences():
+    x = keras.Input((3, 4), dtype="int32")
+    words = L.Embedding(9, 4, mask_zero=True)(x)
+    first = L.Embedding(9, 4, mask_zero=True)(x[:, 0])
+    outputs = [
+        L.Flatten()(L.TimeDistributed(L.GRU(2))(words)),
+        L.Flatten()(L.TimeDistributed(keras.Sequential([L.Dense(3), L.GlobalAveragePooling1D()]))(words)),
+        L.TimeDistributed(L.BatchNormalization(momentum=0.5))(first),
+        L.GlobalAveragePooling1D()(ops.cast(first, "float32")),
+    ]
+    return trained(keras.Model(x, outputs), [np.stack([np.roll(tokens(), i, 0) for i in range(3)] + [tokens() + 0], 0)])
+
+
+@recipe
 def transformer():
     x = keras.Input((None,))
     words = L.Embedding(9, 4, mask_zero=True)(x)

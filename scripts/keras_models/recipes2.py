@@ -81,6 +81,13 @@ def merged_masks():
     return trained(keras.Model([x, features], [*outputs, merged[3], decoded]), [tokens()[:, ::-1].copy(), floats(3, 4, 4) * (integers(3, 3, 4, 1) > 0).astype("float32")])
 
 
+def sentence_masks():
+    x = keras.Input((3, 4))
+    words = L.TimeDistributed(L.Embedding(9, 4, mask_zero=True))(x)
+    model = keras.Model(x, L.GRU(2)(L.TimeDistributed(L.LSTM(2))(words)))
+    return trained(model, [tokens()[None].repeat(2, 0) * [[[1], [1], [0]], [[1], [1], [1]]]])
+
+
 def hard_sigmoid():
     return keras.Sequential([L.GRU(3, recurrent_activation="hard_sigmoid", reset_after=False, input_shape=(4, 2))]), [floats(2, 4, 2)], []
 
@@ -95,5 +102,6 @@ RECIPES = {
     "old_transfer": transfer,
     "old_functions": functions,
     "old_merged_masks": merged_masks,
+    "old_sentence_masks": sentence_masks,
     "old_hard_sigmoid": hard_sigmoid,
 }

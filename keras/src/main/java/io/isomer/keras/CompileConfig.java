@@ -16,7 +16,10 @@ final class CompileConfig {
 
   static void read(Model model, @Nullable Object json, boolean keras2) {
     Map<String, @Nullable Object> stored = Trees.object(Serialized.value(json));
-    Object optimizer = stored.getOrDefault("optimizer_config", stored.get("optimizer"));
+    Object optimizer =
+        stored.getOrDefault(
+            "optimizer_config",
+            stored.getOrDefault("optimizer", stored.get("loss") == null ? null : "rmsprop"));
     if (optimizer == null) {
       return;
     }

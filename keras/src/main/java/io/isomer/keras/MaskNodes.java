@@ -36,7 +36,12 @@ final class MaskNodes {
   /** Whether Keras 2 and Keras 3 part ways at a call, by the masks of its inputs. */
   static boolean differs(Node node) {
     Layer layer = node.layer;
-    if (node.inputs.stream().allMatch(x -> x.mask == null)) {
+    if (layer.is("TimeDistributed") && layer.config().get("layer") instanceof Layer inner) {
+      KerasTensor mask = node.inputs.get(0).mask;
+      return inner.is("Masking")
+          || inner.config().flag("mask_zero")
+          || (mask != null && mask.shape().numDimensions() > 2 && !inner.keepsMask());
+    } else if (node.inputs.stream().allMatch(x -> x.mask == null)) {
       return false;
     }
     boolean byFeatures =

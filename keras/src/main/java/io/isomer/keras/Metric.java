@@ -27,6 +27,11 @@ public final class Metric {
     return metric;
   }
 
+  /** By its class in Keras, with the options that it needs, as MeanIoU does num_classes. */
+  public static Metric of(String className, Map<String, ?> options) {
+    return new Metric(Metrics.TABLE.get(Config.of(className).with(options)).given(), false);
+  }
+
   /** Adds the mean of a function of your own, for {@link #of} and for files that name it. */
   public static Metric register(String name, boolean higherIsBetter, Loss.Function function) {
     Metrics.TABLE.register(

@@ -50,9 +50,14 @@ record SavedState(
     boolean grouped =
         Stream.of("optimizer_config", "optimizer")
             .anyMatch(key -> Trees.at(compile, key, "config", "decay") != null);
+    // Some versions save the state but not which optimizer it is of.
+    boolean nameless =
+        compile != null
+            && Stream.of("optimizer_config", "optimizer")
+                .allMatch(key -> Trees.at(compile, key) == null);
     return new SavedState(
         file,
-        paths.map(file.datasets()::get).filter(Objects::nonNull).toList(),
+        paths.filter(path -> !nameless).map(file.datasets()::get).filter(Objects::nonNull).toList(),
         model.trainableWeights(),
         archive.keras2(),
         grouped);

@@ -1,5 +1,6 @@
 package io.isomer.keras;
 
+import io.isomer.keras.internal.Literals;
 import io.isomer.keras.internal.Trees;
 import io.isomer.keras.internal.layers.Operations;
 import java.util.ArrayList;
@@ -7,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites the TensorFlow functions in a Keras 2 graph as calls of {@code keras.ops}. */
@@ -56,13 +58,17 @@ final class TensorFlowFunctions {
     given.remove("conjugate", false);
     Map<String, @Nullable Object> others = new LinkedHashMap<>();
     given.forEach((name, value) -> others.put(ARGUMENTS.getOrDefault(name, name), value));
-    others.computeIfPresent("x2", (name, value) -> operand(value));
     others.computeIfPresent("key", (name, value) -> subscripts(value));
     if (inputs.size() == 2 && !op.equals("concatenate")) {
-      others.put("x2", operand(inputs.get(1)));
+      others.put("x2", inputs.get(1));
     }
     Operations.Described described =
-        Operations.describe(op, op.equals("concatenate") ? inputs : operand(inputs.get(0)), others);
+        Operations.describe(
+            op,
+            op.equals("concatenate")
+                ? inputs
+                : Literals.asOperand(Objects.requireNonNull(inputs.get(0))),
+            others);
     Map<String, @Nullable Object> layer =
         Serialized.object(
             described.config().with("name", Trees.at(json, "config", "name")), same -> same);
@@ -73,15 +79,6 @@ final class TensorFlowFunctions {
                 Trees.of("args", described.arguments(), "kwargs", described.keywords()),
                 same -> same)));
     return layer;
-  }
-
-  /** Keras's ops take no list of numbers. */
-  private static Object operand(Object value) {
-    return value instanceof List
-        ? Config.of("__numpy__")
-            .with("value", value)
-            .with("dtype", Trees.leaves(value, Double.class).isEmpty() ? "int32" : "float32")
-        : value;
   }
 
   private static List<@Nullable Object> subscripts(Object key) {

@@ -96,7 +96,7 @@ class AgreementTest {
         assertClose(
             "tuned outputs", model.predict(batch.inputs()), numbered(keras, "tuned"), share);
       }
-      if (name.matches("old_(hard_sigmoid|merged_masks)")) {
+      if (name.matches("old_(hard_sigmoid|.*_masks)")) {
         assertThatThrownBy(() -> model.save(Path.of("target", "unsaved.keras")))
             .hasMessageContaining(name.endsWith("masks") ? "masks as Keras 2" : "hard_sigmoid");
         return;

@@ -156,6 +156,25 @@ class BuildingTest extends OnReference {
   }
 
   @Test
+  void optionsAreSavedInTheFormsThatKerasInsistsOn() {
+    KerasTensor x = input(k, 2);
+    KerasTensor y =
+        x.then(dense(2))
+            .op("layer_normalization", Map.of())
+            .op("multiply", Map.of("x2", List.of(0.5, 2.0)))
+            .op("swish", Map.of());
+    Model model =
+        Model.of(x, y)
+            .compile(
+                Optimizer.sgd(0.1).with("momentum", 0),
+                Loss.of("mse"),
+                Metric.of("FBetaScore").with("beta", 2),
+                Metric.of("MeanIoU", Map.of("num_classes", 2)));
+    assertThat(ModelWriter.config(model, false).toString())
+        .contains("momentum=0.0", "beta=2.0", "gamma=null", "__numpy__", "Silu", "num_classes=2");
+  }
+
+  @Test
   void freeDimensionsStayFree() {
     KerasTensor images = input(k, -1, -1, 3);
     KerasTensor small =

@@ -162,6 +162,25 @@ class FilesTest extends OnReference {
   }
 
   @Test
+  void aLossWithoutAnOptimizerTrainsWithANewRmsprop() throws IOException {
+    Model model = Model.load(k, edited("optimizer_adam", "'optimizer':", "'unread':"));
+    model.trainOnBatch(Fixtures.batch(k, "optimizer_adam"));
+
+    assertThat(model.optimizer().config().className()).isEqualTo("RMSprop");
+    assertThat(model.optimizer().iterations()).isEqualTo(1);
+  }
+
+  @Test
+  void whatKerasWouldRunInAnotherWayIsRefused() throws IOException {
+    assertRefused(
+        edited("old_functional_zip", "0, 0, \\{\\}", "0, 0, {'training': true}"), "training=True");
+    assertRefused(
+        edited("spatial_1d_last", "('strides': \\[2\\][^{}]*'dilation_rate': )\\[1\\]", "$1[2]"),
+        "strides",
+        "dilation_rate");
+  }
+
+  @Test
   void theOptimizersStateTakesNoMemoryUntilItIsNeededAndOutlivesItsFile() throws IOException {
     Path file = Files.copy(Fixtures.model("optimizer_adam"), folder.resolve("copy.keras"));
     Model model = Model.load(k, file);

@@ -4,6 +4,7 @@ import io.isomer.Backend;
 import io.isomer.DType;
 import io.isomer.Tensor;
 import io.isomer.keras.Config;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Tensors from the numbers in a config. */
@@ -13,6 +14,15 @@ public final class Literals {
   /** Whether it is a NumPy array or a tensor, as Keras saves those. */
   public static boolean isArray(Object value) {
     return value instanceof Config config && config.className().matches("__(numpy|tensor)__");
+  }
+
+  /** Keras's ops take no list of numbers, so one becomes an array. */
+  public static Object asOperand(Object value) {
+    return value instanceof List
+        ? Config.of("__numpy__")
+            .with("value", value)
+            .with("dtype", Trees.leaves(value, Double.class).isEmpty() ? "int32" : "float32")
+        : value;
   }
 
   /** From a number, nested lists of them, or an array. */

@@ -81,10 +81,16 @@ public final class Signature {
     return required.contains(name) || defaults.containsKey(name) || defaults.containsKey("*");
   }
 
-  /** Without the options that have no effect. */
+  /** Without the options that have no effect, and with floats where Keras may insist on them. */
   public Config trimmed(Config config) {
-    return config.without(
-        config.options().keySet().stream().filter(name -> !takes(name)).toArray(String[]::new));
+    Map<String, @Nullable Object> kept = new LinkedHashMap<>(config.options());
+    kept.keySet().removeIf(name -> !takes(name));
+    kept.replaceAll(
+        (name, value) ->
+            defaults.get(name) instanceof Double && value instanceof Long whole
+                ? (Object) whole.doubleValue()
+                : value);
+    return new Config(config.className(), config.module(), kept);
   }
 
   /** With a value for every option. */

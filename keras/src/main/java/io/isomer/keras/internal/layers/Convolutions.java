@@ -8,6 +8,7 @@ import io.isomer.keras.Config;
 import io.isomer.keras.internal.Dims;
 import io.isomer.keras.internal.Kind;
 import io.isomer.keras.internal.Table;
+import java.util.Arrays;
 import java.util.function.BiFunction;
 
 /** The convolutions, in one to three dimensions. */
@@ -52,9 +53,14 @@ final class Convolutions {
   }
 
   static ConvOptions options(Config c, Layout layout) {
+    int[] strides = c.integers("strides", layout.rank());
+    int[] rates = c.integers("dilation_rate", layout.rank());
+    if (Arrays.stream(strides).anyMatch(n -> n > 1) && Arrays.stream(rates).anyMatch(n -> n > 1)) {
+      throw c.invalid("strides", "1 if there is a dilation_rate, as in Keras");
+    }
     return ConvOptions.defaults()
-        .withStrides(c.integers("strides", layout.rank()))
-        .withDilationRate(c.integers("dilation_rate", layout.rank()))
+        .withStrides(strides)
+        .withDilationRate(rates)
         .withPadding(c.choice("padding", Padding.class))
         .withDataFormat(layout.format());
   }

@@ -2,6 +2,7 @@ package io.isomer.keras.internal.layers;
 
 import io.isomer.Backend;
 import io.isomer.DType;
+import io.isomer.Span;
 import io.isomer.Tensor;
 import io.isomer.keras.Call;
 import io.isomer.keras.Config;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -191,14 +193,36 @@ final class CoreLayers {
     Backend k = call.backend();
     Layer layer = call.sublayer("layer");
     Tensor x = call.input(3, Integer.MAX_VALUE);
+    Tensor mask = call.mask();
+    boolean keras2 = call.config().flag(Catalog.KERAS_2);
     // Keras 3 takes batch statistics for each step by itself.
     if (call.training()
-        && !call.config().flag(Catalog.KERAS_2)
+        && !keras2
         && layer.weights().stream().anyMatch(w -> w.name().equals("moving_mean"))) {
-      return k.stack(k.unstack(x, 1).stream().map(step -> call.apply(layer, step)).toList(), 1);
+      List<Tensor> steps = k.unstack(x, 1);
+      return k.stack(
+          IntStream.range(0, steps.size())
+              .mapToObj(
+                  i ->
+                      call.apply(
+                          layer,
+                          call.withMask(
+                              steps.get(i), mask == null ? null : mask.get(Span.all(), i))))
+              .toList(),
+          1);
     }
-    Tensor y = call.apply(layer, merged(x));
-    return y.reshape(Dims.join(Dims.at(x, 0, 1), Dims.between(y, 1, y.rank())));
+    UnaryOperator<Tensor> parted =
+        y -> y.reshape(Dims.join(Dims.at(x, 0, 1), Dims.between(y, 1, y.rank())));
+    Tensor y = call.apply(layer, call.withMask(merged(x), mask == null ? null : merged(mask)));
+    Tensor inner = call.maskOf(y);
+    if (keras2 && inner != null) {
+      return call.withMask(parted.apply(y), parted.apply(inner));
+    } else if (keras2 && mask != null) {
+      // In Keras 2 a step counts if any part of it does.
+      return call.withMask(
+          parted.apply(y), k.any(mask.reshape(Dims.join(Dims.at(x, 0, 1), -1)), -1));
+    }
+    return parted.apply(y);
   }
 
   /** With the batch and time as one axis. */

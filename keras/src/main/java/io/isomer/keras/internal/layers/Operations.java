@@ -128,6 +128,12 @@ public final class Operations {
       results.set(0, results.get(0).cast(DType.of(given.text("dtype"))));
     }
     results.replaceAll(y -> wide ? y : Dims.as(y, Literals.narrow(y.dtype())));
+    if (op.matches("cast|copy")
+        && !given.className().equals("Copy")
+        && results.get(0).dtype() == call.input().dtype()) {
+      // Keras returns the tensor itself, and so its mask.
+      call.withMask(results.get(0), call.mask());
+    }
     call.alsoReturn(results.subList(1, results.size()));
     return results.get(0);
   }
@@ -164,16 +170,23 @@ public final class Operations {
 
   /** For a graph that is built in Java. The first argument is the operation's first tensor. */
   public static Described describe(String op, Object first, Map<String, @Nullable Object> others) {
-    String[] words = Classes.LINES.get(op);
+    String[] words = Classes.LINES.get(op.replace("swish", "silu"));
     if (words == null) {
       throw new IllegalArgumentException(
-          "unknown operation \"" + op + "\"; OpRegistry.names() lists them");
+          "unknown operation \""
+              + op
+              + "\"; a graph takes those of OpRegistry.names() that are in keras.ops");
     }
     List<String> inCall = List.of(words).subList(2, words.length);
     Map<String, @Nullable Object> options = new LinkedHashMap<>(others);
     Map<String, @Nullable Object> keywords = new LinkedHashMap<>(others);
     options.keySet().removeAll(inCall);
     keywords.keySet().retainAll(inCall);
+    keywords.computeIfPresent("x2", (name, value) -> Literals.asOperand(value));
+    if (op.endsWith("_normalization")) {
+      // Their classes have no defaults.
+      inCall.stream().skip(1).forEach(name -> keywords.putIfAbsent(name, null));
+    }
     List<@Nullable Object> arguments = op.equals("einsum") ? Trees.array(first) : List.of(first);
     return new Described(
         new Config(words[1], "keras.src.ops." + words[0], options), arguments, keywords);

@@ -54,7 +54,7 @@ final class Confusions {
         new Metrics.Rule(Confusions::byClass, Confusions::fScore, true));
     table.add(
         "FBetaScore",
-        "average=null threshold=null beta=1",
+        "average=null threshold=null beta=1.0",
         new Metrics.Rule(Confusions::byClass, Confusions::fScore, true));
     Metrics.Rule overlap =
         new Metrics.Rule(Confusions::matrix, Confusions::intersectionOverUnion, true);

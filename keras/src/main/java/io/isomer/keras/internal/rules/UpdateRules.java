@@ -77,13 +77,13 @@ final class UpdateRules {
             c -> MOMENTS + (c.flag("amsgrad") ? " velocity_hat" : ""), s -> adam(s, "", s.rate));
     TABLE.add(
         "SGD",
-        "learning_rate=0.01 momentum=0 nesterov=false",
+        "learning_rate=0.01 momentum=0.0 nesterov=false",
         new Rule(c -> c.number("momentum") != 0 ? "momentum" : "", UpdateRules::sgd));
     TABLE.add("Adam", BETAS + " amsgrad=false", adam);
     TABLE.add("AdamW", BETAS + " amsgrad=false weight_decay=0.004", adam);
     TABLE.add(
         "RMSprop",
-        "rho=0.9 momentum=0 epsilon=1e-7 centered=false",
+        "rho=0.9 momentum=0.0 epsilon=1e-7 centered=false",
         new Rule(
             c ->
                 "velocity"
