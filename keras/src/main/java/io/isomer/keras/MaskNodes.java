@@ -66,7 +66,7 @@ final class MaskNodes {
     } else if (layer.is("Embedding") && config.flag("mask_zero")) {
       return x.op("not_equal", Map.of("x2", 0));
     } else if (layer.is("Masking")) {
-      return x.op("not_equal", Map.of("x2", config.number("mask_value")))
+      return x.op("not_equal", Trees.of("x2", config.get("mask_value")))
           .op("any", Map.of("axis", -1));
     } else if (layer.is("Add|Average|Subtract|Multiply|Maximum|Minimum")
         && masks.size() == inputs.size()) {
