@@ -16,6 +16,9 @@ final class Keras2 {
   /** The key of a call's list of inputs, which is not yet split into arguments. */
   static final String INPUTS = "inputs";
 
+  /** The classes that pass a mask on only in Keras 3. */
+  static final String DROP_MASKS = "Identity|Normalization|Rescaling";
+
   private Keras2() {}
 
   /** Keras 3 writes the old layout too, but with its own meanings. */

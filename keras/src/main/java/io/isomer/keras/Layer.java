@@ -265,7 +265,7 @@ public sealed class Layer permits Model {
   }
 
   boolean keepsMask() {
-    return bound.value().keepsMask() && !(isFromKeras2() && is("Identity|Normalization|Rescaling"));
+    return bound.value().keepsMask() && !(isFromKeras2() && is(Keras2.DROP_MASKS));
   }
 
   final boolean isFromKeras2() {

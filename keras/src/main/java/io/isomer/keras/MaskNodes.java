@@ -48,7 +48,7 @@ final class MaskNodes {
         layer.is("Concatenate")
             && (layer.config().integer("axis") + 1) % node.inputs.get(0).shape().numDimensions()
                 == 0;
-    return layer.is("Multiply|Maximum|Minimum|Identity|Normalization|Rescaling")
+    return layer.is("Multiply|Maximum|Minimum|" + Keras2.DROP_MASKS)
         || ((layer.is("Add|Average|Subtract") || byFeatures)
             && node.inputs.stream().map(x -> x.mask).distinct().count() > 1);
   }

@@ -47,17 +47,18 @@ record SavedState(
             : file.strings("optimizer_weights/", "weight_names").stream()
                 .map(name -> "optimizer_weights/" + name);
     Object compile = Trees.at(archive.config(), "compile_config");
-    boolean grouped =
+    List<Object> optimizers =
         Stream.of("optimizer_config", "optimizer")
-            .anyMatch(key -> Trees.at(compile, key, "config", "decay") != null);
+            .map(key -> Trees.at(compile, key))
+            .filter(Objects::nonNull)
+            .toList();
+    boolean grouped =
+        optimizers.stream().anyMatch(each -> Trees.at(each, "config", "decay") != null);
     // Some versions save the state but not which optimizer it is of.
-    boolean nameless =
-        compile != null
-            && Stream.of("optimizer_config", "optimizer")
-                .allMatch(key -> Trees.at(compile, key) == null);
+    boolean nameless = compile != null && optimizers.isEmpty();
     return new SavedState(
         file,
-        paths.filter(path -> !nameless).map(file.datasets()::get).filter(Objects::nonNull).toList(),
+        nameless ? List.of() : paths.map(file.datasets()::get).filter(Objects::nonNull).toList(),
         model.trainableWeights(),
         archive.keras2(),
         grouped);

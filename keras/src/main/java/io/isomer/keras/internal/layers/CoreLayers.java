@@ -14,6 +14,7 @@ import io.isomer.keras.internal.Literals;
 import io.isomer.keras.internal.Table;
 import io.isomer.keras.internal.rules.Activations;
 import io.isomer.keras.internal.rules.Initializers;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Dense layers, embeddings, and the layers that hold others. */
 final class CoreLayers {
@@ -199,17 +201,7 @@ final class CoreLayers {
     if (call.training()
         && !keras2
         && layer.weights().stream().anyMatch(w -> w.name().equals("moving_mean"))) {
-      List<Tensor> steps = k.unstack(x, 1);
-      return k.stack(
-          IntStream.range(0, steps.size())
-              .mapToObj(
-                  i ->
-                      call.apply(
-                          layer,
-                          call.withMask(
-                              steps.get(i), mask == null ? null : mask.get(Span.all(), i))))
-              .toList(),
-          1);
+      return stepByStep(call, layer, x, mask);
     }
     UnaryOperator<Tensor> parted =
         y -> y.reshape(Dims.join(Dims.at(x, 0, 1), Dims.between(y, 1, y.rank())));
@@ -223,6 +215,15 @@ final class CoreLayers {
           parted.apply(y), k.any(mask.reshape(Dims.join(Dims.at(x, 0, 1), -1)), -1));
     }
     return parted.apply(y);
+  }
+
+  private static Tensor stepByStep(Call call, Layer layer, Tensor x, @Nullable Tensor mask) {
+    List<Tensor> outputs = new ArrayList<>();
+    for (Tensor step : call.backend().unstack(x, 1)) {
+      Tensor own = mask == null ? null : mask.get(Span.all(), outputs.size());
+      outputs.add(call.apply(layer, call.withMask(step, own)));
+    }
+    return call.backend().stack(outputs, 1);
   }
 
   /** With the batch and time as one axis. */

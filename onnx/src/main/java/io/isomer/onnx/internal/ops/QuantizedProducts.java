@@ -56,13 +56,10 @@ final class QuantizedProducts {
     t.add(
         MICROSOFT + "DynamicQuantizeMatMul",
         "A B #b_scale #b_zero_point? bias?",
-        c -> {
-          Quantization.Dynamic a = Quantization.Dynamic.of(c.in(0));
-          return Dims.plus(
-              product(c, a.centered(), c.value(1), c.optional("b_zero_point"))
-                  .times(a.scale().times(c.in("b_scale"))),
-              c.inOrNull("bias"));
-        });
+        c ->
+            Dims.plus(
+                dynamic(c, c.in(0), c.value(1), c.in("b_scale"), c.optional("b_zero_point")),
+                c.inOrNull("bias")));
     t.add(
         MICROSOFT + "MatMulIntegerToFloat",
         "A B #a_scale #b_scale #a_zero_point? #b_zero_point? bias?",
@@ -137,6 +134,12 @@ final class QuantizedProducts {
     return offset == null
         ? y
         : y.minus(c.k.sum(x, -1, weights.rank() > 1).times(offset.cast(x.dtype())));
+  }
+
+  /** Floats, which it quantizes first, times a quantized matrix. */
+  static Tensor dynamic(Call c, Tensor x, Value weights, Tensor scale, @Nullable Value zero) {
+    Quantization.Dynamic a = Quantization.Dynamic.of(x);
+    return product(c, a.centered(), weights, zero).times(a.scale().times(scale));
   }
 
   private static Tensor exact(Call c) {

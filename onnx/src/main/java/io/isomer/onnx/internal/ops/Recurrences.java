@@ -90,10 +90,12 @@ final class Recurrences {
     if (!c.has("W_scale")) {
       return x.matmul(weights);
     }
-    Quantization.Dynamic a = Quantization.Dynamic.of(x);
-    return QuantizedProducts.product(
-            c, a.centered(), Value.of(weights), Value.of(c.in(name + "_zero_point").get(side)))
-        .times(a.scale().times(c.in(name + "_scale").get(side)));
+    return QuantizedProducts.dynamic(
+        c,
+        x,
+        Value.of(weights),
+        c.in(name + "_scale").get(side),
+        Value.of(c.in(name + "_zero_point").get(side)));
   }
 
   private static List<Value> run(Call c, List<String> defaults, List<String> states, Cell cell) {
